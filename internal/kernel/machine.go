@@ -1,0 +1,109 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+)
+
+// A Machine runs a kernel. It is not safe for concurrent use.
+type Machine struct {
+	kernel   *Kernel
+	memory   [][]float64
+	frame    []float64
+	routines map[*graph.Routine]func(in, out []float64)
+	context  context
+}
+
+// A runner is a block with what its back end needs to run it.
+type runner struct {
+	*block
+	rows  []int32 // portable: the row of the frame that holds each value
+	entry int     // native: where its code starts
+	width int     // native: the lanes done in one pass
+}
+
+// NewMachine returns a machine with scratch memory of its own.
+func (k *Kernel) NewMachine() *Machine {
+	m := &Machine{kernel: k, memory: make([][]float64, len(k.buffers)), frame: Aligned(k.frame)}
+	for i, b := range k.buffers {
+		m.memory[i] = b.data
+		if b.rows > 0 {
+			m.memory[i] = Aligned(b.rows * k.lanes)
+		}
+	}
+	return m
+}
+
+// Aligned returns n zeros that start on a cache line, where vector loads are quickest.
+func Aligned(n int) []float64 {
+	const line = 8
+	memory := make([]float64, n+line)
+	skip := int(-uintptr(unsafe.Pointer(&memory[0])) / 8 % line)
+	return memory[skip : skip+n : skip+n]
+}
+
+// Run runs the program on the arguments, with turns for its [Given] loops. It allocates nothing,
+// and panics before a loop that would reach outside a buffer.
+func (m *Machine) Run(turns int, arguments ...[]float64) {
+	k := m.kernel
+	for i := range k.buffers {
+		if place := k.buffers[i].argument; place >= 0 {
+			m.memory[i] = arguments[place]
+		}
+	}
+	for _, s := range k.stages {
+		n := s.turns
+		if n == Given {
+			n = turns
+		}
+		if n > 0 {
+			m.runStage(s, n)
+		}
+	}
+}
+
+// maxInstructions keeps one call of generated code, which Go cannot preempt, well under 1 ms.
+const maxInstructions = 1 << 17
+
+func (m *Machine) runStage(s *stage, turns int) {
+	for i, c := range s.cursors {
+		travel, reach := (turns-1)*c.stride, s.extents[i]
+		if c.buffer != indexTable && (reach.low+min(travel, 0) < 0 || reach.high+max(travel, 0) > len(m.memory[c.buffer])) {
+			panic("kernel: a loop reaches outside its buffer")
+		}
+	}
+	turn := 0
+	for i := range s.runs {
+		r := &s.runs[i]
+		for turns-turn >= r.unroll {
+			passes := turns - turn
+			if r.unroll > 1 {
+				passes /= r.unroll
+			}
+			if passes*len(r.code) > maxInstructions {
+				passes = max(1, maxInstructions/len(r.code))
+			}
+			if m.kernel.backend == Portable {
+				m.interpret(s, r, turn, passes)
+			} else {
+				m.execute(s, r, turn, passes)
+			}
+			turn += passes * r.unroll
+		}
+	}
+}
+
+func (m *Machine) call(c call) {
+	lanes := m.kernel.lanes
+	evaluate, ok := m.routines[c.routine]
+	if !ok {
+		if m.routines == nil {
+			m.routines = map[*graph.Routine]func(in, out []float64){}
+		}
+		evaluate = c.routine.New(lanes)
+		m.routines[c.routine] = evaluate
+	}
+	rows := m.memory[m.kernel.callBuffer.id]
+	evaluate(rows[c.in*lanes:c.out*lanes], rows[c.out*lanes:(c.out+c.routine.Outputs)*lanes])
+}
