@@ -1,0 +1,82 @@
+package mcmc
+
+// A Model is a space of positions, with the variables that a position stands for. [Sample] needs
+// it to be a [Target] or [Conditionals] as well, unless it has no dimensions.
+//
+// A model is safe for concurrent use; each function that its New methods return serves one
+// goroutine. These functions work on rows of lanes: coordinate i of a lane is x[i*lanes+lane].
+// They keep no slice, and a lane's result depends neither on other lanes nor on their number. A
+// lane whose first coordinate is NaN is idle: its results are ignored, so it may be skipped.
+type Model interface {
+	Describe() Description
+	// NewOutput returns the map from positions to the variables.
+	NewOutput(lanes int) Output
+	// Start overwrites the coordinates of the random position x that the user has given for a
+	// chain, counted from 0. It reports whether it gave them all.
+	Start(chain int, x []float64) (complete bool, err error)
+}
+
+// A Description is what a sampler needs to know of a model in advance.
+type Description struct {
+	// Dim is the number of coordinates. Each ranges over the real line. With none, the model is
+	// a simulation: only its outputs are drawn.
+	Dim       int
+	Variables []Variable
+	// Smooth says that the density has a gradient, and no walls or steps that it fails to show.
+	Smooth bool
+	// Cost is roughly the number of arithmetic operations in a gradient, or 0 if unknown. It
+	// decides how much the sampler spends on its metric, so it must not depend on the machine.
+	Cost int
+}
+
+// A Variable is one scalar output of a model.
+type Variable struct {
+	Name string // such as beta[1,2]
+	Role Role
+}
+
+// A Role says what a variable is to the verdict.
+type Role uint8
+
+// The roles of variables.
+const (
+	// Parameter is a coordinate on the user's scale. It must reach the wanted ESS.
+	Parameter Role = iota
+	// Expectation is a function that the user asked for. It must reach the wanted ESS, unless
+	// it is constant.
+	Expectation
+	// Derived is only reported: a transformed parameter, a generated quantity, or an entry of
+	// a parameter that is constant by construction, such as a correlation matrix's diagonal.
+	Derived
+)
+
+// An Output writes a row of values for each variable. Any randomness of a lane comes from its key
+// alone, a well-mixed hash of the seed, chain and iteration. An error ends the run.
+type Output func(x []float64, keys []uint64, values []float64) error
+
+// A Target is a model with a log density, known up to a constant, and Jacobian included.
+type Target interface {
+	Model
+	// NewDensity returns an evaluator that ignores its gradient argument.
+	NewDensity(lanes int) Evaluator
+	// NewGradient returns an evaluator of the log density and its gradient, or nil if there is
+	// no gradient.
+	NewGradient(lanes int) Evaluator
+	// Explain says why the log density at one position is not finite, naming the line and the
+	// value at fault. It may be slow. It returns nil if it finds no cause.
+	Explain(x []float64) error
+}
+
+// An Evaluator writes one row of log densities, and a row of the gradient for each coordinate.
+// A log density of −Inf or NaN rejects that point. An error ends the run.
+type Evaluator func(x, logDensity, gradient []float64) error
+
+// Conditionals are a model given by its full conditional distributions, for Gibbs sampling.
+type Conditionals interface {
+	Model
+	NewSweep(lanes int) Sweep
+}
+
+// A Sweep redraws each coordinate in turn, in place, given the others. Keys are as for [Output].
+// An error, such as an invalid argument of a distribution, ends the run.
+type Sweep func(x []float64, keys []uint64) error
