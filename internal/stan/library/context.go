@@ -1,0 +1,60 @@
+package library
+
+import (
+	"fmt"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/stan/value"
+)
+
+// A Context is what functions need from the evaluator.
+type Context struct {
+	// Reject rejects the point where the condition holds, which is never known to be false.
+	// It may panic, to stop the evaluation.
+	//
+	// On nodes a log density does not call it, but is NaN at an invalid argument. On numbers it does.
+	Reject func(when graph.Cond, why Reason)
+	// Apply calls a user's function.
+	Apply func(f value.Value, args []value.Value) value.Value
+	// Isolate is Apply for arguments that are numbers or nodes of a graph of their own, such as the
+	// state of an ODE. It returns the condition under which the function rejects, and leaves the
+	// evaluator's state, the condition of the branch that it is in included, untouched.
+	Isolate func(f value.Value, args []value.Value) (result value.Value, rejected graph.Cond)
+	// DropConstants lets _lupdf and _lupmf functions leave out terms that are plain numbers.
+	DropConstants bool
+}
+
+// A Reason says why a point is rejected.
+type Reason struct {
+	Function    string
+	Argument    string      // "the scale"
+	Requirement string      // "positive and finite"
+	Value       graph.Value // the argument, or NaN or a node if there is none to show
+}
+
+func (r Reason) Error() string {
+	if x, known := r.Value.Number(); known && r.Value != unshown {
+		return fmt.Sprintf("%s: %s is %v, but must be %s", r.Function, r.Argument, x, r.Requirement)
+	}
+	return fmt.Sprintf("%s: %s must be %s", r.Function, r.Argument, r.Requirement)
+}
+
+// unshown is a NaN that no computation gives. It stands for an argument that is not a scalar.
+var unshown = graph.Bits(0x7ff8_0000_dead_0001)
+
+// A call is a context with the name of the function that is running.
+type call struct {
+	*Context
+	name string
+}
+
+// require rejects the point unless ok holds.
+func (c call) require(ok graph.Cond, argument string, x graph.Value, requirement string) {
+	if holds, _ := ok.Known(); !holds {
+		c.Reject(ok.Not(), Reason{c.name, argument, requirement, x})
+	}
+}
+
+func (c call) fail(format string, args ...any) {
+	value.Fail("%s: %s", c.name, fmt.Sprintf(format, args...))
+}

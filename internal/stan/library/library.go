@@ -1,0 +1,148 @@
+// Package library holds Stan's built-in functions and operators.
+//
+// One table serves the checker, which asks for result types, and the evaluator, which calls the
+// functions on numbers or graph nodes. Each other file defines the functions of one subject.
+package library
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/carlo-mc/carlo/internal/stan/value"
+)
+
+// A Function is all the overloads of one name. It is safe for concurrent use.
+type Function struct {
+	Name string
+	// Random marks a function that draws from [Context.Source].
+	Random bool
+
+	overloads []overload
+	parsed    sync.Once
+}
+
+// An overload is one signature with its definition.
+type overload struct {
+	text string
+	signature
+	body body
+	// callback gives the types of the user's function that a solver takes, from its own arguments.
+	callback func(args []value.Type) (params []value.Type, result value.Type)
+}
+
+// A body defines a function. It changes no argument and keeps no slice of them, but its result
+// may share their scalars.
+type body func(c call, a []value.Value) value.Value
+
+// Lookup returns the function of a name, or nil. An operator's name is its symbol, such as "+",
+// ".*" or "'". A sampling statement calls name_lupdf or name_lupmf; see [Density].
+func Lookup(name string) *Function { return functions()[name] }
+
+// Density returns the function that y ~ family(…) calls, or nil.
+func Density(family string) *Function {
+	if f := Lookup(family + "_lupdf"); f != nil {
+		return f
+	}
+	return Lookup(family + "_lupmf")
+}
+
+// Names returns the name of each function and operator, in order.
+func Names() []string { return slices.Sorted(maps.Keys(functions())) }
+
+// Call applies f. The result may share the scalars of an argument. A fault that no parameter can
+// mend, such as sizes that differ, is a panic with a [*value.Error].
+func (f *Function) Call(c *Context, args ...value.Value) value.Value {
+	f.parsed.Do(f.parse)
+	for i := range f.overloads {
+		if o := &f.overloads[i]; o.matchesValues(args) {
+			return o.body(call{c, f.Name}, args)
+		}
+	}
+	types := make([]value.Type, len(args))
+	for i, arg := range args {
+		types[i] = arg.Type
+	}
+	value.Fail("%s cannot take (%s)", f.Name, value.List(types))
+	return value.Value{}
+}
+
+// Result returns the type that f gives for arguments of these types, and whether it takes them.
+// The name of a user's function has the kind [value.Function].
+func (f *Function) Result(args []value.Type) (value.Type, bool) {
+	if o := f.match(args); o != nil {
+		return o.result(args), true
+	}
+	return value.Type{}, false
+}
+
+// Callback returns the types of the user's function that is the first of a solver's arguments.
+func (f *Function) Callback(args []value.Type) (params []value.Type, result value.Type, ok bool) {
+	o := f.match(args)
+	if o == nil || o.callback == nil {
+		return nil, value.Type{}, false
+	}
+	params, result = o.callback(args)
+	return params, result, true
+}
+
+// TakesFunction reports whether the first argument of f names a user's function.
+func (f *Function) TakesFunction() bool { return f.overloads[0].callback != nil }
+
+// Takes reports whether some overload of f takes n arguments.
+func (f *Function) Takes(n int) bool {
+	f.parsed.Do(f.parse)
+	return slices.ContainsFunc(f.overloads, func(o overload) bool { return o.takes(n) })
+}
+
+// Signatures returns the arguments of each overload, for a message: "vector, int".
+func (f *Function) Signatures() []string {
+	texts := make([]string, len(f.overloads))
+	for i, o := range f.overloads {
+		texts[i], _ = splitSignature(o.text)
+	}
+	return texts
+}
+
+func (f *Function) match(args []value.Type) *overload {
+	f.parsed.Do(f.parse)
+	for i := range f.overloads {
+		if o := &f.overloads[i]; o.matches(args) {
+			return o
+		}
+	}
+	return nil
+}
+
+func (f *Function) parse() {
+	for i := range f.overloads {
+		f.overloads[i].signature = parseSignature(f.overloads[i].text)
+	}
+}
+
+// A table maps names to functions.
+type table map[string]*Function
+
+// def adds an overload; see [parseSignature]. The first that fits a call is taken.
+func (t table) def(name, signature string, b body) *overload {
+	f := t[name]
+	if f == nil {
+		f = &Function{Name: name}
+		t[name] = f
+	}
+	f.overloads = append(f.overloads, overload{text: signature, body: b})
+	return &f.overloads[len(f.overloads)-1]
+}
+
+// alias gives a function that is fully defined another name.
+func (t table) alias(name, original string) {
+	t[name] = &Function{Name: name, Random: t[original].Random, overloads: slices.Clone(t[original].overloads)}
+}
+
+var functions = sync.OnceValue(func() table {
+	t := make(table, 1500)
+	for _, subject := range []func(table){} {
+		subject(t)
+	}
+	return t
+})
