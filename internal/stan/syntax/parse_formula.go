@@ -1,0 +1,61 @@
+package syntax
+
+// ParseFormula parses a formula.
+func ParseFormula(source Source) (Expr, error) {
+	return parse(&source, scanner{formula: true}, (*parser).expr)
+}
+
+// ParseDistribution parses the likes of normal(0, 1) T[45, ]. The arguments are formulas.
+func ParseDistribution(source Source) (Distribution, error) {
+	return parse(&source, scanner{formula: true}, (*parser).distribution)
+}
+
+// ParseTilde parses the likes of z ~ normal(m, 1). The result's X is an *Ident. Names after a
+// bar, as in x | y ~ normal(y, 1), are there for the reader and are dropped.
+func ParseTilde(source Source) (*Tilde, error) {
+	return parse(&source, scanner{formula: true}, func(p *parser) *Tilde {
+		name := p.name()
+		if p.accept("|") {
+			list(p, p.name)
+		}
+		if !p.at("~") {
+			panic(p.unexpected("'~'").WithHint("write it as z ~ normal(0, 1)"))
+		}
+		return &Tilde{p.take().Pos, &Ident{name.Pos, name.text}, p.distribution()}
+	})
+}
+
+// A Range is Name=Low:High. A bound that is left out is nil.
+type Range struct {
+	Pos
+	Name      string
+	Low, High Expr
+}
+
+// ParseRange parses the likes of y=x:inf.
+func ParseRange(source Source) (Range, error) {
+	return parse(&source, scanner{formula: true}, func(p *parser) Range {
+		const hint = "write a range as x=0:inf"
+		if p.peek().class != word || p.ahead(1).text != "=" {
+			panic(p.peek().Errorf("expected a name and '='").WithHint(hint))
+		}
+		name := p.name()
+		p.take()
+		r := Range{Pos: name.Pos, Name: name.text, Low: p.optional()}
+		if !p.accept(":") {
+			panic(p.unexpected("':'").WithHint(hint))
+		}
+		r.High = p.optional()
+		return r
+	})
+}
+
+// ParseSettings parses the likes of x=5, y=2*pi. The Target of each result is an *Ident.
+func ParseSettings(source Source) ([]*Assign, error) {
+	return parse(&source, scanner{formula: true}, func(p *parser) []*Assign {
+		return list(p, func() *Assign {
+			name := p.name()
+			return &Assign{Pos: p.expect("="), Target: &Ident{name.Pos, name.text}, Value: p.expr()}
+		})
+	})
+}
