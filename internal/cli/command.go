@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/carlo-mc/carlo/internal/kernel"
+)
+
+// A command is a cobra command with the flags and the services that Carlo's commands share.
+type command struct {
+	*cobra.Command
+	features features
+
+	seed    uint64
+	threads int
+	json    bool
+	quiet   bool
+	output  string // the path of -o
+	format  string // of --format, as typed
+
+	outputs     []*output
+	stdoutTaken bool // by an output, so that what is meant for people goes to standard error
+	bar         progressBar
+}
+
+// features choose among the shared flags. Every command has --json and --quiet.
+type features uint
+
+const (
+	withSeed    features = 1 << iota // --seed; the seed and the back end are reported
+	withThreads                      // --threads
+	withOutput                       // -o and --format
+	withFormula                      // an argument may be a formula, and so may start with a minus
+)
+
+// randomSeeds bounds a seed that is chosen at random, so that any JSON reader holds it exactly.
+const randomSeeds = 1e12
+
+func newCommand(cmd *cobra.Command, with features) *command {
+	c := &command{Command: cmd, features: with, threads: 1}
+	flags := cmd.Flags()
+	if with&withSeed != 0 {
+		flags.Var((*seedValue)(&c.seed), "seed", "fix the result (default random, and reported)")
+	}
+	if with&withThreads != 0 {
+		c.threads = 0
+		flags.Var(&countValue{&c.threads, 1}, "threads", "threads to use (default the CPUs allowed)")
+	}
+	if with&withOutput != 0 {
+		flags.StringVarP(&c.output, "output", "o", "", "write to `FILE`; - is standard output")
+		flags.StringVar(&c.format, "format", "", "the `FORMAT` of the output (default by its extension)")
+	}
+	if with&withFormula != 0 {
+		cmd.Annotations = map[string]string{takesFormulas: "yes"}
+	}
+	flags.BoolVar(&c.json, "json", false, "print the result as one JSON object")
+	flags.BoolVarP(&c.quiet, "quiet", "q", false, "print no progress or remarks on standard error")
+	return c
+}
+
+// runs sets what the command does, and returns it ready to be registered.
+func (c *command) runs(run func(ctx context.Context, args []string) (*result, error)) *cobra.Command {
+	c.RunE = func(cmd *cobra.Command, args []string) error {
+		defer c.discardOutputs()
+		if err := c.prepare(); err != nil {
+			return badInput(err)
+		}
+		r, err := run(cmd.Context(), unshield(args))
+		c.bar.clear()
+		if err == nil {
+			err = c.finish(r)
+		}
+		if e := exitOf(err); e.status != statusOK {
+			return e
+		}
+		return nil
+	}
+	return c.Command
+}
+
+// prepare fills in the defaults that depend on the machine.
+func (c *command) prepare() error {
+	if !c.given("seed") {
+		c.seed = rand.Uint64N(randomSeeds)
+	}
+	if c.threads == 0 {
+		c.threads = allowedCPUs(os.Getenv)
+	}
+	const mostThreads = 1024
+	c.threads = min(c.threads, mostThreads)
+	if c.given("output") && c.output == "" {
+		return fmt.Errorf("-o needs the name of a file")
+	}
+	return kernel.CheckEnvironment()
+}
+
+// given reports whether the user set the flag.
+func (c *command) given(flag string) bool { return c.Flags().Changed(flag) }
+
+// remarkf tells the user something on standard error, unless --quiet is set.
+func (c *command) remarkf(format string, args ...any) {
+	if !c.quiet {
+		c.bar.clear()
+		fmt.Fprintln(c.ErrOrStderr(), harmlessLines(fmt.Sprintf(format, args...)))
+	}
+}
+
+// allowedCPUs counts the CPUs that the process may use. A Slurm task can see cores that are not its.
+func allowedCPUs(getenv func(string) string) int {
+	cpus := runtime.GOMAXPROCS(0)
+	for _, name := range []string{"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"} {
+		if n, err := strconv.Atoi(getenv(name)); err == nil && n > 0 {
+			return min(n, cpus)
+		}
+	}
+	return cpus
+}
+
+// arguments accepts from least to most arguments; most may be -1 for any number. what names the
+// first, as in "a formula".
+func arguments(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("%s needs %s", cmd.Name(), what)
+		case most < 0 || len(args) <= most:
+			return nil
+		}
+		extra := strings.Join(unshield(args)[most:], " ")
+		return fmt.Errorf("%s does not expect %q; put quotes around a formula or a name with spaces", cmd.Name(), extra)
+	}
+}

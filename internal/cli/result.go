@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"syscall"
+
+	"github.com/carlo-mc/carlo/diag"
+)
+
+// A result is what a command found.
+type result struct {
+	verdict diag.Verdict
+	json    any               // a struct of the command's own keys, its floats as number or numbers
+	print   func(w io.Writer) // writes it for people, without seed or verdict; may be nil
+	certain bool              // it has no error to judge, so a verdict that passes is left unsaid
+}
+
+// finish delivers a result: its files, then its table or JSON, then its exit status. Whatever
+// every command does with its result belongs here.
+func (c *command) finish(r *result) error {
+	c.bar.clear()
+	if err := c.commitOutputs(); err != nil {
+		return err
+	}
+	if err := c.show(r); err != nil && !errors.Is(err, syscall.EPIPE) {
+		return fmt.Errorf("cannot print the result: %w", err)
+	}
+	switch {
+	case c.Context().Err() != nil:
+		return exit{statusInterrupted, errors.New("interrupted; the work so far is kept")}
+	case !r.verdict.OK():
+		return exit{status: statusUntrusted}
+	}
+	return nil
+}
+
+func (c *command) show(r *result) error {
+	if c.json {
+		return c.writeJSON(c.OutOrStdout(), r)
+	}
+	w := bufio.NewWriter(c.OutOrStdout())
+	if c.stdoutTaken {
+		w.Reset(c.ErrOrStderr())
+	}
+	brief := c.stdoutTaken && c.quiet // leaves only what could not be found out afterwards
+	if r.print != nil && !brief {
+		r.print(w)
+	}
+	if c.features&withSeed != 0 && (!brief || !c.given("seed")) {
+		fmt.Fprintf(w, "Seed: %d\n", c.seed)
+	}
+	if !brief || !r.verdict.OK() {
+		printVerdict(w, r)
+	}
+	return w.Flush()
+}
+
+func printVerdict(w io.Writer, r *result) {
+	for _, note := range r.verdict.Notes {
+		fmt.Fprintln(w, "Note:", harmless(note))
+	}
+	if r.verdict.OK() {
+		if !r.certain {
+			fmt.Fprintln(w, "Verdict: OK, no problems found.")
+		}
+		return
+	}
+	fmt.Fprintln(w, "Verdict: do not trust this result.")
+	for _, problem := range r.verdict.Problems {
+		fmt.Fprintln(w, "  -", harmless(problem))
+	}
+	if r.verdict.Next != "" {
+		fmt.Fprintln(w, "Next:", harmless(r.verdict.Next))
+	}
+}
