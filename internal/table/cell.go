@@ -1,0 +1,185 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A span is the place of a cell in its row, without padding but with quotes.
+type span struct{ start, end int32 }
+
+func isPadding(c rune) bool { return unicode.IsSpace(c) || c == '\ufeff' || c == '\u200b' }
+
+func trim(text []byte) []byte {
+	if n := len(text); n == 0 || text[0]-'!' < 95 && text[n-1]-'!' < 95 {
+		return text
+	}
+	return bytes.TrimFunc(text, isPadding)
+}
+
+func skipBlanks(text []byte, i int, separator byte) int {
+	for i < len(text) && (text[i] == ' ' || text[i] == '\t' && separator != '\t') {
+		i++
+	}
+	return i
+}
+
+// splitRow appends the cells of a row, and stops once there are more than limit.
+func splitRow(spans []span, row []byte, separator byte, limit int) []span {
+	for i := 0; i <= len(row) && len(spans) <= limit; i++ {
+		i = skipBlanks(row, i, separator)
+		if i == len(row) && separator == ' ' {
+			break
+		}
+		start := i
+		if i < len(row) && row[i] == '"' {
+			i += max(quotedLength(row[i:]), 0)
+		}
+		for i < len(row) && row[i] != separator && (row[i] != '\t' || separator != ' ') {
+			i++
+		}
+		text := trim(row[start:i])
+		if len(text) > 0 {
+			start = cap(row) - cap(text)
+		}
+		spans = append(spans, span{int32(start), int32(start + len(text))})
+	}
+	return spans
+}
+
+// of returns the text of the cell, without quotes.
+func (s span) of(row []byte) []byte {
+	text := row[s.start:s.end]
+	if len(text) == 0 || text[0] != '"' || quotedLength(text) != len(text) {
+		return text
+	}
+	text = trim(text[1 : len(text)-1])
+	if bytes.IndexByte(text, '"') >= 0 {
+		return bytes.ReplaceAll(text, []byte(`""`), []byte(`"`))
+	}
+	return text
+}
+
+// Len returns the number of cells in the current row, up to the last that is not empty.
+func (r *Reader) Len() int {
+	if !r.split {
+		r.splitRow()
+	}
+	return max(len(r.spans)-r.margin, 0)
+}
+
+func (r *Reader) splitRow() {
+	r.spans, r.split = splitRow(r.spans[:0], r.row, r.separator, MaxRowCells), true
+	if len(r.spans) > MaxRowCells {
+		r.err = r.Errorf("the row has more cells than the limit of %d", MaxRowCells)
+	} else if !utf8.Valid(r.row) {
+		r.err = r.Errorf("this is not UTF-8 text; name its encoding, as in --encoding windows-1252")
+	}
+	for len(r.spans) > 0 && len(r.spans[len(r.spans)-1].of(r.row)) == 0 {
+		r.spans = r.spans[:len(r.spans)-1]
+	}
+	for _, s := range r.spans[:min(r.margin, len(r.spans))] {
+		if len(s.of(r.row)) > 0 {
+			r.err = r.Errorf("%s stands to the left of the table", Quote(s.of(r.row)))
+		}
+	}
+}
+
+// A Cell is one field of a row. Its Text lasts until the next row; copy it to keep it.
+type Cell struct {
+	Text         []byte // without quotes or padding
+	Line, Column int    // from 1
+	reader       *Reader
+}
+
+// Cell returns cell i of the current row, from 0. Cells beyond the end are empty.
+func (r *Reader) Cell(i int) Cell {
+	c := Cell{Line: r.line, Column: r.margin + i + 1, reader: r}
+	if i < r.Len() {
+		c.Text = r.spans[r.margin+i].of(r.row)
+	}
+	return c
+}
+
+// Strings returns copies of the cells of the current row.
+func (r *Reader) Strings() []string {
+	cells := make([]string, r.Len())
+	for i := range cells {
+		cells[i] = r.Cell(i).String()
+	}
+	return cells
+}
+
+func (c Cell) String() string { return string(c.Text) }
+
+// Errorf returns an [Error] at the cell.
+func (c Cell) Errorf(format string, args ...any) error {
+	return &Error{Name: c.reader.name, Line: c.Line, Column: c.Column, Message: fmt.Sprintf(format, args...)}
+}
+
+// Quote quotes a user's text for a message, and cuts it short if it is long.
+func Quote[T string | []byte](text T) string {
+	const most = 40
+	if len(text) <= most {
+		return fmt.Sprintf("%q", text)
+	}
+	return fmt.Sprintf("%q", strings.ToValidUTF8(string(text[:most]), "")+"…")
+}
+
+// Floats fills row with the current row, which must be that many numbers. It is the quick way to
+// read them.
+func (r *Reader) Floats(row []float64) error {
+	if n, ok := r.Plain(row); ok && n == len(row) {
+		return nil
+	}
+	if n := r.Len(); r.err != nil {
+		return r.err
+	} else if n != len(row) {
+		return r.Errorf("the row has %d cells, but %d were expected", n, len(row))
+	}
+	for i := range row {
+		var err error
+		if row[i], err = r.Cell(i).Float(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Plain reads the current row into row, and counts its cells, if it is nothing but plain decimal
+// numbers and they fit. Otherwise it reports false, and the caller should go cell by cell.
+func (r *Reader) Plain(row []float64) (n int, ok bool) {
+	// A line ends in a byte that no number holds, so the scanner may look beyond it.
+	text, end, separator := r.lines.buffer[cap(r.lines.buffer)-cap(r.row):], len(r.row), r.separator
+	if r.margin > 0 {
+		return 0, false
+	}
+	for i := 0; n < len(row); {
+		x, size := scanNumber(text[i:], r.plainMark)
+		if size == 0 {
+			if padded := skipBlanks(r.row, i, separator); padded > i {
+				i = padded
+				continue
+			}
+			return n, i >= end
+		}
+		row[n] = x
+		n++
+		if i += size; i < end && text[i] == separator {
+			i++
+		} else if padded := skipBlanks(r.row, i, separator); padded < end && text[padded] == separator {
+			i = padded + 1
+		} else if padded < end && (separator != ' ' || padded == i) {
+			return n, false
+		} else {
+			i = padded
+		}
+		if i >= end {
+			return n, true
+		}
+	}
+	return n, false
+}

@@ -1,0 +1,41 @@
+package table
+
+import "slices"
+
+// countTitles returns how many of the sampled rows stand above the table. It leaves at least one.
+func countTitles(rows []sampled, width int, o Options) (n int) {
+	for n+1 < len(rows) && isTitle(rows[n], rows[n+1:], width, o) {
+		n++
+	}
+	return n
+}
+
+func isTitle(row sampled, below []sampled, width int, o Options) bool {
+	words, next := row.filled(), below[0]
+	if len(words) == 0 || isNumber(words[0]) {
+		return false
+	}
+	numbersFollow := slices.ContainsFunc(below, sampled.hasNumber)
+	switch {
+	case width == 1:
+		return numbersFollow && !next.hasNumber() && o.Header
+	case len(words) == 1 && len(row.cells[0]) > 0:
+		// A lone name above a row of two is a header with no corner, as R writes it.
+		if o.Header && width == 2 && next.hasNumber() {
+			return false
+		}
+		return slices.ContainsFunc(below, func(r sampled) bool { return len(r.filled()) > 1 })
+	case o.Ragged:
+		return false
+	case numbersFollow && (!next.hasNumber() || len(next.cells[0]) == 0 && len(row.cells[0]) > 0 && !row.hasNumber()):
+		// A header follows. A row as full as that is a header too, unless it stands apart.
+		return len(words) < len(next.filled()) || len(row.cells) != width || next.line > row.line+1 && !row.hasNumber() && len(row.cells[0]) > 0
+	}
+	return !o.Header && len(row.cells) < width-1 && (!row.hasNumber() || isNumber(next.cells[0]))
+}
+
+func (s sampled) filled() [][]byte {
+	return slices.DeleteFunc(slices.Clone(s.cells), func(cell []byte) bool { return len(cell) == 0 })
+}
+
+func (s sampled) hasNumber() bool { return slices.ContainsFunc(s.cells, isNumber) }
