@@ -1,0 +1,161 @@
+package linalg
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+)
+
+// smallCholesky is the largest size that is factorised in straight-line code.
+const smallCholesky = 20
+
+// Cholesky returns the lower triangular l with l·lᵀ = a, from the lower triangle of a. If a is not
+// positive definite, the last diagonal element of l is NaN or 0.
+func Cholesky(a Matrix) Matrix {
+	n := a.Rows
+	switch {
+	case n <= smallCholesky:
+		return cholesky(a)
+	case known(a.Elems):
+		u := a.T().dense()
+		if _, ok := lapack64.Potrf(blas64.Symmetric{N: n, Stride: n, Uplo: blas.Upper, Data: u.RawMatrix().Data}); !ok {
+			return a.Map(notANumber).Lower()
+		}
+		return fromDense(u).T().Lower()
+	}
+	return unpack(n, choleskyRoutine(n).Call(a.packed()...))
+}
+
+func cholesky(a Matrix) Matrix {
+	l := New(a.Rows, a.Rows)
+	for i := range a.Rows {
+		row := l.Row(i)
+		substitute(l, a.Row(i), row[:i])
+		row[i] = a.At(i, i).Sub(SumSquares(row[:i])).Sqrt()
+	}
+	return l
+}
+
+// substitute solves l·x = b for the first len(x) unknowns.
+func substitute(l Matrix, b, x []graph.Value) {
+	for j := range x {
+		var sum graph.Value
+		if row := l.Row(j)[:j]; known(row) && !known(x[:j]) {
+			sum = Dot(row, x[:j])
+		} else {
+			sum = dot(zero, row, x[:j])
+		}
+		if x[j] = b[j].Sub(sum); x[j] != zero {
+			x[j] = x[j].Mul(l.At(j, j).Inverse())
+		}
+	}
+}
+
+// SolveLower returns l⁻¹·b, from the lower triangle of l.
+func SolveLower(l, b Matrix) Matrix {
+	n, m := b.Rows, b.Cols
+	if worthTiles(n, n/2, m) {
+		if !known(l.Elems) || !known(b.Elems) {
+			return Matrix{m, n, solveRoutine(n, m).Call(slices.Concat(l.packed(), b.T().Elems)...)}.T()
+		}
+		x := b.dense()
+		factor := blas64.Triangular{N: n, Stride: n, Uplo: blas.Lower, Diag: blas.NonUnit, Data: appendFloats(nil, l.Elems)}
+		blas64.Trsm(blas.Left, blas.NoTrans, 1, factor, x.RawMatrix())
+		return fromDense(x)
+	}
+	bt, xt := b.T(), New(m, n)
+	for j := range m {
+		substitute(l, bt.Row(j), xt.Row(j))
+	}
+	return xt.T()
+}
+
+// SolveLowerT returns l⁻ᵀ·b, from the lower triangle of l.
+func SolveLowerT(l, b Matrix) Matrix { return SolveLower(l.T().reversed(), b.reversed()).reversed() }
+
+// SolveCholesky returns (l·lᵀ)⁻¹·b.
+func SolveCholesky(l, b Matrix) Matrix { return SolveLowerT(l, SolveLower(l, b)) }
+
+// InverseCholesky returns (l·lᵀ)⁻¹.
+func InverseCholesky(l Matrix) Matrix { return Gram(SolveLower(l, Identity(l.Rows)).T()) }
+
+// solveRoutine takes a packed n × n factor and m right-hand sides, as rows.
+func solveRoutine(n, m int) *graph.Routine {
+	return shared("triangular solve", n, m, 0, func() *graph.Routine {
+		return &graph.Routine{
+			Inputs: triangle(n) + m*n, Outputs: m * n,
+			New: func(lanes int) func(in, out []float64) {
+				l, x := newPanel(n, n, lanes), newPanel(m, n, lanes)
+				solve := eliminationKernel(l.stride, lanes, solveTile)
+				return func(in, out []float64) {
+					x.fill(l.fill(in, lower), full)
+					for i := 0; i < m; i += tile {
+						for j := 0; j < n; j += tile {
+							solve.Run(j, x.from(i, j), x.from(i, 0), l.from(j, 0), l.from(j, j))
+						}
+					}
+					x.drain(out, full)
+				}
+			},
+			Pullback: func(in, out, adjoints []graph.Value) []graph.Value {
+				l := unpack(n, in)
+				bBar := SolveLowerT(l, Matrix{m, n, adjoints}.T())
+				lBar := Matrix{n, n, mulUnless(l, bBar, Matrix{m, n, out})}
+				return slices.Concat(lBar.Map(graph.Value.Neg).packed(), bBar.T().Elems)
+			},
+		}
+	})
+}
+
+// choleskyRoutine factorises a packed matrix, a row of tiles at a time.
+func choleskyRoutine(n int) *graph.Routine {
+	return shared("Cholesky factor", n, 0, 0, func() *graph.Routine {
+		return &graph.Routine{
+			Inputs: triangle(n), Outputs: triangle(n),
+			New: func(lanes int) func(in, out []float64) {
+				l := newPanel(n, n, lanes)
+				solve, factor := eliminationKernel(l.stride, lanes, solveTile), eliminationKernel(l.stride, lanes, factorTile)
+				return func(in, out []float64) {
+					l.fill(in, lower)
+					for i := 0; i < n; i += tile {
+						for j := 0; j < i; j += tile {
+							solve.Run(j, l.from(i, j), l.from(i, 0), l.from(j, 0), l.from(j, j))
+						}
+						factor.Run(i, l.from(i, i), l.from(i, 0), l.from(i, 0), nil)
+					}
+					l.drain(out, lower)
+				}
+			},
+			Pullback: func(_, out, adjoints []graph.Value) []graph.Value {
+				return choleskyPullback(n).Call(slices.Concat(out, adjoints)...)
+			},
+		}
+	})
+}
+
+// choleskyPullback undoes the steps of [choleskyRoutine] in reverse, at twice its cost.
+func choleskyPullback(n int) *graph.Routine {
+	return shared("Cholesky pullback", n, 0, 0, func() *graph.Routine {
+		return &graph.Routine{
+			Inputs: 2 * triangle(n), Outputs: triangle(n),
+			New: func(lanes int) func(in, out []float64) {
+				l, bar := newPanel(n, n, lanes), newPanel(n, n, lanes)
+				solve, factor := reverseKernel(l.stride, lanes, false), reverseKernel(l.stride, lanes, true)
+				return func(in, out []float64) {
+					bar.fill(l.fill(in, lower), lowerAdjoint)
+					for i := (n - 1) / tile * tile; i >= 0; i -= tile {
+						for j, step := i, factor; j >= 0; j, step = j-tile, solve {
+							step.Run(j, l.from(i, j), l.from(i, 0), l.from(j, 0), l.from(j, j),
+								bar.from(i, j), bar.from(i, 0), bar.from(j, 0), bar.from(j, j))
+						}
+					}
+					bar.drain(out, lower)
+				}
+			},
+		}
+	})
+}
