@@ -5,9 +5,15 @@
 package data
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
+)
+
+// The limits on one file.
+const (
+	MaxFileSize = 4 << 30     // bytes
+	MaxNumbers  = 200_000_000 // in all of its variables
+	MaxNesting  = 32          // dimensions and tuples
 )
 
 // An Array is the value given for one variable.
@@ -51,44 +57,4 @@ func (a *Array) Subscript(i int) string {
 		i /= size
 	}
 	return "[" + strings.Join(indices, ",") + "]"
-}
-
-// A Set holds named values. A nil Set is empty. Once built, it is safe for concurrent use.
-type Set struct {
-	names   []string
-	entries map[string]entry
-}
-
-// An entry reads its value on demand, so that a column of text matters only if it is used.
-type entry struct {
-	origin string
-	read   func() (*Array, error)
-}
-
-// Names returns the names in the order in which they were given.
-func (s *Set) Names() []string {
-	if s == nil {
-		return nil
-	}
-	return s.names
-}
-
-// Get returns the value of a name, or nil if there is none. An error says that the name is
-// there and its value is not numeric.
-func (s *Set) Get(name string) (*Array, error) {
-	if s == nil || s.entries[name].read == nil {
-		return nil, nil
-	}
-	return s.entries[name].read()
-}
-
-func (s *Set) add(name string, e entry) error {
-	if old, ok := s.entries[name]; ok {
-		return fmt.Errorf("%s: %s is given twice: it is also in %s", e.origin, name, old.origin)
-	}
-	if s.entries == nil {
-		s.entries = map[string]entry{}
-	}
-	s.names, s.entries[name] = append(s.names, name), e
-	return nil
 }
