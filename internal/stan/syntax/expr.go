@@ -95,6 +95,7 @@ type (
 	Conditional struct {
 		Pos
 		Cond, Then, Else Expr
+		Promote          bool // set by the checker: one side has ints where the other has reals
 	}
 
 	// A Call is Name(Args). target() and the older get_lp() are both a call of "target".
