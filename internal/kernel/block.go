@@ -1,11 +1,15 @@
 package kernel
 
-import "github.com/carlo-mc/carlo/internal/graph"
+import (
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/kernel/isa"
+)
 
 // A block is a loop as a list of instructions. An instruction's value is named by its position.
 type block struct {
 	code     []instr
 	body     int // where the loop starts; what precedes it runs once
+	size     int // the number of instructions, which outlasts them
 	unroll   int // turns done by one pass through the body
 	repeats  bool
 	accesses []access
@@ -18,6 +22,7 @@ const (
 	opLoad  = graph.OpResult + 1 + iota // names memory; it is read wherever the value is used
 	opCopy                              // reads its operand now
 	opStore                             // writes its operand
+	opCarry                             // leaves its operand in a register for the next turn
 	opPause                             // returns to Go for a call
 )
 
@@ -27,7 +32,7 @@ type instr struct {
 	op      graph.Op
 	arity   uint8
 	negate  negation // of an OpFMA
-	part    uint8    // of a load or store: which of the interleaved vectors
+	part    uint16   // of a load or store: which of the interleaved vectors
 	args    [3]ref
 	literal uint64 // a constant's bits, a shift's distance, or the number of an access, table or call
 }
@@ -56,7 +61,7 @@ type access struct {
 
 // MaxCursors is the number of pairs of buffer and stride that one loop can use, counting
 // broadcasts apart from rows. Indexed addresses together take one more, and routines one.
-const MaxCursors = 9
+const MaxCursors = isa.Cursors
 
 // A cursor moves through a buffer as a loop turns.
 type cursor struct {
@@ -98,7 +103,7 @@ func (b *block) prune() {
 		}
 		moved[i], kept = ref(len(kept)), append(kept, in)
 	}
-	b.code, b.body = kept, body
+	b.code, b.body, b.size = kept, body, len(kept)
 }
 
 // lastUses returns the last instruction that reads each value. A value that is made before the

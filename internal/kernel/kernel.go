@@ -120,7 +120,9 @@ func (s *stage) cursor(c cursor) int {
 	return len(s.cursors) - 1
 }
 
-func (e *extent) cover(offset, size int) { e.low, e.high = min(e.low, offset), max(e.high, offset+size) }
+func (e *extent) cover(offset, size int) {
+	e.low, e.high = min(e.low, offset), max(e.high, offset+size)
+}
 
 // locate returns the access of an address on one of the unrolled turns.
 func (s *stage) locate(r read, turn int) access {

@@ -12,15 +12,15 @@ type Machine struct {
 	memory   [][]float64
 	frame    []float64
 	routines map[*graph.Routine]func(in, out []float64)
-	context  context
 }
 
 // A runner is a block with what its back end needs to run it.
 type runner struct {
 	*block
-	rows  []int32 // portable: the row of the frame that holds each value
-	entry int     // native: where its code starts
-	width int     // native: the lanes done in one pass
+	rows    []int32 // portable: the row of the frame that holds each value
+	entry   int     // native: where its code starts
+	resumes []int   // native: where it goes on after each call
+	width   int     // native: the lanes done in one pass
 }
 
 // NewMachine returns a machine with scratch memory of its own.
@@ -81,8 +81,8 @@ func (m *Machine) runStage(s *stage, turns int) {
 			if r.unroll > 1 {
 				passes /= r.unroll
 			}
-			if passes*len(r.code) > maxInstructions {
-				passes = max(1, maxInstructions/len(r.code))
+			if passes*r.size > maxInstructions {
+				passes = max(1, maxInstructions/r.size)
 			}
 			if m.kernel.backend == Portable {
 				m.interpret(s, r, turn, passes)
