@@ -159,3 +159,11 @@ func (s *sweep) propagateCall(id ID) {
 		s.add(ids[i], ignored.Select(zero, adjoint), one)
 	}
 }
+
+// Required reports, for each node, whether a derivative reaches it from one of the roots along a
+// path that passes no select.
+func (g *Graph) Required(roots ...Value) []bool {
+	return g.reach(roots, func(op Op) bool {
+		return op >= OpAdd && op <= OpFMA || op >= OpNeg
+	})
+}

@@ -118,7 +118,10 @@ func (g *Graph) Node(v Value) ID {
 }
 
 // Live reports, for each node, whether one of the roots depends on it.
-func (g *Graph) Live(roots ...Value) []bool {
+func (g *Graph) Live(roots ...Value) []bool { return g.reach(roots, func(Op) bool { return true }) }
+
+// reach marks the roots, and the operands of each marked node whose operation passes.
+func (g *Graph) reach(roots []Value, passes func(Op) bool) []bool {
 	live := make([]bool, g.size)
 	for _, v := range roots {
 		if v.g != nil {
@@ -126,7 +129,7 @@ func (g *Graph) Live(roots ...Value) []bool {
 		}
 	}
 	for id := g.size - 1; id >= 0; id-- {
-		if live[id] {
+		if live[id] && passes(g.Op(id)) {
 			for _, operand := range g.Operands(id) {
 				live[operand] = true
 			}
