@@ -55,8 +55,8 @@ func emit(f *graph.Function, goal goal) *kernel.Program {
 	return p
 }
 
-// assignRows gives a row of the frame to each value that leaves its straight-line code or its
-// turn, and returns the size of the frame.
+// assignRows gives a row of the frame to each value that leaves its turn,
+// and returns the size of the frame.
 func (e *emitter) assignRows(stages []*stage) int {
 	e.rows = slices.Repeat([]int32{noRow}, e.g.Len())
 	for i, input := range e.g.Inputs() {
@@ -66,15 +66,34 @@ func (e *emitter) assignRows(stages []*stage) int {
 	if e.goal == sumAndGradient {
 		step = 2
 	}
-	stageOf := make([]int32, len(e.clusters))
-	for i, s := range stages {
-		for _, c := range s.clusters {
-			stageOf[c] = int32(i)
-			e.producers(c, func(producer int32, id graph.ID) {
-				if e.rows[id] == noRow && (s.rolled || stageOf[producer] != int32(i)) {
-					e.rows[id], size = size, size+step
+	assign := func(id graph.ID) {
+		if e.rows[id] == noRow {
+			e.rows[id], size = size, size+step
+		}
+	}
+	turnOf, turn := make([]int32, len(e.clusters)), int32(0)
+	for _, s := range stages {
+		for clusters := range slices.Chunk(s.clusters, s.period()) {
+			turn++
+			for _, c := range clusters {
+				turnOf[c] = turn
+				e.producers(c, func(producer int32, id graph.ID) {
+					if turnOf[producer] != turn {
+						assign(id)
+					}
+				})
+			}
+		}
+	}
+	// A loop stores a value on every turn or on none.
+	stored := func(c int32) bool { return int(c) >= len(e.outputs) && e.rows[e.clusters[c].root] != noRow }
+	for _, s := range stages {
+		for i := range s.period() {
+			if column := s.column(i); s.turns > 1 && slices.ContainsFunc(column, stored) {
+				for _, c := range column {
+					assign(e.clusters[c].root)
 				}
-			})
+			}
 		}
 	}
 	return int(size)

@@ -121,6 +121,16 @@ var models = map[string]model{
 		}
 		return vmath.LogSumExp(a, b)
 	},
+	"filter": func(r *rand.Rand, x []graph.Value, n int) graph.Value {
+		mean, variance := x[0], graph.Const(1)
+		return overRows(n, func(int) graph.Value {
+			total := variance.Add(vmath.Exp(x[1]))
+			surprise, gain := graph.Const(r.NormFloat64()).Sub(mean), variance.Div(total)
+			mean = mean.Add(gain.Mul(surprise)).Add(x[1+r.IntN(3)].Mul(gain)).Mul(vmath.InvLogit(x[2]))
+			variance = variance.Sub(variance.Mul(gain)).Add(x[3].Square())
+			return vmath.Log(total).Add(surprise.Square().Div(total)).Neg()
+		})
+	},
 	"long sum inside a function": func(r *rand.Rand, x []graph.Value, n int) graph.Value {
 		return vmath.Log(overRows(5*n, func(int) graph.Value { return vmath.Exp(x[r.IntN(inputs)].Scale(r.NormFloat64())) }))
 	},
@@ -284,18 +294,17 @@ func codeSize(name string, n int) (written, run int) {
 		return []graph.Value{models[name](r, x, n)}
 	})))
 	for _, s := range p.schedule() {
-		size := s.size
-		if s.rolled {
-			size = p.clusters[s.clusters[0]].shape.size
-			run += size * (len(s.clusters) - 1)
+		for i, c := range s.clusters {
+			if run += p.clusters[c].shape.size; i < s.period() {
+				written += p.clusters[c].shape.size
+			}
 		}
-		written, run = written+size, run+size
 	}
 	return written, run
 }
 
 func TestCodeDoesNotGrowWithData(t *testing.T) {
-	for _, name := range []string{"logistic", "wide poisson", "recurrence", "long chain", "branches on shared values"} {
+	for _, name := range []string{"logistic", "wide poisson", "recurrence", "hidden Markov", "filter", "long chain", "branches on shared values"} {
 		if written, _ := codeSize(name, 20_000); written > 2000 {
 			t.Errorf("%s: about %d instructions", name, written)
 		}

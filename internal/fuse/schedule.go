@@ -6,20 +6,30 @@ import (
 	"github.com/carlo-mc/carlo/internal/graph"
 )
 
-// A stage is a loop with a turn for each of its clusters, or straight-line code for all of them.
+// A stage is a loop that does the same number of its clusters on each turn. Straight-line code
+// has one turn.
 type stage struct {
 	clusters   []int32
-	rolled     bool
-	sequential bool // a turn reads what an earlier one gave
-	size       int  // of straight-line code, in instructions
+	turns      int
+	sequential bool // a turn may read what an earlier one gave
 }
 
-const (
-	// A loop costs about as much as minLoopSize instructions, through memory and entering it.
-	minTurns, minLoopSize = 4, 192
-	// maxStraightSize keeps straight-line code short enough for Go to preempt between stages.
-	maxStraightSize = 1 << 14
-)
+func (s *stage) period() int { return len(s.clusters) / s.turns }
+
+// column returns the i-th cluster of each turn.
+func (s *stage) column(i int) []int32 {
+	if s.turns == 1 {
+		return s.clusters[i : i+1]
+	}
+	column := make([]int32, s.turns)
+	for turn := range column {
+		column[turn] = s.clusters[turn*s.period()+i]
+	}
+	return column
+}
+
+// A loop costs about as much as minLoopSize instructions, through memory and entering it.
+const minTurns, minLoopSize = 4, 192
 
 func (s *shape) worthRolling(turns int) bool {
 	return !s.unique && turns >= minTurns && turns*s.size >= minLoopSize
@@ -33,11 +43,12 @@ type scheduler struct {
 	readers []int32
 	loose   []int32  // ready clusters of shapes too rare to roll
 	shapes  []*shape // with ready clusters
+	rest    sequence // scheduled since the last loop
 	stages  []*stage
 }
 
 func (p *partition) schedule() []*stage {
-	s := scheduler{partition: p}
+	s := scheduler{partition: p, rest: sequence{partition: p, positions: make([]int32, len(p.clusters))}}
 	s.link()
 	for _, c := range p.clusters {
 		c.shape.waiting = c.shape.count
@@ -56,11 +67,11 @@ func (p *partition) schedule() []*stage {
 		for len(s.loose) > 0 {
 			c := s.loose[0]
 			s.loose = s.loose[1:]
-			s.straight(c)
+			s.rest.list = append(s.rest.list, c)
 			s.complete(c)
 		}
 		if len(s.shapes) == 0 {
-			return s.stages
+			return append(s.stages, s.rest.stages()...)
 		}
 		s.drain(s.readiest())
 	}
@@ -147,19 +158,11 @@ func (s *scheduler) drain(shape *shape) {
 	}
 	run := shape.ready
 	shape.ready, shape.waiting = nil, shape.waiting-int32(len(run))
-	if shape.worthRolling(len(run)) {
-		s.stages = append(s.stages, &stage{clusters: run, rolled: true, sequential: len(run) > independent})
+	// The steps of a recurrence come a few at a time, and roll better as a whole.
+	if !shape.worthRolling(len(run)) || len(run) < 4*minTurns && int(shape.count) > minTurns*len(run) {
+		s.rest.list = append(s.rest.list, run...)
 		return
 	}
-	for _, c := range run {
-		s.straight(c)
-	}
-}
-
-func (s *scheduler) straight(c int32) {
-	if n := len(s.stages); n == 0 || s.stages[n-1].rolled || s.stages[n-1].size > maxStraightSize {
-		s.stages = append(s.stages, &stage{})
-	}
-	last := s.stages[len(s.stages)-1]
-	last.clusters, last.size = append(last.clusters, c), last.size+s.clusters[c].shape.size
+	s.stages = append(s.stages, s.rest.stages()...)
+	s.stages = append(s.stages, &stage{clusters: run, turns: len(run), sequential: len(run) > independent})
 }

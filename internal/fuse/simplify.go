@@ -1,7 +1,6 @@
 package fuse
 
 import (
-	"math"
 	"slices"
 
 	"github.com/carlo-mc/carlo/internal/graph"
@@ -165,9 +164,6 @@ func (r *rewriter) node(constant float64, parts []weighted) graph.Value {
 	r.weights, r.values = r.weights[:0], r.values[:0]
 	for _, p := range parts {
 		r.weights, r.values = append(r.weights, p.weight), append(r.values, r.h.Value(p.id))
-	}
-	if constant == 0 {
-		constant = math.Abs(constant)
 	}
 	return graph.Affine(constant, r.weights, r.values)
 }
