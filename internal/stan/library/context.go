@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/random"
 	"github.com/carlo-mc/carlo/internal/stan/value"
 )
 
@@ -20,6 +21,10 @@ type Context struct {
 	// state of an ODE. It returns the condition under which the function rejects, and leaves the
 	// evaluator's state, the condition of the branch that it is in included, untouched.
 	Isolate func(f value.Value, args []value.Value) (result value.Value, rejected graph.Cond)
+	// Source gives random functions their draws.
+	Source *random.Source
+	// Jacobian takes the term that a _jacobian function adds.
+	Jacobian func(term graph.Value)
 	// DropConstants lets _lupdf and _lupmf functions leave out terms that are plain numbers.
 	DropConstants bool
 }

@@ -141,7 +141,9 @@ func (t table) alias(name, original string) {
 
 var functions = sync.OnceValue(func() table {
 	t := make(table, 1500)
-	for _, subject := range []func(table){} {
+	for _, subject := range []func(table){
+		operators, scalars, reductions, sorting, containers, builders, matrices, factorisations, sparse, kernels,
+	} {
 		subject(t)
 	}
 	return t

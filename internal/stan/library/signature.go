@@ -81,9 +81,9 @@ func (p *pattern) add(text string) {
 }
 
 func parseType(text string) value.Type {
-	if fields, ok := strings.CutPrefix(text, "tuple("); ok {
+	if strings.HasPrefix(text, "tuple(") {
 		t := value.Type{Kind: value.Tuple}
-		for field := range strings.SplitSeq(strings.TrimSuffix(fields, ")"), "; ") {
+		for _, field := range tupleFields(text) {
 			t.Fields = append(t.Fields, parseType(field))
 		}
 		return t
@@ -97,6 +97,8 @@ func parseType(text string) value.Type {
 	panic("library: no type is called " + text)
 }
 
+func tupleFields(text string) []string { return strings.Split(text[len("tuple("):len(text)-1], "; ") }
+
 // parseResult returns the rule for a result's type and any condition that it puts on the arguments.
 func parseResult(text string) (result func([]value.Type) value.Type, agree func([]value.Type) bool) {
 	if inner, ok := strings.CutPrefix(text, "real "); ok {
@@ -108,6 +110,8 @@ func parseResult(text string) (result func([]value.Type) value.Type, agree func(
 		return commonType, func(a []value.Type) bool { return a[0].Accepts(a[1]) || a[1].Accepts(a[0]) }
 	case text == "broadcast": // the container among two arguments, or a scalar
 		return broadcastType, broadcasts
+	case text == "int $1":
+		return func(a []value.Type) value.Type { return value.Type{Kind: value.Int, Arrays: a[0].Arrays} }, nil
 	case text == "$1 repeated": // an array with a dimension for each further argument
 		return func(a []value.Type) value.Type {
 			return value.Type{Kind: a[0].Kind, Arrays: a[0].Arrays + len(a) - 1, Fields: a[0].Fields}

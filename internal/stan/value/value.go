@@ -21,12 +21,20 @@ type Value struct {
 
 // An Error is a fault that no choice of parameters can mend, such as sizes that do not match.
 // It travels as a panic to the evaluator, which knows the place in the program.
-type Error struct{ Message string }
+type Error struct {
+	Message string
+	// Untraceable marks a value that had to be a number but was a node. The same code can still
+	// run on numbers, a point at a time.
+	Untraceable bool
+}
 
 func (e *Error) Error() string { return e.Message }
 
 // Fail panics with an [*Error].
-func Fail(format string, args ...any) { panic(&Error{fmt.Sprintf(format, args...)}) }
+func Fail(format string, args ...any) { panic(&Error{Message: fmt.Sprintf(format, args...)}) }
+
+// FailUntraceable panics with an [*Error] that is untraceable.
+func FailUntraceable(format string, args ...any) { panic(&Error{fmt.Sprintf(format, args...), true}) }
 
 // OfInt returns the int n.
 func OfInt(n int) Value { return IntOf(graph.Const(float64(n))) }

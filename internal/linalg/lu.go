@@ -1,0 +1,144 @@
+package linalg
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/vmath"
+)
+
+// smallLU is the largest size that is eliminated in straight-line code.
+const smallLU = 16
+
+// eliminate makes a upper triangular by row operations with partial pivoting, and does the same to b.
+// The sign is that of the permutation.
+func eliminate(a, b Matrix) (u, c Matrix, sign graph.Value) {
+	n := a.Rows
+	w := Build(n, n+b.Cols, func(i, j int) graph.Value {
+		if j < n {
+			return a.At(i, j)
+		}
+		return b.At(i, j-n)
+	})
+	sign = one
+	for k := range n {
+		pivot := w.Row(k)[k:]
+		for i := k + 1; i < n; i++ {
+			if row := w.Row(i)[k:]; row[0] != zero {
+				swap := row[0].Abs().Greater(pivot[0].Abs())
+				for j := range row {
+					pivot[j], row[j] = swap.Select(row[j], pivot[j]), swap.Select(pivot[j], row[j])
+				}
+				sign = swap.Select(sign.Neg(), sign)
+			}
+		}
+		inverse := pivot[0].Equal(zero).Select(zero, pivot[0].Inverse())
+		for i := k + 1; i < n; i++ {
+			if row := w.Row(i)[k:]; row[0] != zero {
+				factor := row[0].Mul(inverse).Neg()
+				for j := 1; j < len(row); j++ {
+					row[j] = factor.FMA(pivot[j], row[j])
+				}
+			}
+		}
+	}
+	return w.Block(0, 0, n, n), w.Block(0, n, n, b.Cols), sign
+}
+
+// Solve returns a⁻¹·b.
+func Solve(a, b Matrix) Matrix {
+	n, m := b.Rows, b.Cols
+	switch {
+	case known(a.Elems) && !known(b.Elems):
+		return Mul(Inverse(a), b)
+	case n <= smallLU || m == 0:
+		u, c, _ := eliminate(a, b)
+		return SolveLower(u.reversed(), c.reversed()).reversed()
+	}
+	r := shared("solve", n, m, 0, func() *graph.Routine {
+		r := graph.Pointwise("", n*n+n*m, n*m, finiteOnly(func(in, out []float64) bool {
+			lu, pivots, ok := factorLU(n, in)
+			copy(out, in[n*n:])
+			lapack64.Getrs(blas.NoTrans, lu, blas64.General{Rows: n, Cols: m, Stride: m, Data: out}, pivots)
+			return ok
+		}))
+		r.Pullback = func(in, out, adjoints []graph.Value) []graph.Value {
+			bBar := Solve(Matrix{n, n, in[:n*n]}.T(), Matrix{n, m, adjoints})
+			return slices.Concat(Mul(bBar, Matrix{n, m, out}.T()).Map(graph.Value.Neg).Elems, bBar.Elems)
+		}
+		return r
+	})
+	return Matrix{n, m, r.Call(slices.Concat(a.Elems, b.Elems)...)}
+}
+
+// Inverse returns a⁻¹.
+func Inverse(a Matrix) Matrix { return Solve(a, Identity(a.Rows)) }
+
+// Determinant returns det a.
+func Determinant(a Matrix) graph.Value {
+	if a.Rows > smallLU {
+		log, sign := largeDeterminant(a)
+		return vmath.Exp(log).Mul(sign)
+	}
+	u, _, product := eliminate(a, New(a.Rows, 0))
+	for _, x := range u.Diagonal() {
+		product = product.Mul(x)
+	}
+	return product
+}
+
+// LogDeterminant returns log |det a|.
+func LogDeterminant(a Matrix) graph.Value {
+	if a.Rows > smallLU {
+		log, _ := largeDeterminant(a)
+		return log
+	}
+	u, _, _ := eliminate(a, New(a.Rows, 0))
+	return LogDiagonal(u.Map(graph.Value.Abs))
+}
+
+// LogDiagonal returns the sum of the logs of the diagonal.
+func LogDiagonal(a Matrix) graph.Value { return graph.Sum(Column(a.Diagonal()).Map(vmath.Log).Elems) }
+
+func largeDeterminant(a Matrix) (log, sign graph.Value) {
+	n := a.Rows
+	out := shared("determinant", n, 0, 0, func() *graph.Routine {
+		r := graph.Pointwise("", n*n, 2, finiteOnly(func(in, out []float64) bool {
+			lu, pivots, _ := factorLU(n, in)
+			out[0], out[1] = 0, 1
+			for i, pivot := range pivots {
+				x := lu.Data[i*n+i]
+				if out[0] += vmath.Log(graph.Const(math.Abs(x))).Float(); (x < 0) != (pivot != i) {
+					out[1] = -out[1]
+				}
+			}
+			return true
+		}))
+		r.Pullback = func(in, _, adjoints []graph.Value) []graph.Value {
+			return Inverse(Matrix{n, n, in}).T().Map(adjoints[0].Mul).Elems
+		}
+		return r
+	}).Call(a.Elems...)
+	return out[0], out[1]
+}
+
+func factorLU(n int, a []float64) (lu blas64.General, pivots []int, ok bool) {
+	lu, pivots = blas64.General{Rows: n, Cols: n, Stride: n, Data: slices.Clone(a[:n*n])}, make([]int, n)
+	return lu, pivots, lapack64.Getrf(lu, pivots)
+}
+
+// finiteOnly keeps infinities and NaN from LAPACK, which may not return, and turns failure into NaN.
+func finiteOnly(f func(in, out []float64) (ok bool)) func(in, out []float64) {
+	return func(in, out []float64) {
+		if slices.ContainsFunc(in, func(x float64) bool { return x-x != 0 }) || !f(in, out) {
+			for i := range out {
+				out[i] = math.NaN()
+			}
+		}
+	}
+}
