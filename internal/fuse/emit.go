@@ -206,7 +206,7 @@ func (p *pass) accumulate(at place, v graph.Value) {
 
 // finish copies to the loop what its writes need.
 func (p *pass) finish() {
-	g := p.body.g
+	g := p.g
 	needed := make([]bool, g.Len())
 	for _, v := range p.wanted {
 		if v.Graph() != nil {

@@ -7,7 +7,9 @@ type Cond struct{ mask Value }
 func Bool(b bool) Cond { return Cond{Bits(mask(b))} }
 
 // Known returns the truth of c, and whether it is known while the graph is built.
-func (c Cond) Known() (holds, known bool) { return c.mask.g == nil && c.mask.bits != 0, c.mask.g == nil }
+func (c Cond) Known() (holds, known bool) {
+	return c.mask.g == nil && c.mask.bits != 0, c.mask.g == nil
+}
 
 // Mask returns a value whose bits are all ones where c holds and all zeros elsewhere.
 func (c Cond) Mask() Value { return c.mask }
@@ -31,7 +33,7 @@ func (x Value) GreaterEq(y Value) Cond { return y.LessEq(x) }
 func (x Value) Equal(y Value) Cond { return Cond{binary(OpEqual, x, y)} }
 
 // IsNaN reports whether x is NaN.
-func (x Value) IsNaN() Cond { return x.Equal(x).Not() }
+func (x Value) IsNaN() Cond { return Cond{binary(OpEqual, x, x)}.Not() }
 
 // IsFinite reports whether x is neither infinite nor NaN.
 func (x Value) IsFinite() Cond { return x.Abs().Less(Bits(0x7ff << 52)) }

@@ -66,7 +66,9 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		func(a, b, c graph.Value) graph.Value { return a.Min(b).Max(c.Scale(0.5)) },
 		func(a, b, c graph.Value) graph.Value { return a.Less(graph.Const(0.3)).Select(b, c) },
 		func(a, _, _ graph.Value) graph.Value { return cube.Apply(a.Div(a.Square().Shift(1))) },
-		func(a, b, c graph.Value) graph.Value { return graph.Affine(1, []float64{0.5, -0.3, 0}, []graph.Value{a, b, c}) },
+		func(a, b, c graph.Value) graph.Value {
+			return graph.Affine(1, []float64{0.5, -0.3, 0}, []graph.Value{a, b, c})
+		},
 		graph.Value.FMA,
 	}
 	for seed := range uint64(300) {

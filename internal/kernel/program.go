@@ -63,7 +63,7 @@ func (b Buffer) Indexed(offsets []int32) Address { return Address{buffer: b.id, 
 
 func (a Address) fixed() bool { return a.stride == 0 && a.index == nil }
 
-// Given, as the number of turns of a loop, stands for the first argument of [Machine.Run].
+// Given stands, as the number of turns of a loop, for the first argument of [Machine.Run].
 const Given = -1
 
 // A Loop is a graph that is evaluated once a turn.
