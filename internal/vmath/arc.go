@@ -7,10 +7,10 @@ import (
 var asinFunc, acosFunc, atanFunc, atan2Func graph.Func
 
 func init() {
-	asinFunc = unary("Asin", asin, func(x, _ value) value { return oneMinusSquare(x).Sqrt().Inverse() })
-	acosFunc = unary("Acos", acos, func(x, _ value) value { return num(-1).Div(oneMinusSquare(x).Sqrt()) })
-	atanFunc = unary("Atan", func(x value) value { return atan2(x, one) }, func(x, _ value) value { return x.FMA(x, one).Inverse() })
-	atan2Func = binary("Atan2", atan2, func(y, x, _ value) (value, value) {
+	asinFunc = unary("Asin", nil, asin, func(x, _ value) value { return oneMinusSquare(x).Sqrt().Inverse() })
+	acosFunc = unary("Acos", nil, acos, func(x, _ value) value { return num(-1).Div(oneMinusSquare(x).Sqrt()) })
+	atanFunc = unary("Atan", nil, func(x value) value { return atan2(x, one) }, func(x, _ value) value { return x.FMA(x, one).Inverse() })
+	atan2Func = binary("Atan2", nil, atan2, func(y, x, _ value) (value, value) {
 		square := x.FMA(x, y.Square())
 		return x.Div(square), y.Neg().Div(square)
 	})

@@ -4,18 +4,19 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
 // The functions are assigned in init because their derivatives refer to each other.
 var expFunc, exp2Func, expm1Func, sinhFunc, coshFunc, tanhFunc graph.Func
 
 func init() {
-	expFunc = unary("Exp", exp, func(_, y value) value { return y })
-	exp2Func = unary("Exp2", exp2, func(_, y value) value { return y.Scale(math.Ln2) })
-	expm1Func = unary("Expm1", expm1, func(x, _ value) value { return Exp(x) })
-	sinhFunc = unary("Sinh", sinh, func(x, _ value) value { return Cosh(x) })
-	coshFunc = unary("Cosh", cosh, func(x, _ value) value { return Sinh(x) })
-	tanhFunc = unary("Tanh", tanh, func(x, _ value) value {
+	expFunc = unary("Exp", scalar.Exp, exp, func(_, y value) value { return y })
+	exp2Func = unary("Exp2", nil, exp2, func(_, y value) value { return y.Scale(math.Ln2) })
+	expm1Func = unary("Expm1", scalar.Expm1, expm1, func(x, _ value) value { return Exp(x) })
+	sinhFunc = unary("Sinh", nil, sinh, func(x, _ value) value { return Cosh(x) })
+	coshFunc = unary("Cosh", nil, cosh, func(x, _ value) value { return Sinh(x) })
+	tanhFunc = unary("Tanh", nil, tanh, func(x, _ value) value {
 		e := decay(x.Add(x))
 		return e.Scale(4).Div(e.Shift(1).Square())
 	})

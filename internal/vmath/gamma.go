@@ -4,25 +4,26 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
 var lgammaFunc, lgammaPositiveFunc, digammaFunc, digammaPositiveFunc, trigammaFunc, tgammaFunc, stirlingFunc, stirlingSlopeFunc, lbetaFunc graph.Func
 
 func init() {
 	trigammaOf := func(x, _ value) value { return Trigamma(x) }
-	lgammaFunc = unary("Lgamma", lgamma, func(x, _ value) value { return Digamma(x) })
-	lgammaPositiveFunc = unary("LgammaPositive", lgammaPositive, func(x, _ value) value { return digammaPositiveFunc.Apply(x) })
-	digammaFunc = unary("Digamma", digamma, trigammaOf)
-	digammaPositiveFunc = unary("DigammaPositive", digammaPositive, trigammaOf)
-	trigammaFunc = unary("Trigamma", trigamma, func(x, _ value) value {
+	lgammaFunc = unary("Lgamma", scalar.Lgamma, lgamma, func(x, _ value) value { return Digamma(x) })
+	lgammaPositiveFunc = unary("LgammaPositive", scalar.LgammaPositive, lgammaPositive, func(x, _ value) value { return digammaPositiveFunc.Apply(x) })
+	digammaFunc = unary("Digamma", nil, digamma, trigammaOf)
+	digammaPositiveFunc = unary("DigammaPositive", scalar.DigammaPositive, digammaPositive, trigammaOf)
+	trigammaFunc = unary("Trigamma", nil, trigamma, func(x, _ value) value {
 		return graph.Trace(1, func(x []value) []value { return graph.Gradient(trigamma(x[0]), x) }).Apply(x)[0]
 	})
-	tgammaFunc = unary("Tgamma", tgamma, func(x, y value) value { return y.Mul(Digamma(x)) })
-	stirlingFunc = unary("StirlingRemainder", stirling, func(x, _ value) value { return StirlingSlope(x) })
-	stirlingSlopeFunc = unary("StirlingSlope", stirlingSlope, func(x, _ value) value {
+	tgammaFunc = unary("Tgamma", nil, tgamma, func(x, y value) value { return y.Mul(Digamma(x)) })
+	stirlingFunc = unary("StirlingRemainder", scalar.StirlingRemainder, stirling, func(x, _ value) value { return StirlingSlope(x) })
+	stirlingSlopeFunc = unary("StirlingSlope", scalar.StirlingSlope, stirlingSlope, func(x, _ value) value {
 		return Trigamma(x).Sub(x.Shift(0.5).Div(x.Square()))
 	})
-	lbetaFunc = binary("Lbeta", lbeta, func(a, b, _ value) (value, value) { return digammaGap(a, b), digammaGap(b, a) })
+	lbetaFunc = binary("Lbeta", scalar.Lbeta, lbeta, func(a, b, _ value) (value, value) { return digammaGap(a, b), digammaGap(b, a) })
 }
 
 // Lgamma returns log |Γ(x)|. Where x is plainly not negative, it is [LgammaPositive].

@@ -4,21 +4,22 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
 var logFunc, logPositiveFunc, log2Func, log10Func, log1pFunc, log1pmxFunc, asinhFunc, acoshFunc, atanhFunc graph.Func
 
 func init() {
 	inverse := func(x, _ value) value { return x.Inverse() }
-	logFunc = unary("Log", log, inverse)
-	logPositiveFunc = unary("LogPositive", func(x value) value { return splitLog(x).natural() }, inverse)
-	log2Func = unary("Log2", log2, func(x, _ value) value { return num(math.Log2E).Div(x) })
-	log10Func = unary("Log10", log10, func(x, _ value) value { return num(math.Log10E).Div(x) })
-	log1pFunc = unary("Log1p", log1p, func(x, _ value) value { return x.Shift(1).Inverse() })
-	log1pmxFunc = unary("Log1pmx", log1pmx, func(x, _ value) value { return x.Div(num(-1).Sub(x)) })
-	asinhFunc = unary("Asinh", asinh, func(x, _ value) value { return Hypot(x, one).Inverse() })
-	acoshFunc = unary("Acosh", acosh, func(x, _ value) value { return x.Shift(-1).Sqrt().Mul(x.Shift(1).Sqrt()).Inverse() })
-	atanhFunc = unary("Atanh", atanh, func(x, _ value) value { return oneMinusSquare(x).Inverse() })
+	logFunc = unary("Log", scalar.Log, log, inverse)
+	logPositiveFunc = unary("LogPositive", scalar.LogPositive, func(x value) value { return splitLog(x).natural() }, inverse)
+	log2Func = unary("Log2", nil, log2, func(x, _ value) value { return num(math.Log2E).Div(x) })
+	log10Func = unary("Log10", nil, log10, func(x, _ value) value { return num(math.Log10E).Div(x) })
+	log1pFunc = unary("Log1p", scalar.Log1p, log1p, func(x, _ value) value { return x.Shift(1).Inverse() })
+	log1pmxFunc = unary("Log1pmx", scalar.Log1pmx, log1pmx, func(x, _ value) value { return x.Div(num(-1).Sub(x)) })
+	asinhFunc = unary("Asinh", nil, asinh, func(x, _ value) value { return Hypot(x, one).Inverse() })
+	acoshFunc = unary("Acosh", nil, acosh, func(x, _ value) value { return x.Shift(-1).Sqrt().Mul(x.Shift(1).Sqrt()).Inverse() })
+	atanhFunc = unary("Atanh", nil, atanh, func(x, _ value) value { return oneMinusSquare(x).Inverse() })
 }
 
 // Log returns the natural logarithm. The logarithm of Exp(x) is x itself.

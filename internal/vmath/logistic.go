@@ -4,20 +4,21 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
 // The expansions of these functions and of their derivatives share one exp(−|x|).
 var logitFunc, invLogitFunc, log1pExpFunc, log1mExpFunc, logSumExpFunc, logDiffExpFunc graph.Func
 
 func init() {
-	logitFunc = unary("Logit", logit, func(p, _ value) value { return p.Neg().FMA(p, p).Inverse() })
-	invLogitFunc = unary("InvLogit", invLogit, func(x, y value) value { return y.Mul(InvLogit(x.Neg())) })
-	log1pExpFunc = unary("Log1pExp", log1pExp, func(x, _ value) value { return InvLogit(x) })
-	log1mExpFunc = unary("Log1mExp", log1mExp, func(x, _ value) value { return Exp(x).Div(Expm1(x)) })
-	logSumExpFunc = binary("LogSumExp", logSumExp, func(x, y, _ value) (value, value) {
+	logitFunc = unary("Logit", scalar.Logit, logit, func(p, _ value) value { return p.Neg().FMA(p, p).Inverse() })
+	invLogitFunc = unary("InvLogit", scalar.InvLogit, invLogit, func(x, y value) value { return y.Mul(InvLogit(x.Neg())) })
+	log1pExpFunc = unary("Log1pExp", scalar.Log1pExp, log1pExp, func(x, _ value) value { return InvLogit(x) })
+	log1mExpFunc = unary("Log1mExp", scalar.Log1mExp, log1mExp, func(x, _ value) value { return Exp(x).Div(Expm1(x)) })
+	logSumExpFunc = binary("LogSumExp", scalar.LogSumExp, logSumExp, func(x, y, _ value) (value, value) {
 		return InvLogit(gap(x, y)), InvLogit(gap(x, y).Neg())
 	})
-	logDiffExpFunc = binary("LogDiffExp", logDiffExp, func(x, y, _ value) (value, value) {
+	logDiffExpFunc = binary("LogDiffExp", nil, logDiffExp, func(x, y, _ value) (value, value) {
 		byX := num(-1).Div(Expm1(gap(y, x)))
 		return byX, byX.Mul(Exp(gap(y, x))).Neg()
 	})

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
 var erfFunc, erfcFunc, erfcxFunc, phiFunc, logPhiFunc, invPhiFunc, invPhiUniformFunc, invPhiLogFunc graph.Func
@@ -11,20 +12,20 @@ var erfFunc, erfcFunc, erfcxFunc, phiFunc, logPhiFunc, invPhiFunc, invPhiUniform
 const sqrt2Pi = math.Sqrt2 * math.SqrtPi
 
 func init() {
-	erfFunc = unary("Erf", erf, func(x, _ value) value { return gaussian(x, 1).Scale(2 / math.SqrtPi) })
-	erfcFunc = unary("Erfc", erfc, func(x, _ value) value { return gaussian(x, 1).Scale(-2 / math.SqrtPi) })
-	erfcxFunc = unary("Erfcx", erfcx, erfcxSlope)
-	phiFunc = unary("Phi", phi, func(x, _ value) value { return gaussian(x, 0.5).Scale(1 / sqrt2Pi) })
-	logPhiFunc = unary("LogPhi", logPhi, func(x, _ value) value {
+	erfFunc = unary("Erf", nil, erf, func(x, _ value) value { return gaussian(x, 1).Scale(2 / math.SqrtPi) })
+	erfcFunc = unary("Erfc", scalar.Erfc, erfc, func(x, _ value) value { return gaussian(x, 1).Scale(-2 / math.SqrtPi) })
+	erfcxFunc = unary("Erfcx", scalar.Erfcx, erfcx, erfcxSlope)
+	phiFunc = unary("Phi", scalar.Phi, phi, func(x, _ value) value { return gaussian(x, 0.5).Scale(1 / sqrt2Pi) })
+	logPhiFunc = unary("LogPhi", scalar.LogPhi, logPhi, func(x, _ value) value {
 		upper := fraction{gaussian(x, 0.5), one.Sub(normalTail(x))}
 		return selectFraction(x.Less(zero), fraction{one, scaledNormalTail(x)}, upper).Scale(1 / sqrt2Pi)
 	})
 	inverseDensity := func(_, x value) value { return num(sqrt2Pi).Div(gaussian(x, 0.5)) }
-	invPhiFunc = unary("InvPhi", invPhi, inverseDensity)
-	invPhiUniformFunc = unary("InvPhiUniform", func(p value) value {
+	invPhiFunc = unary("InvPhi", scalar.InvPhi, invPhi, inverseDensity)
+	invPhiUniformFunc = unary("InvPhiUniform", scalar.InvPhiUniform, func(p value) value {
 		return quantile(splitLog(twiceTail(p)).natural(), num(0.5).Sub(p))
 	}, inverseDensity)
-	invPhiLogFunc = unary("InvPhiLog", invPhiLog, func(_, x value) value {
+	invPhiLogFunc = unary("InvPhiLog", scalar.InvPhiLog, invPhiLog, func(_, x value) value {
 		return logPhiFunc.Partials(graph.Args{x}, zero)[0].Inverse()
 	})
 }

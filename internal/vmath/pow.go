@@ -1,16 +1,19 @@
 package vmath
 
-import "github.com/carlo-mc/carlo/internal/graph"
+import (
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/scalar"
+)
 
 var powFunc, cbrtFunc, hypotFunc graph.Func
 
 func init() {
-	powFunc = binary("Pow", pow, func(x, y, f value) (value, value) {
+	powFunc = binary("Pow", scalar.Pow, pow, func(x, y, f value) (value, value) {
 		atZero := one.Less(y).Or(y.Equal(zero)).Select(zero, y.Equal(one).Select(one, y.Mul(infinity)))
 		return x.Equal(zero).Select(atZero, y.Mul(f).Div(x)), XLogY(f, x)
 	})
-	cbrtFunc = unary("Cbrt", cbrt, func(_, y value) value { return num(1.0 / 3).Div(y.Square()) })
-	hypotFunc = binary("Hypot", hypot, func(x, y, f value) (value, value) { return x.Div(f), y.Div(f) })
+	cbrtFunc = unary("Cbrt", nil, cbrt, func(_, y value) value { return num(1.0 / 3).Div(y.Square()) })
+	hypotFunc = binary("Hypot", nil, hypot, func(x, y, f value) (value, value) { return x.Div(f), y.Div(f) })
 }
 
 // Pow returns xʸ. A few small constant exponents become products and roots.

@@ -5,18 +5,19 @@ import (
 	"sync"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
 var sinFunc, cosFunc, tanFunc, sinPiFunc, cosPiFunc graph.Func
 
 func init() {
-	sinFunc = unary("Sin", func(x value) value { return nearZero(x, radians(x).sin()) }, func(x, _ value) value { return Cos(x) })
-	cosFunc = unary("Cos", func(x value) value { return radians(x).cos() }, func(x, _ value) value { return Sin(x).Neg() })
-	tanFunc = unary("Tan", func(x value) value { return nearZero(x, radians(x).tan()) }, func(_, y value) value { return y.FMA(y, one) })
-	sinPiFunc = unary("SinPi", func(x value) value {
+	sinFunc = unary("Sin", nil, func(x value) value { return nearZero(x, radians(x).sin()) }, func(x, _ value) value { return Cos(x) })
+	cosFunc = unary("Cos", nil, func(x value) value { return radians(x).cos() }, func(x, _ value) value { return Sin(x).Neg() })
+	tanFunc = unary("Tan", nil, func(x value) value { return nearZero(x, radians(x).tan()) }, func(_, y value) value { return y.FMA(y, one) })
+	sinPiFunc = unary("SinPi", scalar.SinPi, func(x value) value {
 		return below(x.Abs(), 0x1p-1000).Select(x.Scale(math.Pi), halfTurns(x).sin())
 	}, func(x, _ value) value { return CosPi(x).Scale(math.Pi) })
-	cosPiFunc = unary("CosPi", func(x value) value { return halfTurns(x).cos() }, func(x, _ value) value { return SinPi(x).Scale(-math.Pi) })
+	cosPiFunc = unary("CosPi", scalar.CosPi, func(x value) value { return halfTurns(x).cos() }, func(x, _ value) value { return SinPi(x).Scale(-math.Pi) })
 }
 
 // Sin returns the sine.

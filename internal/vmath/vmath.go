@@ -6,6 +6,8 @@
 // latter have on the negative axis. An argument outside a function's domain gives NaN.
 package vmath
 
+//go:generate go test -run TestGenerated -update
+
 import (
 	"math"
 
@@ -32,18 +34,23 @@ var (
 
 func num(x float64) value { return graph.Const(x) }
 
-// unary returns the function of one argument with the given expansion and derivative.
-func unary(name string, expand func(x value) value, slope func(x, y value) value) graph.Func {
-	return graph.Func{
+// unary returns the function of one argument with the given expansion and derivative. Printed, if
+// not nil, is the expansion as scalar Go.
+func unary(name string, printed func(float64) float64, expand func(x value) value, slope func(x, y value) value) graph.Func {
+	f := graph.Func{
 		Name: name, Arity: 1,
 		Expand:   func(x graph.Args) value { return expand(x[0]) },
 		Partials: func(x graph.Args, y value) graph.Args { return graph.Args{slope(x[0], y)} },
 	}
+	if printed != nil {
+		f.Fold = func(x, _, _ float64) float64 { return printed(x) }
+	}
+	return f
 }
 
 // binary is unary for two arguments. The last argument of partials is the function's value.
-func binary(name string, expand func(x, y value) value, partials func(x, y, f value) (value, value)) graph.Func {
-	return graph.Func{
+func binary(name string, printed func(x, y float64) float64, expand func(x, y value) value, partials func(x, y, f value) (value, value)) graph.Func {
+	f := graph.Func{
 		Name: name, Arity: 2,
 		Expand: func(x graph.Args) value { return expand(x[0], x[1]) },
 		Partials: func(x graph.Args, f value) graph.Args {
@@ -51,6 +58,10 @@ func binary(name string, expand func(x, y value) value, partials func(x, y, f va
 			return graph.Args{byX, byY}
 		},
 	}
+	if printed != nil {
+		f.Fold = func(x, y, _ float64) float64 { return printed(x, y) }
+	}
+	return f
 }
 
 // A polynomial holds coefficients from the constant up.
