@@ -6,9 +6,9 @@
 //	//go:generate go test -run TestGenerated -update
 //
 // A select becomes an if statement, and what only one side needs is computed only there. A
-// [graph.Func] that has a Fold becomes a call of its namesake in package scalar. A [graph.Routine]
+// [graph.Func] with a Fold and a plain name becomes a call into package scalar. A [graph.Routine]
 // becomes a call of its name, which must be that of a Go function of float64s in one of the
-// internal packages, such as "special.GammaP".
+// internal packages, such as "special.OwensT".
 package scalargo
 
 import (
@@ -57,7 +57,7 @@ func callsKept(f *graph.Function) *graph.Function {
 			case !live:
 			case g.Op(id) == graph.OpInput:
 				c.Set(id, inputs[g.Literal(id)])
-			case fn != nil && fn.Fold != nil:
+			case fn != nil && fn.Fold != nil && !strings.Contains(fn.Name, "."):
 				if routines[fn] == nil {
 					routines[fn] = graph.Pointwise("scalar."+fn.Name, fn.Arity, 1, nil)
 				}
