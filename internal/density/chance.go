@@ -1,0 +1,177 @@
+package density
+
+import (
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/vmath"
+)
+
+// A Chance is a probability p, kept in the form that it came in, so that p, its complement q and
+// their logs are all accurate however close it is to 0 or 1.
+type Chance struct {
+	form    chanceForm
+	flipped bool // the fields describe q
+	a, b    value
+}
+
+type chanceForm uint8
+
+const (
+	plainForm  chanceForm = iota // a is p
+	drawnForm                    // a is p, inside (0, 1), and 1 − a is exact
+	sharesForm                   // p is a/(a + b)
+	logitForm                    // a is log(p/q)
+	probitForm                   // p is Φ(a)
+	logsForm                     // a and b are log p and log q, of which the smaller is accurate
+)
+
+// Plain returns the chance p.
+func Plain(p graph.Value) Chance { return Chance{a: p} }
+
+// Probit returns the chance Φ(z).
+func Probit(z graph.Value) Chance { return Chance{form: probitForm, a: z} }
+
+func drawn(d drawer) Chance        { return Chance{form: drawnForm, a: d.Uniform()} }
+func shares(a, b value) Chance     { return Chance{form: sharesForm, a: a, b: b} }
+func logit(eta value) Chance       { return Chance{form: logitForm, a: eta} }
+func logs(logP, logQ value) Chance { return Chance{form: logsForm, a: logP, b: logQ} }
+
+// Complement returns the chance 1 − p.
+func (c Chance) Complement() Chance {
+	switch c.form {
+	case sharesForm, logsForm:
+		c.a, c.b = c.b, c.a
+	case logitForm, probitForm:
+		c.a = c.a.Neg()
+	case drawnForm:
+		c.a = one.Sub(c.a)
+	default:
+		c.flipped = !c.flipped
+	}
+	return c
+}
+
+func (c Chance) q() value    { return c.Complement().p() }
+func (c Chance) logQ() value { return c.Complement().logP() }
+
+func (c Chance) p() value {
+	switch {
+	case c.form == sharesForm:
+		return c.a.Div(c.a.Add(c.b))
+	case c.form == logitForm:
+		return vmath.InvLogit(c.a)
+	case c.form == probitForm:
+		return vmath.Phi(c.a)
+	case c.form == logsForm:
+		return vmath.Exp(c.logP())
+	case c.flipped:
+		return one.Sub(c.a)
+	}
+	return c.a
+}
+
+func (c Chance) logP() value {
+	switch {
+	case c.form == drawnForm:
+		return vmath.LogPositive(c.a)
+	case c.form == sharesForm:
+		return vmath.Log1p(c.b.Div(c.a)).Neg()
+	case c.form == logitForm:
+		return vmath.Log1pExp(c.a.Neg()).Neg()
+	case c.form == probitForm:
+		return vmath.LogPhi(c.a)
+	case c.form == logsForm:
+		return unless(c.low(), c.a, func() value { return vmath.Log1mExp(c.b) })
+	case c.flipped:
+		return vmath.Log1p(c.a.Neg())
+	}
+	return vmath.Log(c.a)
+}
+
+// low reports whether p < q.
+func (c Chance) low() graph.Cond {
+	switch c.form {
+	case sharesForm, logsForm:
+		return c.a.Less(c.b)
+	case logitForm, probitForm:
+		return c.a.Less(zero)
+	}
+	return c.p().Less(half)
+}
+
+// smaller returns the lesser of p and q.
+func (c Chance) smaller() Chance {
+	if c.flipped {
+		c = c.Complement()
+	}
+	low, other := c.low(), c.Complement()
+	if c.form == plainForm {
+		return Plain(low.Select(c.a, other.p()))
+	}
+	return Chance{form: c.form, a: low.Select(c.a, other.a), b: low.Select(c.b, other.b)}
+}
+
+// logOdds returns log(p/q).
+func (c Chance) logOdds() value {
+	switch c.form {
+	case logitForm:
+		return c.a
+	case sharesForm:
+		return logRatio(c.a, c.b)
+	case drawnForm:
+		return vmath.LogPositive(c.a.Div(c.q()))
+	}
+	return c.logP().Sub(c.logQ())
+}
+
+// probit returns the standard normal quantile of p.
+func (c Chance) probit() value {
+	switch c.form {
+	case probitForm:
+		return c.a
+	case plainForm, drawnForm:
+		return mirror(vmath.InvPhi(c.a), c.flipped)
+	}
+	z := vmath.InvPhiLog(c.smaller().logP())
+	return c.low().Select(z, z.Neg())
+}
+
+// logHazard returns log(−log q), the inverse of hazardLogTail.
+func (c Chance) logHazard() value {
+	if c.form == drawnForm {
+		return vmath.LogPositive(c.logQ().Neg())
+	}
+	logP := c.logP()
+	return unless(logP.Less(number(-40)), logP, func() value { return vmath.Log(c.logQ().Neg()) })
+}
+
+// logBetaCDF returns log I_p(a, b), from whichever of p and q is the smaller.
+func (c Chance) logBetaCDF(a, b value) value {
+	if c.form == plainForm {
+		if c.flipped {
+			return vmath.LogBetaIC(b, a, c.a)
+		}
+		return vmath.LogBetaI(a, b, c.a)
+	}
+	return either(c.low(), func() value {
+		return c.nearZero(a, b, false, func() value { return vmath.LogBetaI(a, b, c.p()) })
+	}, func() value {
+		return c.Complement().nearZero(b, a, true, func() value { return vmath.LogBetaIC(b, a, c.q()) })
+	})
+}
+
+// nearZero returns a log tail of beta(a, b) by the first term of its series where p is about to
+// underflow.
+func (c Chance) nearZero(a, b value, upper bool, usual func() value) value {
+	logP := c.logP()
+	return either(logP.Less(number(-650)), func() value {
+		return fromLogSurvival(a.Mul(logP).Sub(vmath.Log(a)).Sub(vmath.Lbeta(a, b)), !upper)
+	}, usual)
+}
+
+// betaLogTail returns a log tail of beta(a, b) at p.
+func (c Chance) betaLogTail(a, b value, upper bool) value {
+	if upper {
+		return c.Complement().logBetaCDF(b, a)
+	}
+	return c.logBetaCDF(a, b)
+}

@@ -1,0 +1,193 @@
+package density
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+)
+
+// A Param is a parameter of a family.
+type Param struct {
+	Name   string
+	Domain Domain
+}
+
+// Integer reports whether the parameter takes whole numbers only.
+func (p Param) Integer() bool { return p.Domain == Count || p.Domain == Whole }
+
+// A Domain is the set of values that a parameter may take.
+type Domain uint8
+
+// The domains. Only Bound holds infinities.
+const (
+	Real Domain = iota
+	Positive
+	// Scale is Positive, for a parameter whose log the log density takes, which is check enough.
+	Scale
+	NonNegative
+	Probability
+	OpenProbability
+	PositiveProbability
+	Count
+	Whole
+	Bound
+)
+
+// MaxCount is the greatest count: float64 holds every whole number up to it.
+const MaxCount = 1 << 53
+
+var domains = [...]struct {
+	low, high float64
+	text      string
+}{
+	Real:                {-math.MaxFloat64, math.MaxFloat64, "finite"},
+	Positive:            {math.SmallestNonzeroFloat64, math.MaxFloat64, "positive and finite"},
+	Scale:               {math.SmallestNonzeroFloat64, math.MaxFloat64, "positive and finite"},
+	NonNegative:         {0, math.MaxFloat64, "finite and not negative"},
+	Probability:         {0, 1, "between 0 and 1"},
+	OpenProbability:     {math.SmallestNonzeroFloat64, 1 - 0x1p-53, "strictly between 0 and 1"},
+	PositiveProbability: {math.SmallestNonzeroFloat64, 1, "above 0 and at most 1"},
+	Count:               {0, MaxCount, "a whole number from 0 to 2^53"},
+	Whole:               {-MaxCount, MaxCount, "a whole number from -2^53 to 2^53"},
+	Bound:               {math.Inf(-1), math.Inf(1), "a number"},
+}
+
+// String says what a value of the domain is.
+func (d Domain) String() string { return domains[d].text }
+
+func (p Param) admits(v value) graph.Cond {
+	d := &domains[p.Domain]
+	if x, known := v.Number(); known {
+		return graph.Bool(d.low <= x && x <= d.high && (!p.Integer() || x == math.Floor(x)))
+	}
+	ok := v.GreaterEq(number(d.low)).And(v.LessEq(number(d.high)))
+	if p.Integer() {
+		return ok.And(v.Floor().Equal(v))
+	}
+	return ok
+}
+
+// A rule is a condition on several parameters.
+type rule struct {
+	text  string
+	holds func(p params) graph.Cond
+}
+
+func (f *Family) obeys(p []value) graph.Cond {
+	if f.rule == nil {
+		return graph.Bool(true)
+	}
+	var all params
+	copy(all[:], p)
+	return f.rule.holds(all)
+}
+
+// guard adds NaN to y where the parameters are invalid. A log density needs no check on a location
+// or scale that is a node: it comes out NaN or −∞.
+func (f *Family) guard(y value, p []value, logDensity bool) value {
+	for i, param := range f.Params {
+		if !logDensity || p[i].Graph() == nil || (param.Domain != Real && param.Domain != Scale) {
+			y = y.Add(param.admits(p[i]).Select(zero, nan))
+		}
+	}
+	return y.Add(f.obeys(p).Select(zero, nan))
+}
+
+// CheckParam says why v cannot be parameter i, or returns nil.
+func (f *Family) CheckParam(i int, v float64) error {
+	if p := f.Params[i]; p.admits(number(v)) != graph.Bool(true) {
+		return fmt.Errorf("%s: %s is %v, but must be %v", f.Name, p.Name, v, p.Domain)
+	}
+	return nil
+}
+
+// Check says why the parameters are invalid, or returns nil.
+func (f *Family) Check(p ...float64) error {
+	if len(p) != len(f.Params) {
+		return fmt.Errorf("%s takes %d %s, as in %s, but has %d", f.Name, len(f.Params), plural("parameter", len(f.Params)), f.Signature(), len(p))
+	}
+	var all params
+	for i, v := range p {
+		if err := f.CheckParam(i, v); err != nil {
+			return err
+		}
+		all[i] = number(v)
+	}
+	if f.obeys(all[:]) != graph.Bool(true) {
+		return fmt.Errorf("%s: %s", f.Format(p...), f.rule.text)
+	}
+	return nil
+}
+
+func plural(noun string, n int) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
+}
+
+// CheckVariate says why x is outside the support, or returns nil.
+func (f *Family) CheckVariate(x float64, p ...float64) error {
+	s := f.law(Numbers(p)).support()
+	low, high := s.low.Float(), s.high.Float()
+	var want string
+	switch {
+	case math.IsNaN(x):
+		want = "a number"
+	case f.outside(s, number(x)) != graph.Bool(true):
+		return nil
+	case math.IsInf(x, 0):
+		want = "finite"
+	case x > high:
+		want = fmt.Sprint("at most ", high)
+	case x <= low && s.open:
+		want = fmt.Sprint("above ", low)
+	case x < low:
+		want = fmt.Sprint("at least ", low)
+	default:
+		want = "a whole number"
+	}
+	return fmt.Errorf("%s: the variate is %v, but must be %s", f.Name, x, want)
+}
+
+// Signature returns the family as it is written, such as "normal(mu, sigma)".
+func (f *Family) Signature() string {
+	return f.write(func(i int) string { return f.Params[i].Name })
+}
+
+// Format returns a member of the family as it is written, such as "normal(0, 1) T[45, ]".
+func (f *Family) Format(p ...float64) string {
+	return f.write(func(i int) string {
+		if math.IsInf(p[i], 0) && f.Params[i].Domain == Bound {
+			return ""
+		}
+		return fmt.Sprint(p[i])
+	})
+}
+
+func (f *Family) write(param func(i int) string) string {
+	var own, bounds []string
+	for i, p := range f.Params {
+		if p.Domain == Bound {
+			bounds = append(bounds, param(i))
+		} else {
+			own = append(own, param(i))
+		}
+	}
+	text := f.Name + "(" + strings.Join(own, ", ") + ")"
+	if bounds != nil {
+		text += " T[" + strings.Join(bounds, ", ") + "]"
+	}
+	return text
+}
+
+// Numbers returns the numbers as values.
+func Numbers(x []float64) []graph.Value {
+	values := make([]value, len(x))
+	for i := range x {
+		values[i] = number(x[i])
+	}
+	return values
+}

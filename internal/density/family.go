@@ -1,0 +1,172 @@
+package density
+
+import (
+	"sync"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/vmath"
+)
+
+// A Family is a univariate distribution whose parameters are yet to be given. Its methods take
+// them last, as numbers or nodes, and give NaN where they are invalid.
+type Family struct {
+	Name     string
+	Params   []Param
+	Discrete bool
+
+	bind func(p params) law
+	rule *rule // what the parameters must satisfy together
+
+	once      sync.Once
+	routines  routines
+	truncated *Family
+}
+
+// params holds a family's own parameters, at most three, and the bounds of a truncation.
+type params [5]value
+
+// A law is a family's formulas, bound to valid parameters. They are asked only about points of the
+// support. A law may also implement the interfaces below.
+type law interface {
+	support() interval
+	logDensity(x value) value
+	// logTail returns log P(X ≤ x), or log P(X > x) if upper.
+	logTail(x value, upper bool) value
+	draw(d drawer) value
+}
+
+type (
+	// A carefulLaw has a dearer log density whose terms do not cancel when its arguments are large.
+	carefulLaw interface{ carefulLogDensity(x value) value }
+	// A plainLaw has a better way to a tail than the exponential of its log.
+	plainLaw interface {
+		tail(x value, upper bool) value
+	}
+	// An invertibleLaw has a quantile in closed form. Others are solved for.
+	invertibleLaw interface{ quantile(c Chance) value }
+	// A momentLaw has moments in closed form. Others are integrated.
+	momentLaw interface{ moments() (mean, variance value) }
+)
+
+// An interval is a support. Infinite ends are never part of it.
+type interval struct {
+	low, high value
+	open      bool // the density vanishes at low, where its formula fails
+	periodic  bool // the density repeats outside
+}
+
+// These give their support to the laws that embed them.
+type (
+	realLine     struct{}
+	halfLine     struct{}
+	openHalfLine struct{}
+)
+
+func (realLine) support() interval     { return interval{low: inf.Neg(), high: inf} }
+func (halfLine) support() interval     { return interval{high: inf} }
+func (openHalfLine) support() interval { return interval{high: inf, open: true} }
+
+func (f *Family) law(p []value) law {
+	var all params
+	copy(all[:], p[:len(f.Params)])
+	return f.bind(all)
+}
+
+// Support returns the least and greatest values, which may be infinite.
+func (f *Family) Support(p ...graph.Value) (low, high graph.Value) {
+	s := f.law(p).support()
+	return s.low, s.high
+}
+
+// outside reports whether x lies outside the support. NaN does not.
+func (f *Family) outside(s interval, x value) graph.Cond {
+	if s.periodic || (!f.Discrete && x.Graph() != nil && s.low == inf.Neg() && s.high == inf) {
+		return graph.Bool(false)
+	}
+	out := x.Less(s.low)
+	if s.open || s.low == inf.Neg() {
+		out = x.LessEq(s.low)
+	}
+	if f.Discrete {
+		out = out.Or(x.Floor().Less(x))
+	}
+	if s.high == inf {
+		return out.Or(x.Equal(inf))
+	}
+	return out.Or(x.Greater(s.high))
+}
+
+// LogDensity returns the log of the density or mass at x, and −∞ outside the support.
+func (f *Family) LogDensity(x graph.Value, p ...graph.Value) graph.Value {
+	l := f.law(p)
+	y := unless(f.outside(l.support(), x), inf.Neg(), func() value {
+		if careful, ok := l.(carefulLaw); ok && (large(p...) || (f.Discrete && large(x))) {
+			return careful.carefulLogDensity(x)
+		}
+		return l.logDensity(x)
+	})
+	return f.guard(y, p, true)
+}
+
+// LogCDF returns log P(X ≤ x).
+func (f *Family) LogCDF(x graph.Value, p ...graph.Value) graph.Value {
+	return f.guard(f.logTail(f.law(p), x, false), p, false)
+}
+
+// LogSurvival returns log P(X > x).
+func (f *Family) LogSurvival(x graph.Value, p ...graph.Value) graph.Value {
+	return f.guard(f.logTail(f.law(p), x, true), p, false)
+}
+
+// CDF returns P(X ≤ x).
+func (f *Family) CDF(x graph.Value, p ...graph.Value) graph.Value {
+	return f.guard(f.tail(f.law(p), x, false), p, false)
+}
+
+// Survival returns P(X > x).
+func (f *Family) Survival(x graph.Value, p ...graph.Value) graph.Value {
+	return f.guard(f.tail(f.law(p), x, true), p, false)
+}
+
+func (f *Family) logTail(l law, x value, upper bool) value {
+	return f.extend(l.support(), x, upper, inf.Neg(), zero, l.logTail)
+}
+
+func (f *Family) tail(l law, x value, upper bool) value {
+	return f.extend(l.support(), x, upper, zero, one, func(x value, upper bool) value {
+		if plain, ok := l.(plainLaw); ok {
+			return plain.tail(x, upper)
+		}
+		return vmath.Exp(l.logTail(x, upper))
+	})
+}
+
+// extend carries a tail from the inside of the support to the whole line.
+func (f *Family) extend(s interval, x value, upper bool, none, all value, tail func(value, bool) value) value {
+	below := x.LessEq(s.low)
+	if f.Discrete {
+		x = x.Floor()
+		below = x.Less(s.low)
+	}
+	if upper {
+		none, all = all, none
+	}
+	if x == inf { // even if the end of the support is a node
+		return all
+	}
+	return unless(below, none, func() value {
+		return unless(x.GreaterEq(s.high), all, func() value { return tail(x, upper) })
+	})
+}
+
+// Mean returns the mean: infinite if it diverges, and NaN if it has no sign.
+func (f *Family) Mean(p ...graph.Value) graph.Value {
+	mean, _ := f.moments(p)
+	return f.guard(mean, p, false)
+}
+
+// Variance returns the variance, which may be infinite or NaN like the mean.
+func (f *Family) Variance(p ...graph.Value) graph.Value {
+	_, variance := f.moments(p)
+	return f.guard(variance, p, false)
+}

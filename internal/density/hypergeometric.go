@@ -1,0 +1,83 @@
+package density
+
+import (
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/vmath"
+	"github.com/carlo-mc/carlo/rng"
+)
+
+// hypergeometric counts the successes in n draws, without replacement, from a successes and b failures.
+type hypergeometric struct{ n, a, b value }
+
+var hypergeometricRule = rule{"N must be at most a + b, and that at most 2^53", func(p params) graph.Cond {
+	return p[0].LessEq(p[1].Add(p[2])).And(p[1].LessEq(number(MaxCount).Sub(p[2])))
+}}
+
+func (h hypergeometric) support() interval {
+	return interval{low: h.n.Sub(h.b).Max(zero), high: h.n.Min(h.a)}
+}
+
+func (h hypergeometric) logDensity(k value) value {
+	j := h.n.Sub(k)
+	return logChoose(k, h.a.Sub(k)).Add(logChoose(j, h.b.Sub(j))).Sub(logChoose(h.n, h.a.Add(h.b).Sub(h.n)))
+}
+
+func (h hypergeometric) carefulLogDensity(k value) value {
+	y := h.saddle(k)
+	if y.Float() > -1e-2 { // all but certain: the rest of the mass has more digits
+		s := hypergeometricSeries(h.n.Float(), h.a.Float(), h.b.Float())
+		return vmath.Log1mExp(vmath.LogSumExp(number(s.logSum(k.Float()-1, -1)), number(s.logSum(k.Float()+1, 1))))
+	}
+	return y
+}
+
+func (h hypergeometric) saddle(k value) value {
+	j, rest := h.n.Sub(k), h.a.Add(h.b).Sub(h.n)
+	c := shares(h.n, rest)
+	return saddleBinomial(k, h.a.Sub(k), c).Add(saddleBinomial(j, h.b.Sub(j), c)).Sub(saddleBinomial(h.n, rest, c))
+}
+
+var hypergeometricTails = summedTails{name: "hypergeometric", fixed: 3, series: hypergeometricSeries}
+
+func hypergeometricSeries(n, a, b float64) series {
+	return series{
+		low: max(0, n-b), high: min(n, a), centre: n * a / (a + b),
+		logMass: hypergeometric{number(n), number(a), number(b)}.saddle,
+		ratio:   func(k float64) float64 { return (a - k) / (k + 1) * ((n - k) / (b - n + k + 1)) },
+	}
+}
+
+func (h hypergeometric) logTail(k value, upper bool) value {
+	return hypergeometricTails.logTail(k, upper, h.n, h.a, h.b)
+}
+
+func (h hypergeometric) moments() (mean, variance value) {
+	total := h.a.Add(h.b).Max(one)
+	mean = h.n.Mul(h.a).Div(total)
+	return mean, mean.Mul(h.b.Div(total)).Mul(total.Sub(h.n).Div(total.Shift(-1).Max(one)))
+}
+
+func (h hypergeometric) draw(d drawer) value {
+	return d.exactly(&hypergeometricMethod, params{h.n, h.a, h.b})
+}
+
+var hypergeometricMethod = method{
+	name:    "hypergeometric",
+	attempt: func(d drawer, p params) (value, bool) { return hypergeometric{p[0], p[1], p[2]}.candidate(d), true },
+	draw: func(r *rng.Stream, n, a, b float64) float64 {
+		return retry(r, hypergeometric{number(n), number(a), number(b)}.candidate)
+	},
+}
+
+// candidate is Stadlober's ratio of uniforms (1990).
+func (h hypergeometric) candidate(d drawer) value {
+	mean, variance := h.moments()
+	width := variance.Shift(0.5).Sqrt().FMA(number(1.7155277699214135), number(0.8989161620588988))
+	mode := h.n.Shift(1).Mul(h.a.Shift(1)).Div(h.a.Add(h.b).Shift(2)).Floor()
+	u, base := d.Uniform(), mean.Floor()
+	k := d.Uniform().Shift(-0.5).Div(u).FMA(width, mean.Sub(base).Shift(0.5)).Floor().Add(base)
+	s := h.support()
+	return unless(k.Less(s.low).Or(k.Greater(s.high)), nan, func() value {
+		return vmath.LogPositive(u).Scale(2).LessEq(h.saddle(k).Sub(h.saddle(s.high.Min(mode)))).Select(k, nan)
+	})
+}

@@ -1,0 +1,25 @@
+package density
+
+import "github.com/carlo-mc/carlo/internal/vmath"
+
+type yuleSimon struct{ alpha value }
+
+func (yuleSimon) support() interval { return interval{low: one, high: inf} }
+
+func (y yuleSimon) logDensity(k value) value {
+	return vmath.Log(y.alpha).Add(vmath.Lbeta(k, y.alpha.Shift(1)))
+}
+
+func (y yuleSimon) logTail(k value, upper bool) value {
+	return fromLogSurvival(logMultiset(k, y.alpha.Shift(1)).Neg(), upper)
+}
+
+func (y yuleSimon) moments() (mean, variance value) {
+	mean = y.alpha.Div(y.alpha.Shift(-1))
+	return beyond(y.alpha, 1, mean), beyond(y.alpha, 2, mean.Square().Div(y.alpha.Shift(-2)))
+}
+
+func (y yuleSimon) draw(d drawer) value {
+	logFailure := vmath.Log1mExp(drawn(d).logP().Div(y.alpha))
+	return drawn(d).logP().Div(logFailure).Abs().Floor().Shift(1)
+}
