@@ -17,6 +17,11 @@ const (
 	harmlessDivergences    = 4
 )
 
+// TooManyDivergences reports whether so many divergences fail the verdict.
+func TooManyDivergences(divergences, transitions int) bool {
+	return divergences > harmlessDivergences && float64(divergences) > harmlessDivergentShare*float64(transitions)
+}
+
 // judge words the findings, one problem for each kind of fault.
 func (s *Summary) judge(t *draws.Table, findings []finding, l limits) {
 	moving := slices.ContainsFunc(findings, func(f finding) bool { return f.fault != constant })
@@ -105,9 +110,9 @@ func (s *Summary) word(f finding, names string, worst Variable, l limits) (probl
 }
 
 func (s *Summary) judgeDivergences() {
-	total := s.Chains * s.Draws
+	total := s.transitions
 	share := float64(s.Divergences) / float64(total)
-	if s.Divergences > harmlessDivergences && share > harmlessDivergentShare {
+	if TooManyDivergences(s.Divergences, total) {
 		s.Verdict.Fail(
 			fmt.Sprintf("%d of %d transitions diverged (%.1f%%), so part of the target may have been missed.", s.Divergences, total, 100*share),
 			"Reparameterise the model: write a hierarchy in non-centred form, and declare every bound.")

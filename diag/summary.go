@@ -23,6 +23,7 @@ type Summary struct {
 	Acceptance    float64 // the mean acceptance probability, or NaN if it was not recorded
 	Divergences   int     // or -1 if they were not recorded
 	Verdict       Verdict
+	transitions   int
 }
 
 // A Variable describes the draws of one scalar. What is undefined, such as the effective sample
@@ -41,6 +42,7 @@ type Variable struct {
 // Settings adjust [Summarise]. The zero value is ready for use.
 type Settings struct {
 	Threads int // 0 means one
+	Thin    int // the transitions that each draw's divergence mark covers; 0 means one
 }
 
 // Summarise describes each variable of the table and judges the whole.
@@ -52,6 +54,7 @@ func Summarise(ctx context.Context, t *draws.Table, settings Settings) (*Summary
 		return nil, fmt.Errorf("cannot summarise more than %d draws", math.MaxInt32)
 	}
 	s := &Summary{Chains: t.Chains, Draws: t.Draws, Variables: make([]Variable, len(t.Variables))}
+	s.transitions = t.Chains * t.Draws * max(1, settings.Thin)
 	findings := make([]finding, len(t.Variables))
 	limits := newLimits(t.Chains, len(t.Variables))
 	var taken atomic.Int64

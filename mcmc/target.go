@@ -27,6 +27,9 @@ type Description struct {
 	// Cost is roughly the number of arithmetic operations in a gradient, or 0 if unknown. It
 	// decides how much the sampler spends on its metric, so it must not depend on the machine.
 	Cost int
+	// Plain lists the coordinates that are parameters as they stand, with no transform. In a
+	// small model, some chains start far out along these, in search of other modes.
+	Plain []int
 }
 
 // A Variable is one scalar output of a model.

@@ -1,0 +1,107 @@
+package mcmc
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/carlo-mc/carlo/rng"
+)
+
+// A chain is all that one chain carries between legs. It holds no generator: its randomness is
+// keyed by its number and its draw, so it can stop after any draw and go on in any lane.
+type chain struct {
+	Number    int
+	X         []float64
+	Steps     []float64 // one step size, or one for each coordinate
+	Level     float64   // the mean log density in the last window of warm-up
+	Scout     bool      // it started far out, in search of other modes
+	Undefined int       // points after warm-up at which the log density was NaN
+	Reason    string    // why, at the first of them
+	trace     trace
+}
+
+// The uses of random streams, which keep them apart.
+const (
+	forStart = iota
+	forMove
+	forOutput
+	forMetric
+)
+
+// seed points r at the randomness that takes the chain to draw i of the leg.
+func (c *chain) seed(r *rng.Stream, l *leg, i int) { r.Seed(l.seed, c.key(l.first+i, forMove)) }
+
+// key names the stream of a chain for one draw and use. There are at most 2¹⁶ chains.
+func (c *chain) key(draw int, use uint64) uint64 { return uint64(draw)<<18 | uint64(c.Number)<<2 | use }
+
+// A leg is a stretch of iterations that chains run without meeting.
+type leg struct {
+	seed       uint64
+	first      int // the number of its first draw, counting those of warm-up
+	draws      int
+	thin       int // iterations for each draw
+	metric     *metric
+	depth      int     // the greatest depth of a tree
+	acceptance float64 // what tuning aims at
+	gain       float64 // how hard each iteration corrects the step; 0 fixes it
+	gradients  bool    // whether traces keep them
+}
+
+// A stepper moves as many chains as it has lanes. It serves one goroutine.
+type stepper interface {
+	// advance runs the leg from each chain's X, and changes only the chain's trace. After an
+	// error the traces hold the draws that were complete.
+	advance(ctx context.Context, l *leg, chains []*chain) error
+}
+
+// A trace is what a chain did in one leg.
+type trace struct {
+	x, gradient []float64 // draw after draw
+	moves       []move
+	steps       []float64 // as tuning left them
+	undefined   int       // points at which the log density was NaN, since the last draw
+	witness     []float64 // the first of the leg
+}
+
+// A move describes the iterations that led to one draw.
+type move struct {
+	logDensity, acceptance, energy float64
+	evaluations, undefined         int
+	depth                          uint8
+	divergent                      bool
+}
+
+func (c *chain) begin(l *leg) {
+	t := &c.trace
+	t.x = slices.Grow(t.x[:0], l.draws*len(c.X))
+	if t.gradient = t.gradient[:0]; l.gradients {
+		t.gradient = slices.Grow(t.gradient, l.draws*len(c.X))
+	}
+	t.moves = slices.Grow(t.moves[:0], l.draws)
+	t.steps = append(t.steps[:0], c.Steps...)
+	t.undefined, t.witness = 0, t.witness[:0]
+}
+
+// record adds a draw, whose position is in a lane of x.
+func (t *trace) record(m move, x rows, lane int) {
+	m.undefined, t.undefined = t.undefined, 0
+	t.x, t.moves = x.appendLane(t.x, lane), append(t.moves, m)
+}
+
+// noteUndefined counts a point at which the log density is NaN, unless the point has overflowed.
+func (t *trace) noteUndefined(x rows, lane int) {
+	if len(t.witness) == 0 {
+		if t.witness = x.appendLane(t.witness, lane); !allFinite(t.witness) {
+			t.witness = t.witness[:0]
+			return
+		}
+	}
+	t.undefined++
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func allFinite(xs []float64) bool {
+	return !slices.ContainsFunc(xs, func(x float64) bool { return !finite(x) })
+}

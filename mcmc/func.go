@@ -1,0 +1,169 @@
+package mcmc
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/carlo-mc/carlo/rng"
+)
+
+// A Space names the coordinates of a model that is written in plain Go.
+type Space struct {
+	// Dim is the number of coordinates. It may be left out if Names is given.
+	Dim int
+	// Names are those of the coordinates, by default x[1], x[2] and so on.
+	Names []string
+	// Starts, if given, are used by the chains in turn. Otherwise starts are searched for.
+	Starts [][]float64
+	// Expect lists functions to summarise beside the coordinates.
+	Expect []Statistic
+}
+
+// A Statistic is a named function of the position.
+type Statistic struct {
+	Name string
+	Of   func(x []float64) float64
+}
+
+func (s Space) dim() int { return max(s.Dim, len(s.Names)) }
+
+// Describe implements [Model].
+func (s Space) Describe() Description {
+	d := Description{Dim: s.dim()}
+	for i := range d.Dim {
+		name := fmt.Sprintf("x[%d]", i+1)
+		if i < len(s.Names) {
+			name = s.Names[i]
+		}
+		d.Variables, d.Plain = append(d.Variables, Variable{name, Parameter}), append(d.Plain, i)
+	}
+	for _, e := range s.Expect {
+		d.Variables = append(d.Variables, Variable{e.Name, Expectation})
+	}
+	return d
+}
+
+// Start implements [Model].
+func (s Space) Start(chain int, x []float64) (complete bool, err error) {
+	if len(s.Starts) == 0 {
+		return false, nil
+	}
+	start := s.Starts[chain%len(s.Starts)]
+	if len(start) != len(x) || !allFinite(start) {
+		return false, fmt.Errorf("%v is not %d finite numbers", start, len(x))
+	}
+	copy(x, start)
+	return true, nil
+}
+
+// NewOutput implements [Model].
+func (s Space) NewOutput(lanes int) Output {
+	each := s.eachLane(lanes)
+	return func(x []float64, _ []uint64, values []float64) error {
+		copy(values, x)
+		for i, e := range s.Expect {
+			each(x, func(lane int, x []float64) { values[(len(x)+i)*lanes+lane] = e.Of(x) })
+		}
+		return nil
+	}
+}
+
+// eachLane returns a function that visits the position of each lane that is not idle.
+func (s Space) eachLane(lanes int) func(x []float64, visit func(lane int, x []float64)) {
+	position := make([]float64, s.dim())
+	return func(x []float64, visit func(lane int, x []float64)) {
+		for lane := range min(lanes, len(x)) {
+			if !math.IsNaN(x[lane]) {
+				visit(lane, rows{x, lanes}.appendLane(position[:0], lane))
+			}
+		}
+	}
+}
+
+// A Func is a [Target] made of plain Go functions, of which one is enough. They must be pure, keep
+// no slice, and be safe to call from several goroutines if the run has threads.
+type Func struct {
+	Space
+	// LogDensity returns the log density up to a constant, and −Inf where the density is 0.
+	LogDensity func(x []float64) float64
+	// Gradient does the same, and writes every entry of the gradient. It makes NUTS the default.
+	Gradient func(x, gradient []float64) float64
+}
+
+// Describe implements [Model].
+func (f Func) Describe() Description {
+	d := f.Space.Describe()
+	d.Smooth = f.Gradient != nil
+	return d
+}
+
+// NewDensity implements [Target].
+func (f Func) NewDensity(lanes int) Evaluator {
+	density := f.LogDensity
+	if density == nil && f.Gradient == nil {
+		return func(_, _, _ []float64) error { return errors.New("the Func has neither LogDensity nor Gradient") }
+	} else if density == nil {
+		unused := make([]float64, f.dim())
+		density = func(x []float64) float64 { return f.Gradient(x, unused) }
+	}
+	each := f.eachLane(lanes)
+	var out []float64
+	visit := func(lane int, x []float64) { out[lane] = density(x) }
+	return func(x, logDensity, _ []float64) error {
+		out = logDensity
+		each(x, visit)
+		return nil
+	}
+}
+
+// NewGradient implements [Target].
+func (f Func) NewGradient(lanes int) Evaluator {
+	if f.Gradient == nil {
+		return nil
+	}
+	each, one := f.eachLane(lanes), make([]float64, f.dim())
+	var out, all []float64
+	visit := func(lane int, x []float64) {
+		out[lane] = f.Gradient(x, one)
+		rows{all, lanes}.setLane(lane, one)
+	}
+	return func(x, logDensity, gradient []float64) error {
+		out, all = logDensity, gradient
+		each(x, visit)
+		return nil
+	}
+}
+
+// Explain implements [Target]. A plain function gives no reasons.
+func (f Func) Explain([]float64) error { return nil }
+
+// A Conditional draws a coordinate given the others in x, and ignores that coordinate's own value.
+type Conditional func(r *rng.Stream, x []float64) float64
+
+// GibbsFuncs are [Conditionals] made of plain Go functions, one for each coordinate.
+type GibbsFuncs struct {
+	Space
+	Conditionals []Conditional
+}
+
+// NewSweep implements [Conditionals].
+func (g GibbsFuncs) NewSweep(lanes int) Sweep {
+	each := g.eachLane(lanes)
+	var r rng.Stream
+	return func(all []float64, keys []uint64) (err error) {
+		if len(g.Conditionals) != g.dim() {
+			return fmt.Errorf("there are %d conditionals for %d coordinates", len(g.Conditionals), g.dim())
+		}
+		each(all, func(lane int, x []float64) {
+			r.Seed(keys[lane])
+			for i, draw := range g.Conditionals {
+				if x[i] = draw(&r, x); !finite(x[i]) && err == nil {
+					err = fmt.Errorf("the conditional of coordinate %d drew %v", i+1, x[i])
+				}
+			}
+			rows{all, lanes}.setLane(lane, x)
+		})
+		return err
+	}
+}

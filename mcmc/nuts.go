@@ -1,0 +1,214 @@
+package mcmc
+
+import (
+	"context"
+	"math"
+
+	"github.com/carlo-mc/carlo/internal/random"
+	"github.com/carlo-mc/carlo/rng"
+)
+
+// divergence is the rise in energy past which the integrator has failed.
+const divergence = 1000
+
+// nuts is the no-U-turn sampler (Hoffman and Gelman, 2014), which draws from each trajectory by
+// weight and favours its newer half (Betancourt, 2017). A tree has turned back when the summed
+// momenta of its two halves point against each other.
+//
+// Each lane grows a tree of its own, one point a tick, and begins the next when it is done. The
+// points of a tree are counted in binary: each carry joins two subtrees.
+type nuts struct {
+	*phaseSpace
+	leg    *leg
+	trees  [GroupSize]tree
+	count  [mostDepth + 1]laneSet // bit k of each lane's number of points
+	top    [mostDepth + 1]laneSet // the lanes whose tree is doubling from 2^k points
+	active laneSet                // growing a tree
+	ready  laneSet                // waiting to begin one
+	pace   pace
+}
+
+// A tree is the trajectory of one lane.
+type tree struct {
+	trace                 *trace
+	chain                 *chain
+	random                rng.Stream
+	weight, subtreeWeight float64
+	acceptance            float64 // summed over the points
+	leapfrogs             int
+	iterations            int // since the last draw
+	move                  move
+}
+
+func newNUTS(target Evaluator, d Description, lanes int) *nuts {
+	return &nuts{phaseSpace: newPhaseSpace(target, d.Dim, lanes), pace: pace{dim: d.Dim, cost: gradientCost(d), period: 1}}
+}
+
+func (n *nuts) advance(ctx context.Context, l *leg, chains []*chain) error {
+	n.leg, n.active, n.ready = l, 0, firstLanes(len(chains))
+	for lane, c := range chains {
+		n.trees[lane] = tree{chain: c, trace: &c.trace}
+	}
+	n.memory.span(n.step, 1).setIdle(0)
+	err := n.enter(l, chains)
+	for clock := 0; err == nil && n.active|n.ready != 0; clock++ {
+		if n.active == 0 {
+			clock = 0
+		}
+		if n.ready != 0 && clock&(n.pace.period-1) == 0 {
+			n.begin()
+		}
+		if err = n.leapfrog(); err == nil {
+			n.weigh()
+			n.join()
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+// begin gives each ready lane a tree of one point.
+func (n *nuts) begin() {
+	steps := n.memory.row(n.step)
+	for lane := range n.ready.all {
+		t := &n.trees[lane]
+		if t.iterations == 0 {
+			t.chain.seed(&t.random, n.leg, len(t.trace.moves))
+		}
+		random.Seed(n.from(n.streams), n.memory.lanes, lane, t.random.Split())
+		t.weight, t.subtreeWeight, t.acceptance, t.leapfrogs = 1, 0, 0, 0
+		steps[lane] = t.trace.steps[0]
+	}
+	n.refresh(n.ready)
+	for level := range n.leg.depth + 1 {
+		n.count[level] &^= n.ready
+		n.top[level] &^= n.ready
+	}
+	n.count[0] |= n.ready
+	n.top[0] |= n.ready
+	n.active, n.ready = n.active|n.ready, 0
+}
+
+// weigh adds each new point to its subtree, whose candidate it replaces by its share of the weight.
+func (n *nuts) weigh() {
+	initial, energy, weights := n.memory.row(n.initial), n.memory.row(n.current+rowEnergy), n.memory.row(n.weight)
+	var taken laneSet
+	for lane := range n.active.all {
+		t, w := &n.trees[lane], weights[lane]
+		t.leapfrogs++
+		if rise := energy[lane] - initial[lane]; !(rise < divergence && finite(rise)) {
+			if t.move.divergent = true; math.IsNaN(n.logDensity[lane]) {
+				t.trace.noteUndefined(n.position, lane)
+			}
+			n.finish(lane)
+			continue
+		}
+		t.acceptance += min(w, 1)
+		t.subtreeWeight += w
+		taken |= laneIf(t.random.Float64()*t.subtreeWeight <= w, lane)
+	}
+	n.copyPoint(n.candidate, n.current, taken)
+}
+
+// join merges the subtrees that the new points complete, and ends the trees that have turned.
+func (n *nuts) join() {
+	var accepted, ended, reversed laneSet
+	for level, carry := 0, n.active; carry != 0; level++ {
+		turns := n.merge(level, carry&^n.count[level])
+		n.count[level] ^= carry
+		carry &^= n.count[level]
+		for lane := range carry.all {
+			ended |= laneIf(!(turns[lane] > 0), lane)
+		}
+		doubled := carry & n.top[level]
+		for lane := range doubled.all {
+			t := &n.trees[lane]
+			accepted |= laneIf(t.random.Float64()*t.weight < t.subtreeWeight, lane)
+			reversed |= laneIf(t.random.Uint64()>>63 == 0, lane)
+			t.weight, t.subtreeWeight = t.weight+t.subtreeWeight, 0
+		}
+		n.top[level] &^= doubled
+		n.top[level+1] |= doubled
+		if level+1 == n.leg.depth {
+			ended |= doubled
+		}
+		carry &^= ended
+	}
+	n.copyPoint(n.chosen, n.candidate, accepted)
+	n.swapEnds(reversed &^ ended)
+	steps := n.memory.row(n.step)
+	for lane := range (reversed &^ ended).all {
+		steps[lane] = -steps[lane]
+	}
+	for lane := range ended.all {
+		n.finish(lane)
+	}
+}
+
+// finish ends the iteration of a lane at its chosen point.
+func (n *nuts) finish(lane int) {
+	t, l := &n.trees[lane], n.leg
+	n.active &^= 1 << lane
+	n.memory.row(n.step)[lane] = math.NaN() // makes the lane idle
+	n.pace.observe(t.leapfrogs)
+	acceptance := t.acceptance / float64(t.leapfrogs)
+	if l.gain > 0 {
+		t.trace.steps[0] = nudged(t.trace.steps[0], acceptance, l)
+	}
+	t.move.acceptance += acceptance
+	t.move.evaluations += t.leapfrogs
+	if t.iterations++; t.iterations == l.thin {
+		n.record(lane)
+	}
+	n.ready |= laneIf(len(t.trace.moves) < l.draws, lane)
+}
+
+func (n *nuts) record(lane int) {
+	t := &n.trees[lane]
+	t.move.acceptance /= float64(t.iterations)
+	t.move.logDensity, t.move.energy = n.memory.row(n.chosen + rowLogDensity)[lane], n.memory.row(n.chosen + rowEnergy)[lane]
+	for n.top[t.move.depth]&(1<<lane) == 0 {
+		t.move.depth++
+	}
+	t.trace.record(t.move, n.memory.span(n.chosen+rowPosition, n.dim), lane)
+	if n.leg.gradients {
+		t.trace.gradient = n.memory.span(n.chosen+n.gradientRow(), n.dim).appendLane(t.trace.gradient, lane)
+	}
+	t.move, t.iterations = move{}, 0
+}
+
+// gradientCost is the cost of a gradient. An unknown one is taken to be that of plain Go.
+func gradientCost(d Description) int {
+	if d.Cost > 0 {
+		return d.Cost
+	}
+	return 1000 + 200*d.Dim
+}
+
+// A pace says on which ticks trees may begin. A kernel costs the same for one lane as for all, so
+// it can pay to keep lanes waiting until their merges coincide. It has no effect on the draws.
+type pace struct {
+	dim, cost int
+	period    int
+	trees     int
+	ticks     [5]int // that those trees would take with each period 2^k
+}
+
+func (p *pace) observe(leapfrogs int) {
+	for k := range p.ticks {
+		p.ticks[k] += (leapfrogs + 1<<k - 1) >> k << k
+	}
+	if p.trees++; p.trees < 2*GroupSize {
+		return
+	}
+	least := math.MaxInt
+	for k, ticks := range p.ticks {
+		if work := ticks * (p.cost + tickCost(p.dim) + (80*p.dim+600)>>k); work < least {
+			least, p.period = work, 1<<k
+		}
+	}
+	p.trees, p.ticks = 0, [5]int{}
+}
+
+// tickCost is roughly the least number of operations that NUTS adds to a gradient.
+func tickCost(dim int) int { return 30*dim + 400 }

@@ -1,0 +1,141 @@
+package mcmc
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/carlo-mc/carlo/diag"
+	"github.com/carlo-mc/carlo/draws"
+)
+
+// A run with no fixed size stops at this many draws over all chains, unless its ESS needs more,
+// or when its table holds this many values: 1 GiB.
+const (
+	mostOpenDraws  = 256_000
+	mostOpenValues = 1 << 27
+)
+
+// drawCap is the most draws of each chain that a run with no fixed size keeps.
+func (s *State) drawCap() int {
+	return max(s.Least, min(max(mostOpenDraws, 20*s.ESS)/s.Job.Chains, s.Job.mostDraws(mostOpenValues)))
+}
+
+// chooseThin returns the thinning that gives an effective draw for the least work, counting what
+// it takes to summarise and write each draw that is kept.
+func (s *State) chooseThin() int {
+	const costOfValue = 1500 // in the units of a gradient's cost, which serves all lanes
+	j := &s.Job
+	correlation, evaluations := 0.0, 1.0
+	for _, g := range s.Groups {
+		if g.Agreed {
+			correlation = max(correlation, min(g.Correlation, 0.9999))
+		}
+		evaluations = max(evaluations, g.Effort)
+	}
+	iteration := evaluations * float64(gradientCost(j.Description)+tickCost(j.Dim))
+	if j.Method != NUTS {
+		iteration /= 3
+	}
+	draw := costOfValue * float64(len(j.Variables)+len(j.samplerColumns()))
+	best, least, power := 1, math.Inf(1), 1.0
+	for thin := 1; power > 0.1; thin++ {
+		power *= correlation
+		// The margin allows for the slowest of many coordinates being so by chance.
+		const margin = 0.9
+		if work := (float64(thin)*iteration + draw) * (1 + power) / (1 - power); work < least*margin {
+			best, least = thin, work
+		}
+	}
+	return best
+}
+
+// review decides, when the goal has been reached, whether the run goes on.
+func (r *Run) review(ctx context.Context) error {
+	s := r.state
+	if s.ESS == 0 {
+		s.Finished = true
+		return nil
+	}
+	share := s.glance() / float64(s.ESS)
+	if s.Job.Method == NUTS && s.Job.tuned() && s.Job.Warmup == 0 && s.divergesOften() &&
+		!slices.ContainsFunc(s.Groups, func(g *group) bool { return g.Aim >= greatestAim }) {
+		for _, g := range s.Groups {
+			g.reopen(&s.Job, s.Thin)
+		}
+		return nil
+	}
+	if share > 0.9 { // it is worth summarising
+		if err := s.summarise(ctx, r.settings.Threads); err != nil {
+			return err
+		}
+		if _, ess := s.leastESS(); ess < float64(s.ESS) {
+			share = ess / float64(s.ESS)
+		} else if share = 0.6; s.summary.Verdict.OK() || s.divergesOften() || s.Doubts >= mostDoubts {
+			s.Finished = true
+			return nil
+		} else {
+			s.Doubts++
+		}
+	}
+	needed := 1.15 * float64(s.Goal) / share
+	hopeless := s.Goal >= 4*s.Least && needed > 4*float64(s.drawCap())
+	if s.Finished = s.Goal >= s.drawCap() || hopeless; !s.Finished {
+		s.Goal, s.summary = min(s.drawCap(), int(clamp(needed, 1.2*float64(s.Goal)+1, 4*float64(s.Goal)))), nil
+	}
+	return nil
+}
+
+// mostDoubts limits how often a run that has its ESS is doubled for the sake of the verdict.
+const mostDoubts = 3
+
+func (s *State) divergesOften() bool {
+	n := 0
+	for _, divergent := range s.Table.Values(draws.Divergent) {
+		n += int(divergent)
+	}
+	return diag.TooManyDivergences(n, s.Job.Chains*s.Goal*s.Thin)
+}
+
+// glance returns the least ESS among the few variables whose chains' means differ most, which
+// spares a full summary of draws that are plainly too few.
+func (s *State) glance() float64 {
+	type suspect struct {
+		values []float64
+		apart  float64
+	}
+	var suspects []suspect
+	means := make([]float64, s.Table.Chains)
+	for i, column := range s.Table.Variables {
+		if s.Job.Variables[i].Role == Derived {
+			continue
+		}
+		for c := range means {
+			means[c] = floats.Sum(s.Table.Chain(column.Values, c))
+		}
+		suspects = append(suspects, suspect{column.Values, stat.Variance(means, nil) / stat.Variance(s.Table.Chain(column.Values, 0), nil)})
+	}
+	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(b.apart, a.apart) })
+	least := math.Inf(1)
+	for _, v := range suspects[:min(len(suspects), 1+len(suspects)/16)] {
+		if ess := diag.ESS(v.values, s.Table.Chains); ess < least {
+			least = ess
+		}
+	}
+	return least
+}
+
+// leastESS returns the parameter or expectation with the least bulk ESS. A constant has none.
+func (s *State) leastESS() (name string, ess float64) {
+	ess = math.Inf(1)
+	for i, v := range s.summary.Variables {
+		if s.Job.Variables[i].Role != Derived && v.ESSBulk < ess {
+			name, ess = v.Name, v.ESSBulk
+		}
+	}
+	return name, ess
+}

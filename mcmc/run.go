@@ -1,0 +1,230 @@
+package mcmc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Sample runs chains on the model until the settings are met.
+//
+// If the context is cancelled after warm-up, it returns the draws so far, as a result marked
+// partial, along with the context's error.
+func Sample(ctx context.Context, m Model, s Settings) (*Result, error) {
+	r, err := NewRun(m, s)
+	for done := false; err == nil && !done; {
+		done, err = r.Advance(ctx)
+	}
+	if err != nil && (r == nil || !cancelled(err) || r.state.kept() == 0) {
+		return nil, err
+	}
+	result, failure := r.State().Result(context.WithoutCancel(ctx), s.Threads)
+	return result, cmp.Or(failure, err)
+}
+
+// A Run is sampling that advances in slices, between which its [State] can be saved. How it is
+// sliced, interrupted or spread over threads has no effect on its draws. It is not safe for
+// concurrent use.
+type Run struct {
+	settings Settings
+	state    *State
+	team     team
+	pace     time.Duration // of an iteration of all groups, lately
+}
+
+// sliceTime is about how long a slice lasts, where iterations are quick enough.
+const sliceTime = 500 * time.Millisecond
+
+// NewRun returns a run that has not begun.
+func NewRun(m Model, s Settings) (*Run, error) {
+	j, err := newJob(m, s)
+	if err != nil {
+		return nil, err
+	}
+	state := &State{record: record{Job: j, Shard: s.Shard}}
+	first, end := s.Shard.groups(j.Chains)
+	for number := first * GroupSize; number < min(end*GroupSize, j.Chains); number++ {
+		if number%GroupSize == 0 {
+			state.Groups = append(state.Groups, &group{})
+		}
+		g := state.Groups[len(state.Groups)-1]
+		g.Chains = append(g.Chains, &chain{Number: number})
+	}
+	return newRun(m, s, state)
+}
+
+func newRun(m Model, s Settings, state *State) (*Run, error) {
+	state.Least, state.ESS, state.Insist = cmp.Or(s.Draws, defaultDraws), s.ESS, s.ESS > 0
+	if s.Draws == 0 {
+		state.ESS = cmp.Or(s.ESS, defaultESS)
+	}
+	if state.Goal = max(state.Goal, state.Least); state.ESS == 0 {
+		state.Goal = state.Least
+	}
+	if most := state.Job.mostDraws(mostValues); state.Goal > most {
+		return nil, fmt.Errorf("%d chains of %d draws of %d variables would take over %d GiB; keep at most %d draws a chain, and thin them",
+			state.Job.Chains, state.Goal, len(state.Job.Variables), mostValues>>27, most)
+	}
+	state.Finished, state.summary = false, nil
+	return &Run{settings: s, state: state, team: newTeam(m, &state.Job, s)}, nil
+}
+
+// mostDraws returns how many draws of each chain fit in a table of so many values.
+func (j *job) mostDraws(values int) int {
+	return values / j.Chains / max(1, len(j.Variables)+len(j.samplerColumns()))
+}
+
+// State returns the state of the run, which is valid until the run next advances.
+func (r *Run) State() *State { return r.state }
+
+// Advance runs one slice, and reports whether the run is over. When the context is cancelled it
+// returns its error promptly; the run keeps its complete draws, and can go on.
+func (r *Run) Advance(ctx context.Context) (done bool, err error) {
+	s := r.state
+	switch {
+	case s.warming():
+		err = r.warm(ctx)
+	case s.kept() < s.Goal:
+		err = r.sample(ctx)
+	case !s.Finished:
+		err = r.review(ctx)
+	}
+	return s.Finished, err
+}
+
+// warm runs windows of warm-up until a slice is over.
+func (r *Run) warm(ctx context.Context) error {
+	s, deadline := r.state, time.Now().Add(sliceTime)
+	for s.warming() && time.Now().Before(deadline) {
+		groups := slices.DeleteFunc(slices.Clone(s.Groups), func(g *group) bool { return g.Stage == sampling })
+		if err := r.team.start(ctx, groups); err != nil {
+			return err
+		}
+		var stints []stint
+		for _, g := range groups {
+			if g.Stage == sampling {
+				continue
+			}
+			t := stint{group: g, leg: g.nextWindow(&s.Job)}
+			if r.settings.KeepWarmup && g == s.Groups[0] {
+				t.sheet = sheet{s.Job.newTable(len(g.Chains), t.leg.draws), g.Chains[0].Number, 0}
+			}
+			stints = append(stints, t)
+		}
+		if err := r.run(ctx, stints); err != nil {
+			return err
+		}
+		if err := r.team.each(len(stints), func(w *worker, i int) error {
+			stints[i].endWindow(w)
+			return nil
+		}); err != nil {
+			return err
+		}
+		if g := groups[0]; r.settings.Progress != nil {
+			r.settings.Progress(true, g.Iterations, max(s.Job.Warmup, g.Iterations+2*g.Window))
+		}
+	}
+	return nil
+}
+
+// run runs the stints, and notes how long an iteration takes.
+func (r *Run) run(ctx context.Context, stints []stint) error {
+	began := time.Now()
+	err := r.team.run(ctx, stints)
+	if len(stints) > 0 {
+		r.pace = time.Since(began) / time.Duration(stints[0].leg.draws*stints[0].leg.thin)
+	}
+	return err
+}
+
+// sample runs a slice of the draws that are kept.
+func (r *Run) sample(ctx context.Context) error {
+	s, j := r.state, &r.state.Job
+	if s.kept() == 0 {
+		s.Thin = cmp.Or(j.Thin, s.chooseThin())
+	}
+	s.reserve()
+	// Lanes wait for each other at the end of a slice, so it must not be too short.
+	const fewest, cached = 16, 1 << 13
+	length := max(4*fewest, cached/max(j.Dim, 1))
+	length = max(fewest, min(length, int(sliceTime/max(r.pace, 1))/s.Thin)/fewest*fewest)
+	if r.pace == 0 || j.Dim > cached/2 {
+		length = fewest
+	}
+	end := s.kept() + length
+	if end+length/2 > s.Goal {
+		end = s.Goal
+	}
+	var stints []stint
+	for _, g := range s.Groups {
+		if g.Kept < end {
+			l := &leg{seed: j.Seed, first: g.Dropped + g.Kept, draws: end - g.Kept, thin: s.Thin, metric: g.Metric, depth: j.MaxDepth}
+			stints = append(stints, stint{g, l, sheet{s.Table, s.Groups[0].Chains[0].Number, g.Kept}})
+		}
+	}
+	err := r.run(ctx, stints)
+	if err != nil && !cancelled(err) {
+		return err
+	}
+	for _, t := range stints {
+		t.keep(r.team.model)
+	}
+	if r.settings.Progress != nil {
+		r.settings.Progress(false, s.kept()*s.Thin, s.Goal*s.Thin)
+	}
+	return err
+}
+
+// A stint is a leg of one group, and the place for its draws, if they are wanted.
+type stint struct {
+	group *group
+	leg   *leg
+	sheet sheet
+}
+
+// commit moves the chains to the last draw that all have reached, and returns how many that is.
+func (t stint) commit() int {
+	n := t.leg.draws
+	for _, c := range t.group.Chains {
+		n = min(n, len(c.trace.moves))
+	}
+	for _, c := range t.group.Chains {
+		if n > 0 {
+			copy(c.X, c.trace.x[(n-1)*len(c.X):])
+			copy(c.Steps, c.trace.steps)
+		}
+		for _, m := range c.trace.moves[:n] {
+			t.group.Evaluations += m.evaluations
+		}
+	}
+	return n
+}
+
+func (t stint) endWindow(w *worker) {
+	g, before := t.group, t.group.Evaluations
+	t.commit()
+	if t.sheet.Table != nil {
+		g.WarmupDraws = append(g.WarmupDraws, warmupWindow{t.sheet.Table, g.Iterations, t.leg.thin})
+	}
+	g.learn(w.job, t.leg, g.Evaluations-before, w.multiplier)
+}
+
+func (t stint) keep(m Model) {
+	n := t.commit()
+	t.group.Kept += n
+	for _, c := range t.group.Chains {
+		before := c.Undefined
+		for _, move := range c.trace.moves[:n] {
+			c.Undefined += move.undefined
+		}
+		if before == 0 && c.Undefined > 0 && !slices.ContainsFunc(t.group.Chains[:c.Number%GroupSize], (*chain).metUndefined) {
+			if reason := m.(Target).Explain(c.trace.witness); reason != nil {
+				c.Reason = reason.Error()
+			}
+		}
+	}
+}
+
+func (c *chain) metUndefined() bool { return c.Undefined > 0 }

@@ -1,0 +1,204 @@
+package mcmc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/carlo-mc/carlo/rng"
+)
+
+// ErrNoStart is wrapped by the error of a run that has no valid point to start from.
+var ErrNoStart = errors.New("no valid start")
+
+// The search for starts widens as its rounds go by.
+const (
+	usualRounds  = 30  // coordinates from −2 to 2
+	narrowRounds = 100 // closer to 0; after that, on any scale, or near another chain's start
+	mostRounds   = 20000
+)
+
+// A search looks for a start for each chain of a group.
+type search struct {
+	*worker
+	chains  []*chain
+	random  [GroupSize]rng.Stream
+	missing laneSet
+	x       rows
+}
+
+// start gives each chain a valid position, and the group its first metric and steps.
+func (w *worker) start(ctx context.Context, g *group) error {
+	s := search{worker: w, chains: g.Chains, missing: firstLanes(len(g.Chains)), x: newRows(w.job.Dim, lanesFor(len(g.Chains)))}
+	for lane, c := range g.Chains {
+		c.X = make([]float64, w.job.Dim)
+		s.random[lane].Seed(w.job.Seed, c.key(0, forStart))
+	}
+	g.Metric = unitMetric(w.job.Dim)
+	var err error
+	if w.job.Conditional {
+		err = s.forSweeps()
+	} else if w.job.Dim > 0 {
+		err = s.forDensity(ctx, g.Metric)
+	}
+	for _, c := range g.Chains {
+		c.Steps = w.job.firstSteps()
+	}
+	return err
+}
+
+func (s *search) forDensity(ctx context.Context, first *metric) error {
+	evaluate, err := s.evaluator(s.x.lanes)
+	if err != nil {
+		return err
+	}
+	logDensity, gradient := newRows(1, s.x.lanes).values, newRows(s.job.Dim, s.x.lanes)
+	slopes := make([][]float64, len(s.chains))
+	var firstTried []float64
+	rounds := min(mostRounds, 2*narrowRounds+200_000_000/gradientCost(s.job.Description))
+	for round := 0; round < rounds && s.missing != 0; round++ {
+		given, err := s.propose(round)
+		if err = errors.Join(err, ctx.Err()); err == nil {
+			err = evaluate(s.x.values, logDensity, gradient.values)
+		}
+		if err != nil {
+			return err
+		}
+		if round == 0 {
+			firstTried = slices.Clone(s.chains[0].X)
+		}
+		for lane := range s.missing.all {
+			if slopes[lane] = gradient.appendLane(slopes[lane][:0], lane); finite(logDensity[lane]) && allFinite(slopes[lane]) {
+				s.missing &^= 1 << lane
+			} else if given&(1<<lane) != 0 {
+				return fmt.Errorf("%w: at the one given, %w", ErrNoStart, s.explain(s.chains[lane].X, logDensity[lane]))
+			}
+		}
+		if round == rounds-1 && s.missing != 0 {
+			lane := bits.TrailingZeros32(uint32(s.missing))
+			if lane > 0 || s.model.(Target).Explain(firstTried) == nil {
+				firstTried = s.chains[lane].X
+			}
+			return fmt.Errorf("%w among %d points tried; give one with --init. At one of them, %w",
+				ErrNoStart, rounds*len(s.chains), s.explain(firstTried, logDensity[lane]))
+		}
+	}
+	if s.job.Method == NUTS && s.job.Step == 0 {
+		guessScale(first.scale(), slopes)
+	}
+	return nil
+}
+
+// explain says why a point is no start.
+func (s *search) explain(x []float64, logDensity float64) error {
+	if err := s.model.(Target).Explain(x); err != nil {
+		return err
+	}
+	if finite(logDensity) {
+		return errors.New("the gradient is not finite")
+	}
+	return fmt.Errorf("the log density is %v", logDensity)
+}
+
+// guessScale fits a diagonal metric to the gradients at starts that are about 1 apart.
+func guessScale(scale []float64, gradients [][]float64) {
+	sizes := make([]float64, len(gradients))
+	for i := range scale {
+		for lane, gradient := range gradients {
+			sizes[lane] = math.Abs(gradient[i])
+		}
+		scale[i] = 1 / math.Sqrt(max(median(sizes), 0.01))
+	}
+}
+
+// propose puts a point in each lane that lacks a start, and returns those that the user gave whole.
+func (s *search) propose(round int) (given laneSet, err error) {
+	s.x.setIdle(0)
+	for lane := range s.missing.all {
+		c := s.chains[lane]
+		s.scatter(lane, round)
+		complete, err := s.model.Start(c.Number, c.X)
+		if err != nil {
+			return 0, fmt.Errorf("%w: %w", ErrNoStart, err)
+		}
+		c.Scout = c.Scout && !complete
+		given |= laneIf(complete, lane)
+		s.x.setLane(lane, c.X)
+	}
+	return given, nil
+}
+
+func (s *search) scatter(lane, round int) {
+	c, r := s.chains[lane], &s.random[lane]
+	pick := func(n int) int { return int(r.Uint64() % uint64(n)) }
+	width := 2.0
+	if round >= usualRounds {
+		width = math.Ldexp(1, -pick(6))
+	}
+	for i := range c.X {
+		c.X[i] = width * (2*r.Float64() - 1)
+	}
+	if c.Scout = round == 0 && s.job.scouts() && lane >= GroupSize/2; c.Scout {
+		distance := []float64{6, 30, 150, 1000}[lane/2%4]
+		for k, i := range s.job.Plain {
+			// The two scouts of a pair go opposite ways, and each pair along another diagonal.
+			side := lane + bits.OnesCount(uint(k&(lane/2)))
+			c.X[i] = float64(1-side%2*2) * distance * (1 + c.X[i]/8)
+		}
+	}
+	if round < narrowRounds {
+		return
+	}
+	anyScale := func() float64 { return math.Ldexp(1+r.Float64(), int(10*r.Normal())) }
+	if other := pick(len(s.chains)); s.missing&(1<<other) == 0 {
+		near := math.Ldexp(1, -pick(round/4))
+		for i, x := range s.chains[other].X {
+			c.X[i] = x + near*math.Abs(x)*(2*r.Float64()-1)
+		}
+		return
+	}
+	shared, apart, positive := anyScale(), pick(2) == 0, pick(2) == 0
+	for i := range c.X {
+		if apart {
+			shared = anyScale()
+		}
+		if c.X[i] = shared * r.Float64(); !positive && pick(2) == 0 {
+			c.X[i] = -c.X[i]
+		}
+	}
+	if pick(4) == 0 { // for walls such as x < y < z
+		if slices.Sort(c.X); pick(2) == 0 {
+			slices.Reverse(c.X)
+		}
+	}
+}
+
+// scouts reports whether half of the chains start far out. They need a warm-up that waits for them.
+func (j *job) scouts() bool {
+	const mostDim, mostCost = 8, 400
+	return j.Warmup == 0 && j.tuned() && j.Dim <= mostDim && j.Cost <= mostCost
+}
+
+// forSweeps finds starts from which a sweep succeeds: a scale, say, may have to be positive.
+func (s *search) forSweeps() error {
+	sweep, keys := s.model.(Conditionals).NewSweep(s.x.lanes), make([]uint64, s.x.lanes)
+	for lane := range s.chains {
+		s.missing = 1 << lane
+		for round := 0; ; round++ {
+			given, err := s.propose(round * 4)
+			if err != nil {
+				return err
+			}
+			keys[lane] = s.random[lane].Uint64()
+			if err = sweep(s.x.values, keys); err == nil {
+				break
+			} else if given != 0 || round == 2*narrowRounds {
+				return fmt.Errorf("%w: %w", ErrNoStart, err)
+			}
+		}
+	}
+	return nil
+}

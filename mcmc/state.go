@@ -1,0 +1,184 @@
+package mcmc
+
+import (
+	"cmp"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/carlo-mc/carlo/diag"
+	"github.com/carlo-mc/carlo/draws"
+)
+
+// A State is the whole of a run between two slices: its settings, chains, tuning and draws. It
+// does not hold the model, or say which model it was: that is for whoever stores it to check.
+type State struct {
+	record
+	summary *diag.Summary // of the draws as they stand, if it has been made
+}
+
+// record is what is stored of a state.
+type record struct {
+	Job      job
+	Shard    Shard
+	Groups   []*group
+	Table    *draws.Table // has room for at least Goal draws
+	Thin     int
+	Least    int  // draws of each chain
+	ESS      int  // to reach, or 0
+	Insist   bool // on that ESS, as the user asked for it
+	Goal     int  // the draws of each chain at which the run is next reviewed
+	Doubts   int  // times that it went on only for the verdict
+	Finished bool
+}
+
+func (s *State) warming() bool {
+	return slices.ContainsFunc(s.Groups, func(g *group) bool { return g.Stage != sampling })
+}
+
+// kept returns the number of draws that every chain has.
+func (s *State) kept() int {
+	return slices.MinFunc(s.Groups, func(a, b *group) int { return cmp.Compare(a.Kept, b.Kept) }).Kept
+}
+
+func (s *State) chains() int {
+	return (len(s.Groups)-1)*GroupSize + len(s.Groups[len(s.Groups)-1].Chains)
+}
+
+// reserve makes room for the goal.
+func (s *State) reserve() {
+	if old := s.Table; old == nil || old.Draws < s.Goal {
+		if s.Table = s.Job.newTable(s.chains(), s.Goal); old != nil {
+			copyDraws(sheet{Table: s.Table}, old, old.Draws)
+		}
+	}
+	s.summary = nil
+}
+
+// stateVersion changes when a stored state would no longer mean the same.
+const stateVersion = 1
+
+// Encode writes the state, for [DecodeState] to read. It adds no checksum.
+func (s *State) Encode(w io.Writer) error {
+	stored := s.record
+	if s.Table != nil { // the room for draws to come is left out
+		n := slices.MaxFunc(s.Groups, func(a, b *group) int { return cmp.Compare(a.Kept, b.Kept) }).Kept
+		if n < s.Table.Draws {
+			stored.Table = s.Job.newTable(s.Table.Chains, n)
+			copyDraws(sheet{Table: stored.Table}, s.Table, n)
+		}
+	}
+	encoder := gob.NewEncoder(w)
+	if err := encoder.Encode(stateVersion); err != nil {
+		return err
+	}
+	return encoder.Encode(stored)
+}
+
+// DecodeState reads what [State.Encode] wrote.
+func DecodeState(r io.Reader) (*State, error) {
+	decoder, version, s := gob.NewDecoder(r), 0, &State{}
+	err := decoder.Decode(&version)
+	if err == nil && version > stateVersion {
+		return nil, fmt.Errorf("the sampler's state has format %d, and this release reads up to %d", version, stateVersion)
+	}
+	if err == nil {
+		err = decoder.Decode(&s.record)
+	}
+	if err == nil && len(s.Groups) == 0 {
+		err = errors.New("it has no chains")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the sampler's state is damaged: %w", err)
+	}
+	return s, nil
+}
+
+// Resume returns a run that goes on from the state, which it takes over. The settings must be those
+// of the state's run, but more Draws or ESS extend it.
+func Resume(m Model, s Settings, state *State) (*Run, error) {
+	j, err := newJob(m, s)
+	if err != nil {
+		return nil, err
+	}
+	if s.Thin == 0 && state.Job.Thin == 0 {
+		j.Thin = 0 // a run that chose its thinning keeps it
+	}
+	if err := j.same(&state.Job); err != nil {
+		return nil, fmt.Errorf("the saved run is another job: %w", err)
+	}
+	if s.Shard != state.Shard {
+		return nil, fmt.Errorf("the saved run is another job: it is %v, not %v", state.Shard, s.Shard)
+	}
+	return newRun(m, s, state)
+}
+
+// String returns "shard 2 of 4", or "the whole run".
+func (s Shard) String() string {
+	if s.Count == 0 {
+		return "the whole run"
+	}
+	return fmt.Sprintf("shard %d of %d", s.Index, s.Count)
+}
+
+// same returns the first way in which the other job differs.
+func (j *job) same(other *job) error {
+	if j.Dim != other.Dim || !slices.Equal(j.Variables, other.Variables) {
+		return errors.New("its variables differ")
+	}
+	a, b := reflect.ValueOf(*j), reflect.ValueOf(*other)
+	for i := range a.NumField() {
+		if field := a.Type().Field(i); !field.Anonymous && !a.Field(i).Equal(b.Field(i)) {
+			return fmt.Errorf("its setting %s is %v, not %v", field.Name, b.Field(i), a.Field(i))
+		}
+	}
+	return nil
+}
+
+// Merge joins the finished shards of a run, in any order, into the state that the whole run would
+// have reached.
+func Merge(shards ...*State) (*State, error) {
+	if len(shards) == 0 {
+		return nil, errors.New("there are no shards to merge")
+	}
+	shards = slices.Clone(shards)
+	slices.SortStableFunc(shards, func(a, b *State) int { return cmp.Compare(a.Shard.Index, b.Shard.Index) })
+	if err := checkShards(shards); err != nil {
+		return nil, err
+	}
+	whole := &State{record: shards[0].record}
+	whole.Shard, whole.Groups, whole.Table = Shard{}, nil, whole.Job.newTable(whole.Job.Chains, whole.Goal)
+	for _, s := range shards {
+		copyDraws(sheet{whole.Table, s.Groups[0].Chains[0].Number, 0}, s.Table, whole.Goal)
+		for _, g := range s.Groups {
+			whole.Groups = append(whole.Groups, new(*g))
+		}
+	}
+	return whole, nil
+}
+
+func checkShards(sorted []*State) error {
+	first := sorted[0]
+	for i, s := range sorted {
+		if err := first.Job.same(&s.Job); err != nil {
+			return fmt.Errorf("%v belongs to another job: %w", s.Shard, err)
+		}
+		switch {
+		case s.Shard.Count != first.Shard.Count || s.Goal != first.Goal:
+			return fmt.Errorf("%v, of %d draws, does not go with %v, of %d", s.Shard, s.Goal, first.Shard, first.Goal)
+		case i > 0 && s.Shard == sorted[i-1].Shard:
+			return fmt.Errorf("%v is given twice", s.Shard)
+		case !s.Finished:
+			return fmt.Errorf("%v is not finished", s.Shard)
+		}
+	}
+	for index := 1; index <= first.Shard.Count; index++ {
+		if index > len(sorted) || sorted[index-1].Shard.Index != index {
+			return fmt.Errorf("%v is missing", Shard{index, first.Shard.Count})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package mcmc
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+)
+
+// A schedule is how a method warms up. Lengths are in iterations.
+type schedule struct {
+	first      int     // the length of the first window
+	least      int     // that of the shortest in which chains can be said to agree
+	closing    int     // that of a window in which only the step is tuned
+	most       int     // that of the whole warm-up
+	records    int     // the most draws kept of a window; a longer one is thinned
+	acceptance float64 // to aim at
+	gain       float64 // summed over a window
+}
+
+func (j *job) schedule() schedule {
+	var s schedule
+	switch {
+	case j.Method == NUTS:
+		s = schedule{first: 4, least: 16, closing: 10, most: 1500, records: 48, acceptance: 0.8, gain: 12}
+	case j.Method == Metropolis:
+		s = schedule{
+			first: 24 + 8*j.Dim, least: 128, closing: 128, most: 50_000 + 5000*j.Dim, records: 96,
+			acceptance: 0.27 + 0.17/float64(j.Dim), gain: 16,
+		}
+	case j.Method == Componentwise:
+		s = schedule{first: 16, least: 64, closing: 64, most: 50_000, records: 64, acceptance: 0.44, gain: 16}
+	default:
+		s = schedule{first: 8, least: 32, closing: 8, most: 20_000, records: 64, acceptance: 0.25, gain: 12}
+	}
+	const mostValuesInWindow = 1 << 17 // of one chain
+	s.records = max(16, min(s.records, mostValuesInWindow/max(j.Dim, 1)))
+	if j.Method != Gibbs {
+		s.acceptance = cmp.Or(j.Acceptance, s.acceptance)
+	}
+	return s
+}
+
+// tuned reports whether warm-up has anything to tune.
+func (j *job) tuned() bool { return j.Step == 0 && !j.Conditional && !j.OwnProposal }
+
+// idealStep is about the best step for a normal target that the metric has whitened.
+func (j *job) idealStep() float64 {
+	if j.Method == NUTS {
+		return 1.3 / math.Sqrt(math.Sqrt(float64(j.Dim)))
+	}
+	return 2.38 / math.Sqrt(float64(j.Dim))
+}
+
+func (j *job) firstSteps() []float64 {
+	switch j.Method {
+	case NUTS:
+		return []float64{cmp.Or(j.Step, j.idealStep()/4)}
+	case Metropolis:
+		return []float64{cmp.Or(j.Step, j.idealStep())}
+	default:
+		return slices.Repeat([]float64{cmp.Or(j.Step, 2)}, j.Dim)
+	}
+}
+
+// nudge lengthens a step after an acceptance above the aim, and shortens it after one below.
+func nudge(step, acceptance, aim, gain graph.Value) graph.Value {
+	miss := acceptance.Sub(aim)
+	factor := miss.Abs().FMA(gain, graph.Const(1))
+	step = step.Mul(miss.Less(graph.Const(0)).Select(factor.Inverse(), factor))
+	return step.Max(graph.Const(1e-300)).Min(graph.Const(1e300))
+}
+
+func nudged(step, acceptance float64, l *leg) float64 {
+	return nudge(graph.Const(step), graph.Const(acceptance), graph.Const(l.acceptance), graph.Const(l.gain)).Float()
+}
+
+// medianStep returns the median over the chains of one of their steps.
+func (g *group) medianStep(i int) float64 {
+	steps := make([]float64, len(g.Chains))
+	for k, c := range g.Chains {
+		steps[k] = c.Steps[i]
+	}
+	return median(steps)
+}
+
+func (g *group) poolSteps() {
+	for i := range g.Chains[0].Steps {
+		pooled := g.medianStep(i)
+		for _, c := range g.Chains {
+			c.Steps[i] = pooled
+		}
+	}
+}
+
+func (g *group) scaleSteps(factor float64) {
+	for _, c := range g.Chains {
+		c.Steps[0] *= factor
+	}
+}
+
+// steadyStep corrects the step of NUTS after a window in which it was fixed, and reports whether
+// it was about right. A chain that struggles with the common step gets a shorter one.
+func (g *group) steadyStep() bool {
+	var acceptances []float64
+	for _, c := range g.Chains {
+		sum := 0.0
+		for _, m := range c.trace.moves {
+			sum += m.acceptance
+		}
+		acceptances = append(acceptances, sum/float64(len(c.trace.moves)))
+	}
+	usual := median(slices.Clone(acceptances))
+	steady, sum, count := true, 0.0, 0.0
+	for k, a := range acceptances {
+		if a < usual/3 {
+			g.Chains[k].Steps[0] /= 2
+			steady = false
+		} else {
+			sum, count = sum+a, count+1
+		}
+	}
+	// The share that is rejected grows as the square or the cube of the step.
+	ratio := clamp((1-g.Aim)/(1-min(sum/count, 1)), 0.1, 3)
+	fourthRoot := math.Sqrt(math.Sqrt(ratio))
+	g.scaleSteps(fourthRoot * math.Sqrt(fourthRoot))
+	return steady && ratio > 0.7 && ratio < 1.6
+}
+
+// greatestAim bounds the acceptance that divergences can lead NUTS to aim at.
+const greatestAim = 0.98
+
+// aimHigher shortens the step of NUTS because of divergences, and reports whether it could.
+func (g *group) aimHigher() bool {
+	if g.Aim >= greatestAim {
+		return false
+	}
+	g.Aim = 1 - (1-g.Aim)/2.5
+	g.scaleSteps(0.7)
+	return true
+}
+
+func (g *group) divergences() (n int) {
+	for _, c := range g.Chains {
+		for _, m := range c.trace.moves {
+			if m.divergent {
+				n++
+			}
+		}
+	}
+	return n
+}

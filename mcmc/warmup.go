@@ -1,0 +1,188 @@
+package mcmc
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/rng"
+)
+
+// A group is up to GroupSize chains that warm up together, with what they have learnt.
+type group struct {
+	Chains []*chain
+	Metric *metric
+	Stage  stage
+
+	Window      int     // the length of the next window
+	Windows     int     // those so far in this stage
+	Iterations  int     // of warm-up
+	Dropped     int     // the draws of warm-up, after which kept ones are numbered
+	Aim         float64 // the acceptance
+	Correlation float64 // of successive iterations, in the slowest coordinate
+	Effort      float64 // evaluations of the density in an iteration of a chain, lately
+	Agreed      bool    // whether the chains did so before warm-up ended
+	Restarted   []int   // the chains that were moved out of regions of negligible mass
+	Evaluations int     // of the density, over all chains and stages
+	Kept        int     // draws of each chain
+
+	WarmupDraws []warmupWindow // if wanted
+}
+
+// A warmupWindow holds the draws of a window that began after so many iterations.
+type warmupWindow struct {
+	Table       *draws.Table
+	After, Thin int
+}
+
+// A stage is a part of a group's life.
+type stage uint8
+
+const (
+	unstarted stage = iota
+	// In exploring, each chain tunes its own step. Windows grow, and the metric is refitted after
+	// each, until the chains agree.
+	exploring
+	// In closing, the metric is fixed, and the pooled step is tuned until it is steady.
+	closing
+	sampling
+)
+
+func (g *group) beginWarmup(j *job) {
+	s := j.schedule()
+	g.Stage, g.Window, g.Aim = exploring, s.first, s.acceptance
+	if j.Warmup == NoWarmup {
+		g.Stage = sampling
+	}
+}
+
+// closingIterations is the part of a warm-up of fixed length that is left for closing.
+func (j *job) closingIterations() int {
+	if j.tuned() {
+		return j.Warmup / 4
+	}
+	return 0
+}
+
+// nextWindow returns the leg that warm-up runs next.
+func (g *group) nextWindow(j *job) *leg {
+	s, parts := j.schedule(), segmentsInChain(len(g.Chains))
+	iterations := g.Window * parts
+	if j.Warmup > 0 {
+		left := j.Warmup - g.Iterations
+		if g.Stage == exploring {
+			left -= j.closingIterations()
+		}
+		if left < 2*iterations {
+			iterations = left
+		}
+	}
+	l := &leg{seed: j.Seed, first: g.Dropped, metric: g.Metric, depth: j.MaxDepth, acceptance: g.Aim}
+	l.thin = max(1, (iterations+s.records*parts/2)/(s.records*parts))
+	l.draws = iterations / l.thin
+	if j.tuned() && (g.Stage == exploring || j.Method != NUTS) {
+		l.gain = s.gain / float64(max(iterations, s.first))
+		l.gain = min(max(l.gain, s.gain/float64(8*s.least)), s.gain/float64(s.first))
+	}
+	if j.tuned() && g.Stage == exploring && j.Method == NUTS {
+		// Deep trees are wasted on a poor metric, and short ones are enough to fit a better.
+		l.gradients, l.depth = true, min(j.MaxDepth, 2*(bits.Len(uint(g.Window))-1))
+		l.gain = s.gain / float64(min(g.Window, 2*s.least))
+	}
+	return l
+}
+
+// learn ends a window of warm-up, whose draws are in the chains' traces.
+func (g *group) learn(j *job, l *leg, evaluations int, m multiplier) {
+	g.Iterations += l.draws * l.thin
+	g.Dropped += l.draws
+	g.Windows++
+	g.Effort = float64(evaluations) / float64(l.draws*l.thin*len(g.Chains))
+	if g.Stage == exploring {
+		g.explore(j, l, m)
+	} else {
+		g.close(j)
+	}
+}
+
+func (g *group) explore(j *job, l *leg, m multiplier) {
+	s, parts := j.schedule(), segmentsInChain(len(g.Chains))
+	done := false
+	if l.draws >= 4*parts && 2*l.draws*l.thin >= g.Window*parts {
+		w := newWindow(g.Chains)
+		c := w.compare()
+		g.Agreed, g.Correlation = c.agree() && g.Window >= s.least, exp(log(c.correlation)/float64(l.thin))
+		level := g.rescue(j, w)
+		done = g.Agreed || level && c.separate(w.length)
+		if j.tuned() {
+			g.refit(j, w, fitter{m, gradientCost(j.Description), rng.New(j.Seed, g.Chains[0].key(l.first, forMetric))}, level)
+		}
+		switch {
+		case level && g.Window < s.least:
+			g.Window = min(2*g.Window, s.least)
+		case level:
+			g.Window += g.Window / 2
+		default:
+			g.Window += (g.Window + 4) / 8
+		}
+	}
+	if j.Warmup > 0 {
+		done = g.Iterations >= j.Warmup-j.closingIterations()
+	} else if g.Iterations >= s.most*parts {
+		done = true
+	}
+	if !done {
+		return
+	}
+	g.Stage, g.Window, g.Windows = closing, s.closing, 0
+	if j.Method == NUTS && g.divergences() > 0 {
+		g.Window *= 3 // long enough to show whether they persist
+	}
+	if g.poolSteps(); !j.tuned() || g.Iterations == j.Warmup {
+		g.Stage = sampling
+	}
+}
+
+func (g *group) refit(j *job, w *window, f fitter, level bool) {
+	old := g.Metric
+	switch j.Method {
+	case NUTS:
+		if g.Metric = f.fisher(w, old); !level || g.Metric.Shape.diagonal() != old.Shape.diagonal() {
+			g.scaleSteps(math.Sqrt(j.idealStep() / g.medianStep(0)))
+		}
+	case Metropolis:
+		if g.Metric = f.covariance(w, old); g.Metric != old {
+			g.scaleSteps(j.idealStep() / g.medianStep(0))
+		}
+	}
+}
+
+func (g *group) close(j *job) {
+	const mostWindows = 8
+	steady := true
+	if j.Method != NUTS {
+		g.poolSteps()
+	} else if steady = g.steadyStep(); g.divergences() > 1 && g.Windows > 1 || g.divergences() > 3 {
+		steady = !(steady && g.aimHigher()) && steady
+		g.Window = 3 * j.schedule().closing
+	} else if g.divergences() > 1 {
+		steady, g.Window = false, 3*j.schedule().closing
+	}
+	if j.Warmup > 0 {
+		g.Window += g.Window / 2
+		steady = g.Iterations >= j.Warmup
+	}
+	if steady || j.Warmup == 0 && g.Windows >= mostWindows {
+		g.Stage = sampling
+	}
+}
+
+// reopen drops the kept draws, which diverged too often, and tunes a shorter step.
+func (g *group) reopen(j *job, thin int) {
+	g.aimHigher()
+	g.Iterations, g.Dropped, g.Kept = g.Iterations+g.Kept*thin, g.Dropped+g.Kept, 0
+	g.Stage, g.Window, g.Windows = closing, 3*j.schedule().closing, 0
+	for _, c := range g.Chains {
+		c.Undefined = 0
+	}
+}
