@@ -1,0 +1,136 @@
+package trace
+
+import (
+	"strings"
+
+	"github.com/carlo-mc/carlo/internal/stan/library"
+	"github.com/carlo-mc/carlo/internal/stan/syntax"
+	"github.com/carlo-mc/carlo/internal/stan/value"
+)
+
+// A callee is what one name means at one place: functions of the user's, of the library, or both.
+type callee struct {
+	at      syntax.Pos
+	site    int
+	name    string
+	user    []*function
+	builtin *library.Function
+	weight  int  // what a call adds to the depth
+	density bool // called by a name that promises the constants
+	formula bool
+}
+
+// find returns what a name means, or nil.
+func (c *compiler) find(at syntax.Pos, name string) *callee {
+	const nestingPerCall = 32 // deeply nested code takes as much stack as a call
+	f := &callee{
+		at: at, site: c.site(), name: name, builtin: library.Lookup(name), weight: 1 + c.nesting/nestingPerCall,
+		density: strings.HasSuffix(name, "_lpdf") || strings.HasSuffix(name, "_lpmf"), formula: c.formula,
+	}
+	defined := name
+	if strings.HasSuffix(name, "_lupdf") || strings.HasSuffix(name, "_lupmf") {
+		defined = name[:len(name)-4] + name[len(name)-3:]
+	}
+	if id, ok := c.named[defined]; ok {
+		f.user = c.program.overloads[id]
+	} else if f.builtin == nil {
+		return nil
+	}
+	return f
+}
+
+func (c *compiler) callee(at syntax.Pos, name string) *callee {
+	f := c.find(at, name)
+	if f == nil {
+		panic(at.Errorf("there is no function called %s", name).WithHint(syntax.Suggest(name, library.Names())))
+	}
+	return f
+}
+
+func (c *compiler) call(e *syntax.Call) expr {
+	if e.Name == "target" {
+		return func(m *machine) value.Value { return value.RealOf(m.target()) }
+	}
+	args := make([]expr, len(e.Args))
+	for i, arg := range e.Args {
+		if id, ok := c.functionName(arg); ok {
+			args[i] = constant(value.FunctionOf(id))
+		} else {
+			args[i] = c.expr(arg)
+		}
+	}
+	return c.builtin(e.Pos, e.Name, args)
+}
+
+// functionName reports whether e names a user's function, as the argument of a solver does.
+func (c *compiler) functionName(e syntax.Expr) (id int, ok bool) {
+	name, ok := e.(*syntax.Ident)
+	if !ok {
+		return 0, false
+	}
+	if _, isVariable := c.names[name.Name]; isVariable {
+		return 0, false
+	}
+	if id, ok = c.named[name.Name]; !ok {
+		id, ok = c.named[strings.NewReplacer("_lupdf", "_lpdf", "_lupmf", "_lpmf").Replace(name.Name)]
+	}
+	return id, ok
+}
+
+func (c *compiler) builtin(at syntax.Pos, name string, args []expr) expr {
+	f := c.callee(at, name)
+	return func(m *machine) value.Value {
+		arguments := m.arguments
+		result := f.call(m, m.evaluate(args))
+		m.arguments = arguments
+		return result
+	}
+}
+
+// with is call for arguments that may be on Go's stack.
+func (f *callee) with(m *machine, args ...value.Value) value.Value {
+	arguments := m.arguments
+	copied := m.arguments.take(len(args))
+	copy(copied, args)
+	result := f.call(m, copied)
+	m.arguments = arguments
+	return result
+}
+
+func (f *callee) call(m *machine, args []value.Value) value.Value {
+	m.at = f.at
+	if user := bestOverload(f.user, args); user != nil && (f.builtin == nil || user.promotions(args) == 0 || !f.builtinTakes(args)) {
+		return m.invoke(f, user, args)
+	} else if f.builtin == nil {
+		m.fail("%s cannot take (%s)", f.name, value.List(typesOf(args)))
+	}
+	if f.formula {
+		f.supplyInts(m, args)
+	}
+	if f.builtin.Random {
+		m.reseed(f.site)
+	}
+	// A constant that is dropped on one side of a branch only would change the posterior.
+	m.library.DropConstants = m.graph != nil && !m.exact && !m.normalised && m.active == always
+	result := f.builtin.Call(&m.library, args...)
+	if !result.IsScalar() {
+		m.watch()
+	}
+	if m.point != nil && result.Kind == value.Int {
+		return m.point.numbers(result)
+	}
+	return result
+}
+
+func (f *callee) builtinTakes(args []value.Value) bool {
+	_, ok := f.builtin.Result(typesOf(args))
+	return ok
+}
+
+func typesOf(args []value.Value) []value.Type {
+	types := make([]value.Type, len(args))
+	for i, arg := range args {
+		types[i] = arg.Type
+	}
+	return types
+}

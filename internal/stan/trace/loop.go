@@ -1,0 +1,131 @@
+package trace
+
+import (
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/stan/syntax"
+	"github.com/carlo-mc/carlo/internal/stan/value"
+)
+
+// A loop is what the three kinds of loop share.
+type loop struct {
+	at     syntax.Pos
+	site   int
+	slot   int // of its variable
+	body   stmt
+	leaves bool // whether it may end early
+}
+
+func (c *compiler) loop(at syntax.Pos, name string, body syntax.Stmt) *loop {
+	defer c.forget(len(c.scope))
+	l, outerLeaves := &loop{at: at, site: c.site()}, c.leaves
+	if name != "" {
+		l.slot = c.define(at, name)
+	}
+	c.leaves = false
+	l.body = c.block(body)
+	l.leaves, c.leaves = c.leaves, c.leaves || outerLeaves
+	return l
+}
+
+func (c *compiler) while(s *syntax.While) stmt {
+	test, l := c.test(s.Cond), c.loop(s.Pos, "", s.Body)
+	return func(m *machine) {
+		m.repeat(l, unbounded, func(turn int) graph.Cond {
+			if turn > MaxTurns {
+				m.at = s.Pos
+				m.stop("this loop takes more than the limit of %d turns", MaxTurns)
+			}
+			if m.active == always {
+				return test(m)
+			}
+			more := never
+			m.attempt(func(m *machine) { more = test(m) })
+			return more
+		})
+	}
+}
+
+func (c *compiler) forRange(s *syntax.For) stmt {
+	low, high, l := c.expr(s.Low), c.expr(s.High), c.loop(s.Pos, s.Name, s.Body)
+	return func(m *machine) {
+		first, last := low(m).Scalar, high(m).Scalar
+		if first.Graph() != nil || last.Graph() != nil {
+			m.repeat(l, unbounded, func(turn int) graph.Cond {
+				i := first.Shift(float64(turn))
+				m.frame[l.slot].Value = value.IntOf(i)
+				return m.decide(i.LessEq(last))
+			})
+			return
+		}
+		start := int(first.Float())
+		m.repeat(l, max(0, int(last.Float())-start+1), func(turn int) graph.Cond {
+			m.frame[l.slot].Value = value.OfInt(start + turn)
+			return always
+		})
+	}
+}
+
+func (c *compiler) forEach(s *syntax.ForEach) stmt {
+	container, l := c.expr(s.Over), c.loop(s.Pos, s.Name, s.Body)
+	return func(m *machine) {
+		over := container(m)
+		turns, element := over.Len, over.Index
+		if over.Kind == value.Matrix && over.Arrays == 0 { // by columns
+			turns, element = over.Size, func(i int) value.Value { return over.Index(i % over.Len).Index(i / over.Len) }
+		}
+		m.repeat(l, turns, func(turn int) graph.Cond {
+			m.frame[l.slot].Value = element(turn)
+			return always
+		})
+	}
+}
+
+// unbounded is the number of turns of a loop that only its condition ends.
+const unbounded = -1
+
+// repeat runs a loop. Before each turn, next prepares it and says in which lanes it takes place.
+func (m *machine) repeat(l *loop, turns int, next func(turn int) graph.Cond) {
+	entry, outer, path, site := m.active, m.exits, m.path, &m.sites[l.site]
+	if m.at = l.at; !l.leaves && turns > MaxSteps-m.steps {
+		m.spend(turns)
+	}
+	m.continued, m.broken = never, never
+	firstPath, turn := graph.Mix(path, uint64(l.site)), 0
+	for ; turn != turns && m.active != never; turn++ {
+		m.path = firstPath + uint64(turn)
+		more := next(turn)
+		if more == never {
+			break
+		} else if more != always {
+			m.broken, m.active = m.broken.Or(m.active.And(more.Not())), m.active.And(more)
+		}
+		if turns == unbounded && m.active != entry && turn >= site.allowed {
+			m.attempt((*machine).giveUp)
+			break
+		}
+		m.at = l.at
+		m.spend(1)
+		m.turn(l.body)
+	}
+	site.most = max(site.most, turn)
+	if m.broken != never {
+		if m.active = entry.And(m.active.Or(m.broken)); m.returned == outer.returned {
+			m.active = entry
+		}
+	}
+	m.continued, m.broken, m.path = outer.continued, outer.broken, path
+}
+
+// turn runs the body of a loop, and then takes back the lanes that met a continue.
+func (m *machine) turn(body stmt) {
+	entry, broken, returned := m.active, m.broken, m.returned
+	if body(m); m.continued == never {
+		return
+	}
+	if m.broken == broken && m.returned == returned {
+		m.active = entry
+	} else {
+		m.active = entry.And(m.active.Or(m.continued))
+	}
+	m.continued = never
+}

@@ -1,0 +1,145 @@
+package trace
+
+import (
+	"context"
+	"io"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/stan/library"
+	"github.com/carlo-mc/carlo/internal/stan/syntax"
+	"github.com/carlo-mc/carlo/internal/stan/value"
+)
+
+// The limits on one run of a program.
+const (
+	// MaxSteps is the most turns of loops and calls of functions, all together.
+	MaxSteps = 500_000_000
+	// MaxTurns is the most turns of one while loop.
+	MaxTurns = 20_000_000
+	// MaxDepth is the deepest that calls may nest.
+	MaxDepth = 10_000
+	// MaxNodes is the most operations on parameters.
+	MaxNodes = 50_000_000
+	// MaxParameters is the most free coordinates.
+	MaxParameters = 2_000_000
+	// MaxVariables is the most scalars in the output of one draw.
+	MaxVariables = 20_000_000
+)
+
+var (
+	zero, one     = graph.Const(0), graph.Const(1)
+	always, never = graph.Bool(true), graph.Bool(false)
+)
+
+// A machine is the state of one run.
+type machine struct {
+	position
+	exits
+	program *Program
+	ctx     context.Context
+	at      syntax.Pos // of what is running
+	library library.Context
+	draws   generator
+
+	// active holds in the lanes that reach the code that is running.
+	active graph.Cond
+	result value.Value // of the function that is running, in the lanes that have returned
+
+	terms      []graph.Value // of the log density
+	rejections []graph.Cond
+	// hidden says that a rejection may stand for something else: a fault that ends the run, or,
+	// if cut is set too, a point that needs more than the graph holds.
+	hidden, cut bool
+	printed     bool
+	halted      bool // by a limit or the context
+
+	graph    *graph.Graph // nil in a run on numbers
+	maxNodes int
+	steps    int
+	sites    []siteState
+	tables   []*graph.Table
+	numbers  []float64 // working memory
+	point    *replay   // if set, conditions on nodes are decided by their values at one point
+	output   io.Writer // for print
+	// explaining makes a term that is not finite a rejection, so that its line is known.
+	explaining bool
+	// exact keeps the constants that a sampling statement may drop.
+	exact bool
+}
+
+// A position is what must be put back when a failure unwinds the stack.
+type position struct {
+	frame      []variable
+	frames     stack[variable]
+	arguments  stack[value.Value]
+	depth      int
+	path       uint64 // a hash of the calls and turns that lead here
+	normalised bool   // whether an _lpdf function was called as such, so that it keeps its constants
+}
+
+// A siteState is about one loop or function.
+type siteState struct {
+	most    int // the most turns, or the deepest recursion, seen
+	allowed int // how far to go once lanes disagree on whether to stop
+	depth   int
+	entered graph.Cond // the lanes in the outermost call
+}
+
+type variable struct {
+	value.Value
+	born graph.Cond // the lanes that reached its declaration
+}
+
+// A stack lends short-lived slices. Putting back a copy of it frees what was taken since.
+type stack[T any] struct{ free []T }
+
+func (s *stack[T]) take(n int) []T {
+	if n > len(s.free) {
+		s.free = make([]T, 4*n+16)
+	}
+	taken := s.free[:n:n]
+	s.free = s.free[n:]
+	return taken
+}
+
+func (p *Program) newMachine(ctx context.Context) *machine {
+	m := &machine{program: p, ctx: ctx, active: always, maxNodes: MaxNodes, sites: make([]siteState, p.sites)}
+	m.frame = make([]variable, p.slots)
+	m.frames.free, m.arguments.free = make([]variable, 32), make([]value.Value, 32)
+	m.library = library.Context{Reject: m.rejectArgument, Apply: m.apply, Isolate: m.isolate, Jacobian: m.addTerm}
+	return m
+}
+
+// spend counts steps against the limits.
+func (m *machine) spend(steps int) {
+	if m.steps += steps; m.steps > MaxSteps {
+		m.stop("the program takes more than the limit of %d turns of loops and calls", MaxSteps)
+	}
+	m.watch()
+}
+
+// watch stops a run that is cancelled, or whose graph is too large.
+func (m *machine) watch() {
+	if err := m.ctx.Err(); err != nil {
+		panic(halt{err})
+	}
+	if m.graph != nil && m.graph.Len() > m.maxNodes {
+		if m.maxNodes < MaxNodes {
+			panic(halt{errUntraceable})
+		}
+		m.stop("the program makes more than the limit of %d operations on parameters", MaxNodes)
+	}
+}
+
+// addTerm adds x to the log density in the active lanes.
+func (m *machine) addTerm(x graph.Value) {
+	if m.explaining && x.IsFinite() != always {
+		m.reject(always, "this adds %v to the log density", value.RealOf(x))
+	}
+	x = m.active.Select(x, zero)
+	if last := len(m.terms) - 1; last >= 0 && x.Graph() == nil && m.terms[last].Graph() == nil {
+		m.terms[last] = m.terms[last].Add(x)
+	} else if x != zero {
+		m.terms = append(m.terms, x)
+	}
+}

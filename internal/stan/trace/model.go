@@ -1,0 +1,152 @@
+package trace
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/stan/data"
+	"github.com/carlo-mc/carlo/internal/stan/value"
+	"github.com/carlo-mc/carlo/rng"
+)
+
+// A Model is a program with its data. It is safe for concurrent use.
+type Model struct {
+	program *Program
+	output  io.Writer
+	frame   []variable // the data and transformed data, which nothing changes
+	// Dim is the number of free coordinates.
+	Dim int
+	// Plain lists the coordinates that are parameters as they stand.
+	Plain []int
+}
+
+// Bind reads the data and runs the transformed data block, which draws from the seed. Output,
+// unless it is nil, receives what the program prints.
+func (p *Program) Bind(ctx context.Context, set *data.Set, seed uint64, output io.Writer) (*Model, error) {
+	set, err := set.Bind(p.source.Data)
+	if err != nil {
+		return nil, err
+	}
+	m := p.newMachine(ctx)
+	m.output, m.draws.key = output, graph.Bits(rng.New(seed).Uint64())
+	b := &Model{program: p, output: output, frame: m.frame}
+	err = m.run(func() {
+		m.readData(set)
+		p.transformedData.run(m)
+		for _, d := range p.parameters.declared {
+			d.typ.eachPart(d.shape(m, d.typ), 0, func(t *declaredType, s *value.Shape, _ int) {
+				if set := d.setOf(t, s); set == nil {
+					for i := 0; t.isPlain() && i < min(s.Size, MaxParameters); i++ {
+						b.Plain = append(b.Plain, b.Dim+i)
+					}
+					b.Dim += s.Size
+				} else if s.Size > 0 {
+					b.Dim += s.Size / s.Element().Size * set.Free()
+				}
+			})
+			if m.at = d.at; b.Dim > MaxParameters {
+				m.stop("the program has more than the limit of %d parameters", MaxParameters)
+			}
+		}
+	})
+	return b, err
+}
+
+// Printing reports whether what the program prints goes anywhere.
+func (b *Model) Printing() bool { return b.output != nil }
+
+func (b *Model) newMachine() *machine {
+	m := b.program.newMachine(context.Background())
+	copy(m.frame, b.frame)
+	return m
+}
+
+// transform defines the parameters and the transformed parameters.
+func (m *machine) transform(next func(n int) []graph.Value) {
+	for _, d := range m.program.parameters.declared {
+		m.constrain(d, next)
+	}
+	m.program.transformedParameters.run(m)
+}
+
+// density returns the log density of the coordinates that next gives.
+func (m *machine) density(next func(n int) []graph.Value) graph.Value {
+	m.transform(next)
+	m.program.model.run(m)
+	return m.poisoned(m.terms...)
+}
+
+// A Trace is the graph of a run.
+type Trace struct {
+	// Function is nil if every point must be run on its own.
+	*graph.Function
+	// Hidden says that a point that the graph rejects must be run on its own, since it may hold a
+	// fault of the program or, if Cut is set too, be a valid point that the graph does not cover.
+	Hidden, Cut bool
+	// Prints says that the run may reach a print statement.
+	Prints bool
+}
+
+// Density traces the map from the free coordinates to the log density.
+func (b *Model) Density(ctx context.Context) (Trace, error) {
+	return b.trace(ctx, MaxNodes, func(m *machine, next func(int) []graph.Value) []graph.Value {
+		return []graph.Value{m.density(next)}
+	})
+}
+
+// A recipe computes outputs from the free coordinates.
+type recipe func(m *machine, next func(n int) []graph.Value) []graph.Value
+
+// trace records a recipe. If a loop or a recursion depends on nodes, trial runs on numbers show
+// how far to unroll it.
+func (b *Model) trace(ctx context.Context, maxNodes int, run recipe) (Trace, error) {
+	m := b.newMachine()
+	m.ctx, m.maxNodes = ctx, maxNodes
+	t, err := m.record(run)
+	if err != nil || !t.Cut || m.graph.Len() > maxNodes {
+		return t, err
+	}
+	const unrolledNodes = 1 << 21
+	unrolling := b.newMachine()
+	unrolling.ctx, unrolling.exact, unrolling.maxNodes = ctx, true, min(m.graph.Len()+unrolledNodes, maxNodes-1)
+	if err := b.rehearse(ctx, run, unrolling.sites); err != nil {
+		return t, err
+	}
+	return unrolling.record(run)
+}
+
+func (m *machine) record(run recipe) (Trace, error) {
+	m.graph = graph.New()
+	var outputs []graph.Value
+	switch err := m.run(func() { outputs = run(m, m.newInputs) }); {
+	case errors.Is(err, errUntraceable):
+		return Trace{Hidden: true, Cut: true, Prints: m.printed}, nil
+	case err != nil:
+		return Trace{}, err
+	}
+	return Trace{m.graph.Function(outputs...), m.hidden, m.cut, m.printed}, nil
+}
+
+// rehearse allows each loop and function somewhat more than it needs at a few fixed points.
+func (b *Model) rehearse(ctx context.Context, run recipe, sites []siteState) error {
+	const points, spareTurns = 8, 6
+	stream := rng.New(0)
+	for range points {
+		x := make([]float64, b.Dim)
+		for i := range x {
+			x[i] = 4*stream.Float64() - 2
+		}
+		m := b.newMachine()
+		m.ctx, m.draws.key = ctx, graph.Bits(stream.Uint64())
+		if err := m.run(func() { run(m, taker(&x)) }); m.halted {
+			return err
+		}
+		for i, site := range m.sites {
+			sites[i].allowed = max(sites[i].allowed, int(math.Ceil(1.25*float64(site.most)))+spareTurns)
+		}
+	}
+	return nil
+}

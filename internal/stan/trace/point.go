@@ -1,0 +1,97 @@
+package trace
+
+import (
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/stan/value"
+)
+
+// A replay holds the value at one point of each node of a graph that is still growing.
+type replay struct {
+	graph  *graph.Graph
+	inputs []float64
+	values []graph.Value
+	args   []graph.Value
+}
+
+// at returns x as a number.
+func (r *replay) at(x graph.Value) graph.Value {
+	if x.Graph() == nil {
+		return x
+	}
+	g := r.graph
+	for len(r.values) <= int(g.Node(x)) {
+		id := graph.ID(len(r.values))
+		r.args = r.args[:0]
+		for _, operand := range g.Operands(id) {
+			r.args = append(r.args, r.values[operand])
+		}
+		switch g.Op(id) {
+		case graph.OpInput:
+			r.values = append(r.values, graph.Const(r.inputs[g.Literal(id)]))
+		case graph.OpCall:
+			r.values = append(append(r.values, zero), g.Routine(id).Call(r.args...)...)
+		default:
+			r.values = append(r.values, g.Rebuild(id, r.args))
+		}
+	}
+	return r.values[g.Node(x)]
+}
+
+// numbers returns v with numbers in place of its nodes.
+func (r *replay) numbers(v value.Value) value.Value {
+	v = v.Clone()
+	v.Scalar = r.at(v.Scalar)
+	for i, x := range v.Elems {
+		v.Elems[i] = r.at(x)
+	}
+	return v
+}
+
+// taker returns a function that takes the next n coordinates from x.
+func taker(x *[]float64) func(n int) []graph.Value {
+	return func(n int) []graph.Value {
+		taken := make([]graph.Value, n)
+		for i := range taken {
+			taken[i] = graph.Const((*x)[i])
+		}
+		*x = (*x)[n:]
+		return taken
+	}
+}
+
+// newInputs adds n inputs to the graph.
+func (m *machine) newInputs(n int) []graph.Value {
+	inputs := make([]graph.Value, n)
+	for i := range inputs {
+		inputs[i] = m.graph.Input()
+	}
+	return inputs
+}
+
+// Explain says why the log density at x is not finite: with a [*Rejection] if the point is merely
+// impossible. It returns nil if the log density is finite.
+func (b *Model) Explain(x []float64) error {
+	m := b.newMachine()
+	m.explaining = true
+	return m.run(func() { m.density(taker(&x)) })
+}
+
+// DensityAt returns the log density at x, following only the branches that x takes. If gradient
+// is not nil it fills that too. It agrees with the graph of a model that is cut.
+func (b *Model) DensityAt(x, gradient []float64) (logDensity float64, err error) {
+	m := b.newMachine()
+	if gradient == nil {
+		err = m.run(func() { logDensity = m.density(taker(&x)).Float() })
+		return logDensity, err
+	}
+	m.graph, m.exact = graph.New(), true
+	m.point = &replay{graph: m.graph, inputs: x}
+	err = m.run(func() {
+		y := m.density(m.newInputs)
+		logDensity = m.point.at(y).Float()
+		for i, partial := range graph.Gradient(y, m.graph.Inputs()) {
+			gradient[i] = m.point.at(partial).Float()
+		}
+	})
+	return logDensity, err
+}

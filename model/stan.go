@@ -1,0 +1,79 @@
+package model
+
+import (
+	"context"
+	"io"
+
+	"github.com/carlo-mc/carlo/internal/stan/syntax"
+	"github.com/carlo-mc/carlo/internal/stan/trace"
+	"github.com/carlo-mc/carlo/mcmc"
+)
+
+// A Program is a Stan program that is ready for its data.
+type Program struct{ code *trace.Program }
+
+// Compile compiles the text of a Stan program. The name stands for it in errors. The text may not
+// use #include, so it cannot reach any file.
+func Compile(name, source string) (*Program, error) {
+	return compile(syntax.ParseProgram(name, source, nil))
+}
+
+// CompileFile compiles the Stan program in a file.
+func CompileFile(path string) (*Program, error) { return compile(syntax.ParseFile(path)) }
+
+func compile(source *syntax.Program, err error) (*Program, error) {
+	if err != nil {
+		return nil, err
+	}
+	code, err := trace.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{code}, nil
+}
+
+// Options are the settings of [Program.Bind]. The zero value serves.
+type Options struct {
+	// Seed fixes the draws of the transformed data block.
+	Seed uint64
+	// Starts gives starting values for some or all parameters: one Data for all chains, or several,
+	// which the chains take in turn.
+	Starts []Data
+	// Output receives what the program prints, a line at a time. By default that is dropped.
+	Output io.Writer
+}
+
+// Bind checks the data against the program's declarations, runs its transformed data block and
+// returns the posterior. The context bounds this call alone.
+func (p *Program) Bind(ctx context.Context, data Data, o Options) (*Posterior, error) {
+	if o.Output != nil {
+		o.Output = &lockedWriter{writer: o.Output}
+	}
+	m, err := p.code.Bind(ctx, data.set, o.Seed, o.Output)
+	if err != nil {
+		return nil, err
+	}
+	posterior := &Posterior{model: m, starts: o.Starts}
+	variables, err := m.Variables()
+	if err != nil {
+		return nil, err
+	}
+	posterior.variables = make([]mcmc.Variable, len(variables))
+	for i, v := range variables {
+		if posterior.variables[i] = (mcmc.Variable{Name: v.Name, Role: mcmc.Derived}); v.Sampled {
+			posterior.variables[i].Role = mcmc.Parameter
+		}
+	}
+	if posterior.density, err = compileTrace(m.Density(ctx)); err != nil {
+		return nil, err
+	}
+	if posterior.outputs, err = compileTrace(m.Outputs(ctx)); err != nil {
+		return nil, err
+	}
+	for chain := range o.Starts {
+		if _, err := posterior.Start(chain, make([]float64, m.Dim)); err != nil && !isRejection(err) {
+			return nil, err
+		}
+	}
+	return posterior, nil
+}

@@ -1,0 +1,111 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/internal/stan/trace"
+	"github.com/carlo-mc/carlo/mcmc"
+)
+
+// NewOutput implements [mcmc.Model]. The variables are the parameters, transformed parameters and
+// generated quantities. As in Stan, if the last block rejects a draw, its variables are NaN there.
+func (p *Posterior) NewOutput(lanes int) mcmc.Output {
+	fill := p.newOutputKernel(lanes)
+	point, row := make([]float64, p.model.Dim), make([]float64, len(p.variables))
+	return func(x []float64, keys []uint64, values []float64) error {
+		for lane, status := range fill(x, keys, values) {
+			if !math.IsNaN(status) || !readLane(point, x, lanes, lane) {
+				continue
+			}
+			err := p.model.OutputsAt(point, keys[lane], p.density.Prints, row)
+			if rejection, ok := errors.AsType[*trace.Rejection](err); ok {
+				p.failures.add(rejection, keys[lane])
+			} else if err != nil {
+				return err
+			}
+			writeLane(values, row, lanes, lane)
+		}
+		return nil
+	}
+}
+
+// newOutputKernel returns a function that fills the values. The row that it returns, if any, is
+// NaN in the lanes that must be run on their own.
+func (p *Posterior) newOutputKernel(lanes int) func(x []float64, keys []uint64, values []float64) []float64 {
+	if p.outputs.kernels == nil || p.model.Printing() && (p.outputs.Prints || p.density.Prints) {
+		none := slices.Repeat([]float64{math.NaN()}, lanes)
+		return func([]float64, []uint64, []float64) []float64 { return none }
+	}
+	m, coordinates, size := p.outputs.kernels.newValues(lanes), p.model.Dim*lanes, len(p.variables)*lanes
+	inputs := kernel.Aligned(coordinates + lanes)
+	var withStatus []float64
+	if len(p.outputs.Outputs()) > len(p.variables) {
+		withStatus = kernel.Aligned(size + lanes)
+	}
+	return func(x []float64, keys []uint64, values []float64) []float64 {
+		copy(inputs[:coordinates], x)
+		for lane, key := range keys {
+			inputs[coordinates+lane] = math.Float64frombits(key)
+		}
+		if withStatus == nil {
+			m.Run(1, inputs, values)
+			return nil
+		}
+		m.Run(1, inputs, withStatus)
+		copy(values, withStatus[:size])
+		return withStatus[size:]
+	}
+}
+
+// Problems describes, line by line, the draws so far whose generated quantities were rejected.
+func (p *Posterior) Problems() []string {
+	p.failures.Lock()
+	defer p.failures.Unlock()
+	var problems []string
+	for _, place := range slices.Sorted(maps.Keys(p.failures.byPlace)) {
+		problems = append(problems, fmt.Sprintf("The generated quantities of some draws failed, and are NaN there: %s", p.failures.byPlace[place].reason))
+	}
+	return problems
+}
+
+// failures keeps one example for each place in the program.
+type failures struct {
+	sync.Mutex
+	byPlace map[string]failure
+}
+
+type failure struct {
+	key    uint64 // of the draw; the least is kept, so that the order of threads does not matter
+	reason string
+}
+
+func (f *failures) add(r *trace.Rejection, key uint64) {
+	f.Lock()
+	defer f.Unlock()
+	if f.byPlace == nil {
+		f.byPlace = map[string]failure{}
+	}
+	place := r.Cause.Pos.String()
+	if old, ok := f.byPlace[place]; !ok || key < old.key {
+		f.byPlace[place] = failure{key, r.Cause.Summary()}
+	}
+}
+
+// A lockedWriter lets many goroutines print.
+type lockedWriter struct {
+	mutex  sync.Mutex
+	writer io.Writer
+}
+
+func (w *lockedWriter) Write(text []byte) (int, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.writer.Write(text)
+}

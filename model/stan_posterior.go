@@ -1,0 +1,123 @@
+package model
+
+import (
+	"errors"
+	"math"
+
+	"github.com/carlo-mc/carlo/internal/stan/trace"
+	"github.com/carlo-mc/carlo/mcmc"
+)
+
+// A Posterior is a Stan program with its data. It is an [mcmc.Target], whose coordinates are
+// Stan's unconstrained parameters.
+type Posterior struct {
+	model            *trace.Model
+	variables        []mcmc.Variable
+	starts           []Data
+	density, outputs compiledTrace
+	failures         failures
+}
+
+// A compiledTrace is a trace with its kernels, which are nil if it has no graph.
+type compiledTrace struct {
+	trace.Trace
+	kernels *compiled
+}
+
+func compileTrace(t trace.Trace, err error) (compiledTrace, error) {
+	if t.Function == nil {
+		return compiledTrace{Trace: t}, err
+	}
+	return compiledTrace{t, newCompiled(t.Function)}, err
+}
+
+// Describe implements [mcmc.Model].
+func (p *Posterior) Describe() mcmc.Description {
+	const pointAtATime = 1_000_000
+	d := mcmc.Description{Dim: p.model.Dim, Variables: p.variables, Smooth: true, Cost: pointAtATime}
+	if p.density.kernels != nil {
+		d.Cost = p.density.kernels.cost()
+	}
+	return d
+}
+
+// Start implements [mcmc.Model].
+func (p *Posterior) Start(chain int, x []float64) (complete bool, err error) {
+	if len(p.starts) == 0 {
+		return false, nil
+	}
+	return p.model.Start(p.starts[chain%len(p.starts)].set, x)
+}
+
+// Explain implements [mcmc.Target].
+func (p *Posterior) Explain(x []float64) error { return p.model.Explain(x) }
+
+// NewDensity implements [mcmc.Target].
+func (p *Posterior) NewDensity(lanes int) mcmc.Evaluator {
+	evaluate := p.newEvaluator(lanes, (*compiled).newDensity)
+	return func(x, logDensity, _ []float64) error { return evaluate(x, logDensity, nil) }
+}
+
+// NewGradient implements [mcmc.Target].
+func (p *Posterior) NewGradient(lanes int) mcmc.Evaluator {
+	return p.newEvaluator(lanes, (*compiled).newGradient)
+}
+
+// newEvaluator runs a kernel, and then on its own each point that the kernel leaves in doubt.
+func (p *Posterior) newEvaluator(lanes int, newKernel func(*compiled, int) mcmc.Evaluator) mcmc.Evaluator {
+	evaluate := func(_, logDensity, _ []float64) error {
+		for lane := range lanes {
+			logDensity[lane] = math.NaN()
+		}
+		return nil
+	}
+	if p.density.kernels != nil {
+		evaluate = newKernel(p.density.kernels, lanes)
+	}
+	if !p.density.Hidden {
+		return evaluate
+	}
+	point, partials := make([]float64, p.model.Dim), make([]float64, p.model.Dim)
+	return func(x, logDensity, gradient []float64) error {
+		err := evaluate(x, logDensity, gradient)
+		for lane := 0; lane < lanes && err == nil; lane++ {
+			if !math.IsNaN(logDensity[lane]) || !readLane(point, x, lanes, lane) {
+				continue
+			}
+			switch {
+			case !p.density.Cut:
+				_, err = p.model.DensityAt(point, nil)
+			case gradient == nil:
+				logDensity[lane], err = p.model.DensityAt(point, nil)
+			default:
+				logDensity[lane], err = p.model.DensityAt(point, partials)
+				writeLane(gradient, partials, lanes, lane)
+			}
+			if isRejection(err) {
+				logDensity[lane], err = math.NaN(), nil
+			}
+		}
+		return err
+	}
+}
+
+func isRejection(err error) bool {
+	_, ok := errors.AsType[*trace.Rejection](err)
+	return ok
+}
+
+// readLane copies one lane of some rows, and reports whether it is all finite.
+func readLane(point, rows []float64, lanes, lane int) bool {
+	for i := range point {
+		if point[i] = rows[i*lanes+lane]; !(math.Abs(point[i]) <= math.MaxFloat64) {
+			return false
+		}
+	}
+	return true
+}
+
+func writeLane(rows, point []float64, lanes, lane int) {
+	for i, x := range point {
+		rows[i*lanes+lane] = x
+	}
+}
