@@ -1,0 +1,117 @@
+package check
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/carlo-mc/carlo/internal/stan/library"
+	"github.com/carlo-mc/carlo/internal/stan/syntax"
+	"github.com/carlo-mc/carlo/internal/stan/value"
+)
+
+func (c *checker) call(e *syntax.Call) value.Type {
+	builtIn := library.Lookup(e.Name)
+	switch {
+	case e.Name == "target" && len(e.Args) == 0:
+		c.mayCall(e.Pos, e.Name, nil)
+		return realType
+	case !c.defined(e.Name):
+		err := UnknownFunction(e.Pos, e.Name, slices.Collect(maps.Keys(c.functions)))
+		if _, ok := c.variables[e.Name]; ok {
+			err.Hint = "it is a variable: index it with square brackets, or multiply with *"
+		}
+		panic(err)
+	case e.Bar && !hasSuffix(e.Name, "_lpdf", "_lupdf", "_lpmf", "_lupmf", "_cdf", "_lcdf", "_lccdf"):
+		panic(e.Errorf("%s takes commas between its arguments, not |", e.Name))
+	case builtIn != nil && builtIn.TakesFunction() && c.functions[e.Name] == nil:
+		return c.solver(e, builtIn)
+	}
+	t, f := c.resolve(e.Pos, e.Name, c.exprs(e.Args))
+	c.mayCall(e.Pos, e.Name, f)
+	return t
+}
+
+func (c *checker) defined(name string) bool {
+	return c.functions[normalised(name)] != nil || library.Lookup(name) != nil
+}
+
+func takesNothing(name string) bool {
+	f := library.Lookup(name)
+	return f != nil && f.Takes(0)
+}
+
+// UnknownFunction returns the error for a name that is neither in the library nor among others.
+func UnknownFunction(at syntax.Pos, name string, others []string) *syntax.Error {
+	if why, omitted := library.Omitted(name); omitted {
+		return at.Errorf("%s is not supported", name).WithHint(why)
+	}
+	err := at.Errorf("there is no function %s", name)
+	stem := name[:max(strings.LastIndexByte(name, '_'), 0)]
+	switch {
+	case library.Density(name) != nil:
+		return err.WithHint("it is a distribution: its log density is " + normalised(library.Density(name).Name))
+	case library.Density(stem) != nil && hasSuffix(name, "_pdf", "_pmf", "_lpdf", "_lpmf", "_lupdf", "_lupmf"):
+		return err.WithHint("the log density is " + normalised(library.Density(stem).Name))
+	}
+	return err.WithHint(syntax.Suggest(name, append(library.Names(), others...)))
+}
+
+// resolve returns the result of a function for the arguments, and the overload if it is the user's.
+func (c *checker) resolve(at syntax.Pos, name string, args []value.Type) (value.Type, *function) {
+	t, f, ok := c.match(at, name, args)
+	if !ok {
+		panic(c.mismatch(at, name, args))
+	}
+	return t, f
+}
+
+func (c *checker) match(at syntax.Pos, name string, args []value.Type) (value.Type, *function, bool) {
+	if f := c.overload(at, name, args); f != nil {
+		return f.result, f, true
+	}
+	if builtIn := library.Lookup(name); builtIn != nil {
+		t, ok := builtIn.Result(args)
+		return t, nil, ok
+	}
+	return value.Type{}, nil, false
+}
+
+func (c *checker) mismatch(at syntax.Pos, name string, args []value.Type) *syntax.Error {
+	const most = 6
+	var signatures []string
+	for _, f := range c.functions[normalised(name)] {
+		signatures = append(signatures, value.List(f.params))
+	}
+	if builtIn := library.Lookup(name); builtIn != nil {
+		signatures = append(signatures, builtIn.Signatures()...)
+	}
+	if signatures = slices.Compact(signatures); len(signatures) > most {
+		signatures = append(signatures[:most], "…")
+	}
+	return at.Errorf("%s cannot take (%s)", normalised(name), value.List(args)).WithHint("it takes (" + strings.Join(signatures, ") or (") + ")")
+}
+
+// solver checks a call whose first argument names a user's function.
+func (c *checker) solver(e *syntax.Call, solver *library.Function) value.Type {
+	var id *syntax.Ident
+	if len(e.Args) > 0 {
+		id, _ = e.Args[0].(*syntax.Ident)
+	}
+	switch {
+	case id == nil:
+		panic(e.Errorf("the first argument of %s must name a function", e.Name))
+	case c.functions[normalised(id.Name)] == nil:
+		panic(id.Errorf("the functions block defines no %s", id.Name).WithHint(syntax.Suggest(id.Name, slices.Collect(maps.Keys(c.functions)))))
+	case hasSuffix(id.Name, "_rng", "_lp"):
+		panic(id.Errorf("%s cannot call a function whose name ends in _rng or _lp", e.Name))
+	}
+	args := append([]value.Type{{Kind: value.Function}}, c.exprs(e.Args[1:])...)
+	t, _ := c.resolve(e.Pos, e.Name, args)
+	if params, result, ok := solver.Callback(args); ok {
+		if f := c.overload(id.Pos, id.Name, params); f == nil || !result.Accepts(f.result) {
+			panic(id.Errorf("for these arguments %s needs a function %s %s(%s)", e.Name, result, id.Name, value.List(params)))
+		}
+	}
+	return t
+}
