@@ -13,7 +13,7 @@ const (
 	MaxSize = 4 << 20
 	// MaxNesting is the deepest nesting of brackets, types and statements, else-if included.
 	MaxNesting = 1000
-	// MaxOperators is the most operators and subscripts in one statement or formula.
+	// MaxOperators is the most operators and subscripts in a statement. A formula counts its operands too.
 	MaxOperators = 100_000
 	// MaxIncludes is the most #include lines that a program may follow.
 	MaxIncludes = 1000

@@ -144,6 +144,9 @@ func (p *parser) optional() Expr {
 }
 
 func (p *parser) primary() Expr {
+	if p.formula { // a chain repeats its middle, so operands count too
+		p.countOperators(1)
+	}
 	t := p.peek()
 	switch {
 	case t.class == integer || t.class == decimal:

@@ -144,7 +144,7 @@ func (p *parser) leave() { p.depth-- }
 
 func (p *parser) countOperators(n int) {
 	if p.operators += n; p.operators > MaxOperators {
-		panic(p.peek().Errorf("the expression has more than the limit of %d operators", MaxOperators))
+		panic(p.peek().Errorf("the expression is longer than the limit of %d terms", MaxOperators))
 	}
 }
 

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -69,6 +70,14 @@ type Error struct {
 	Pos     Pos
 	Message string
 	Hint    string // what to try, or ""
+}
+
+// At returns err as an *Error, placed at p unless it has a place.
+func At(p Pos, err error) *Error {
+	if placed := (*Error)(nil); errors.As(err, &placed) {
+		return placed
+	}
+	return p.Errorf("%v", err)
 }
 
 // WithHint sets the hint and returns e.
