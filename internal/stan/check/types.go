@@ -34,7 +34,9 @@ func typeOf(t *syntax.Type) value.Type {
 	return u
 }
 
-func holdsInts(t value.Type) bool { return t.Kind == value.Int || slices.ContainsFunc(t.Fields, holdsInts) }
+func holdsInts(t value.Type) bool {
+	return t.Kind == value.Int || slices.ContainsFunc(t.Fields, holdsInts)
+}
 
 // common returns the type that both can be assigned to.
 func common(t, u value.Type) (value.Type, bool) {
