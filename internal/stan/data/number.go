@@ -21,7 +21,7 @@ func (s *scanner) number() (x float64, integer, ok bool) {
 			return x, false, true
 		}
 	}
-	return x, true, n > 0
+	return x, n > 0, n > 0
 }
 
 // signedWord takes a word with any sign before it.

@@ -23,6 +23,15 @@ func Bind(names []string, x []graph.Value) Values {
 	return v
 }
 
+// Of returns the values of the names.
+func (v Values) Of(names []string) []graph.Value {
+	x := make([]graph.Value, len(names))
+	for i, name := range names {
+		x[i] = v[name]
+	}
+	return x
+}
+
 // Eval returns the value of a formula of any type.
 func (v Values) Eval(e syntax.Expr) (value.Value, error) { return trace.Formula(e, v) }
 
@@ -49,6 +58,15 @@ func (v Values) Bounds(low, high syntax.Expr) (lo, hi graph.Value, err error) {
 		return lo, hi, low.Position().Errorf("nothing lies from %v up to %v", lo.Float(), hi.Float())
 	}
 	return lo, hi, nil
+}
+
+// IsInfinite reports whether a bound is left out, or is written as an infinity.
+func IsInfinite(bound syntax.Expr) bool {
+	if sign, ok := bound.(*syntax.Unary); ok {
+		return IsInfinite(sign.X)
+	}
+	literal, ok := bound.(*syntax.RealLit)
+	return bound == nil || ok && math.IsInf(literal.Value, 0)
 }
 
 // eval is Eval, but panics with a *syntax.Error.

@@ -5,6 +5,9 @@ func ParseFormula(source Source) (Expr, error) {
 	return parse(&source, scanner{formula: true}, (*parser).expr)
 }
 
+// Start returns the start of the source that a node is in.
+func Start(n Node) Pos { return Pos{Source: n.Position().Source} }
+
 // ParseDistribution parses the likes of normal(0, 1) T[45, ]. The arguments are formulas.
 func ParseDistribution(source Source) (Distribution, error) {
 	return parse(&source, scanner{formula: true}, (*parser).distribution)

@@ -1,0 +1,40 @@
+package model
+
+import (
+	"math"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/stan/formula"
+	"github.com/carlo-mc/carlo/rng"
+)
+
+// probe reports whether the density is smooth. Steps show in how it is written. Walls, such as that
+// of log(x) or of gamma_lpdf(x | 2, 1) at 0, are looked for at fixed points near and far.
+func (d *Density) probe(logDensity *graph.Function) (smooth bool, err error) {
+	const (
+		points      = 48
+		farthest    = 20 // on the sampler's scale; exp(−exp(x)) is still finite there
+		nearToBound = 8  // beyond this, rounding can put a point on its bound
+	)
+	smooth = !formula.HasSteps(d.written)
+	for _, r := range d.ranges {
+		smooth = smooth && !formula.HasSteps(r.Low) && !formula.HasSteps(r.High)
+	}
+	stream, u := rng.New(0), make([]float64, len(d.ranges))
+	for point := 1; point <= points && (smooth || d.signed); point++ {
+		reach := math.Pow(farthest, float64(point)/points)
+		for i, r := range d.ranges {
+			if u[i] = reach * (2*stream.Float64() - 1); !formula.IsInfinite(r.Low) || !formula.IsInfinite(r.High) {
+				u[i] *= float64(nearToBound) / farthest
+			}
+		}
+		log := logDensity.Apply(numbers(u)...)[0].Float()
+		if math.IsInf(log, 1) {
+			if err := d.refuseNegative(u); err != nil {
+				return false, err
+			}
+		}
+		smooth = smooth && !math.IsNaN(log) && !math.IsInf(log, 0)
+	}
+	return smooth, nil
+}
