@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/stan/formula"
@@ -67,14 +68,6 @@ func traceOver(names []string, build func(formula.Values) ([]graph.Value, error)
 	return f, err
 }
 
-func numbers(x []float64) []graph.Value {
-	values := make([]graph.Value, len(x))
-	for i := range x {
-		values[i] = graph.Const(x[i])
-	}
-	return values
-}
-
 // String returns the text of the formula.
 func (f *Formula) String() string { return f.text }
 
@@ -130,11 +123,11 @@ func (f *Formula) At(x ...float64) (float64, error) {
 	if len(x) != len(f.variables) {
 		return math.NaN(), fmt.Errorf("the formula has %d variables, but %d values were given", len(f.variables), len(x))
 	}
-	y := f.function.Apply(numbers(x)...)[0].Float()
+	y := f.function.Apply(density.Numbers(x)...)[0].Float()
 	if !math.IsNaN(y) {
 		return y, nil
 	}
-	v := formula.Bind(f.variables, numbers(x))
+	v := formula.Bind(f.variables, density.Numbers(x))
 	err := v.Explain(f.written)
 	if _, negative, _ := v.Log(f.written); f.derived && negative == graph.Bool(true) {
 		err = syntax.Start(f.written).Errorf("the formula is negative")

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/carlo-mc/carlo/internal/constraint"
+	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/formula"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
@@ -112,6 +113,8 @@ func (d *Density) orderVariables() (*formula.Scope, error) {
 	return used, nil
 }
 
+func isBounded(r syntax.Range) bool { return !formula.IsInfinite(r.Low) || !formula.IsInfinite(r.High) }
+
 // place returns the variables that the coordinates of a position stand for.
 func (d *Density) place(u []graph.Value) (v formula.Values, logJacobian graph.Value, err error) {
 	v = formula.Values{}
@@ -153,7 +156,13 @@ func (d *Density) logDensity(v formula.Values, logJacobian graph.Value) ([]graph
 
 // Describe implements [mcmc.Model].
 func (d *Density) Describe() mcmc.Description {
-	return mcmc.Description{Dim: len(d.ranges), Variables: d.variables, Smooth: d.smooth, Cost: d.target.cost()}
+	about := mcmc.Description{Dim: len(d.ranges), Variables: d.variables, Smooth: d.smooth, Cost: d.target.cost()}
+	for i, r := range d.ranges {
+		if !isBounded(r) {
+			about.Plain = append(about.Plain, i)
+		}
+	}
+	return about
 }
 
 // NewDensity implements [mcmc.Target].
@@ -201,11 +210,11 @@ func (d *Density) refuseNegative(position []float64) error {
 	}
 	u := slices.Clone(position)
 	for i, r := range d.ranges {
-		if !formula.IsInfinite(r.Low) || !formula.IsInfinite(r.High) {
+		if isBounded(r) {
 			u[i] = min(max(u[i], -nearBound), nearBound)
 		}
 	}
-	v, logJacobian, err := d.place(numbers(u))
+	v, logJacobian, err := d.place(density.Numbers(u))
 	if err != nil || math.IsNaN(logJacobian.Float()) {
 		return nil
 	}
@@ -219,7 +228,7 @@ func (d *Density) refuseNegative(position []float64) error {
 
 // Explain implements [mcmc.Target].
 func (d *Density) Explain(x []float64) error {
-	v, _, err := d.place(numbers(x))
+	v, _, err := d.place(density.Numbers(x))
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package model
 import (
 	"math"
 
+	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/formula"
 	"github.com/carlo-mc/carlo/rng"
@@ -24,11 +25,11 @@ func (d *Density) probe(logDensity *graph.Function) (smooth bool, err error) {
 	for point := 1; point <= points && (smooth || d.signed); point++ {
 		reach := math.Pow(farthest, float64(point)/points)
 		for i, r := range d.ranges {
-			if u[i] = reach * (2*stream.Float64() - 1); !formula.IsInfinite(r.Low) || !formula.IsInfinite(r.High) {
+			if u[i] = reach * (2*stream.Float64() - 1); isBounded(r) {
 				u[i] *= float64(nearToBound) / farthest
 			}
 		}
-		log := logDensity.Apply(numbers(u)...)[0].Float()
+		log := logDensity.Apply(density.Numbers(u)...)[0].Float()
 		if math.IsInf(log, 1) {
 			if err := d.refuseNegative(u); err != nil {
 				return false, err

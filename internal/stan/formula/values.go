@@ -33,7 +33,13 @@ func (v Values) Of(names []string) []graph.Value {
 }
 
 // Eval returns the value of a formula of any type.
-func (v Values) Eval(e syntax.Expr) (value.Value, error) { return trace.Formula(e, v) }
+func (v Values) Eval(e syntax.Expr) (value.Value, error) {
+	used := Values{} // so that a small part of a formula of many variables stays cheap
+	for _, id := range Variables(e) {
+		used[id.Name] = v[id.Name]
+	}
+	return trace.Formula(e, used)
+}
 
 // Scalar returns the value of a formula that must be one number.
 func (v Values) Scalar(e syntax.Expr) (x graph.Value, err error) {
