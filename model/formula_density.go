@@ -166,10 +166,14 @@ func (d *Density) Describe() mcmc.Description {
 }
 
 // NewDensity implements [mcmc.Target].
-func (d *Density) NewDensity(lanes int) mcmc.Evaluator { return d.guard(d.target.newDensity(lanes), lanes) }
+func (d *Density) NewDensity(lanes int) mcmc.Evaluator {
+	return d.guard(d.target.newDensity(lanes), lanes)
+}
 
 // NewGradient implements [mcmc.Target].
-func (d *Density) NewGradient(lanes int) mcmc.Evaluator { return d.guard(d.target.newGradient(lanes), lanes) }
+func (d *Density) NewGradient(lanes int) mcmc.Evaluator {
+	return d.guard(d.target.newGradient(lanes), lanes)
+}
 
 // guard turns a log density of +Inf into an error where the density is negative, and otherwise,
 // as at a pole, into a rejection.

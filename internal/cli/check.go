@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/carlo-mc/carlo/model"
+)
+
+func init() { register(checkCommand) }
+
+type checkJSON struct {
+	Model      string `json:"model"`
+	Dimensions *int   `json:"dimensions,omitempty"` // known only with the data
+}
+
+func checkCommand() *cobra.Command {
+	c := newCommand(&cobra.Command{
+		Use:   "check MODEL.stan",
+		Short: "Report the errors of a Stan program, and of its data, without sampling",
+		Long: "Check the syntax, names and types of a Stan program, in every branch. With --data or --set, also\n" +
+			"check the data against the declarations, and the sizes and indices that depend on them.",
+		Example: "  carlo check model.stan\n  carlo check model.stan --data rows.csv --set K=3",
+		Args:    arguments(1, 1, "a Stan program"),
+	}, 0)
+	files := c.Flags().StringArray("data", nil, "a `FILE` of data: JSON, an R dump or a table (may be repeated)")
+	assignments := c.Flags().StringArray("set", nil, "give data as `NAME=VALUE` (may be repeated)")
+	layout := c.tableFlags()
+	return c.runs(func(ctx context.Context, args []string) (*result, error) {
+		program, err := model.CompileFile(args[0])
+		if err != nil {
+			return nil, badInput(err)
+		}
+		found, text := checkJSON{Model: args[0]}, "no errors in the program"
+		if len(*files)+len(*assignments) > 0 {
+			data, err := model.ReadData(*files, *assignments, model.Layout{Separator: layout.Separator, Decimal: layout.Decimal, Encoding: layout.Encoding})
+			if err != nil {
+				return nil, badInput(err)
+			}
+			posterior, err := program.Bind(ctx, data, model.Options{})
+			if err != nil {
+				return nil, badInput(err)
+			}
+			found.Dimensions = new(posterior.Describe().Dim)
+			text += fmt.Sprintf(" or its data; free parameters: %d", *found.Dimensions)
+		}
+		return &result{json: found, certain: true, print: func(w io.Writer) { fmt.Fprintf(w, "%s: %s\n", harmless(args[0]), text) }}, nil
+	})
+}
