@@ -12,7 +12,7 @@ import (
 
 func init() { register(checkCommand) }
 
-type checkJSON struct {
+type checkedJSON struct {
 	Model      string `json:"model"`
 	Dimensions *int   `json:"dimensions,omitempty"` // known only with the data
 }
@@ -34,7 +34,7 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return nil, badInput(err)
 		}
-		found, text := checkJSON{Model: args[0]}, "no errors in the program"
+		found, text := checkedJSON{Model: args[0]}, "no errors in the program"
 		if len(*files)+len(*assignments) > 0 {
 			data, err := model.ReadData(*files, *assignments, model.Layout{Separator: layout.Separator, Decimal: layout.Decimal, Encoding: layout.Encoding})
 			if err != nil {

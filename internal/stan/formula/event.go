@@ -98,6 +98,9 @@ func (v Values) margin(event syntax.Expr) (graph.Value, bool) {
 // HasSteps reports whether e may jump as its variables move.
 func HasSteps(e syntax.Expr) (found bool) {
 	syntax.Walk(e, func(e syntax.Expr) bool {
+		if c, ok := e.(*syntax.Conditional); ok {
+			found = found || len(Variables(c.Cond)) > 0
+		}
 		if !jumps(e) {
 			return !found
 		}
@@ -109,8 +112,6 @@ func HasSteps(e syntax.Expr) (found bool) {
 
 func jumps(e syntax.Expr) bool {
 	switch e := e.(type) {
-	case *syntax.Conditional:
-		return true
 	case *syntax.Binary:
 		return IsEvent(e) || e.Op == syntax.Mod || e.Op == syntax.IntDiv
 	case *syntax.Call:

@@ -134,10 +134,7 @@ func (p *parser) function() *Function {
 	}
 	p.close(")", open)
 	if !p.accept(";") {
-		body := p.stmt()
-		if f.Body, _ = body.(*Block); f.Body == nil {
-			f.Body = &Block{body.Position(), []Stmt{body}}
-		}
+		f.Body = p.block()
 	}
 	return f
 }

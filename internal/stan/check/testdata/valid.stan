@@ -3,7 +3,7 @@ functions {
   real twice(real x);
   real twice(real x) { return 2 * x; }
   int twice(int n) { return 2 * n; }
-  vector twice(data vector v) return 2 * v;
+  vector twice(data vector v) { return 2 * v; }
   real shifted_lpdf(real y, real mu) { return normal_lupdf(y | mu + 1, 1); }
   real shifted_lcdf(real y, real mu) { return normal_lcdf(y | mu + 1, 1); }
   real shifted_lccdf(real y, real mu) { return normal_lccdf(y | mu + 1, 1); }
