@@ -24,7 +24,7 @@ func TooManyDivergences(divergences, transitions int) bool {
 
 // judge words the findings, one problem for each kind of fault.
 func (s *Summary) judge(t *draws.Table, findings []finding, l limits) {
-	moving := slices.ContainsFunc(findings, func(f finding) bool { return f.fault != constant })
+	moving := t.Moves()
 	var byFault [faults][]int
 	var constants, heavy []int
 	for i, f := range findings {
@@ -55,12 +55,41 @@ func (s *Summary) judge(t *draws.Table, findings []finding, l limits) {
 		worst := culprits[0]
 		s.Verdict.Fail(s.word(findings[worst], s.names(culprits), s.Variables[worst], l))
 	}
+	if a, b, ok := twinChains(t); ok {
+		s.Verdict.Fail(fmt.Sprintf("Chains %d and %d are copies of each other, so the errors are too small.", a+1, b+1),
+			"Give each chain its own seed, and each file only once.")
+	}
 	if len(heavy) > 0 {
 		s.Verdict.Notef("The tails of %s are too heavy for a mean, an sd or their errors to be reliable; use the quantiles.", s.names(heavy))
 	}
 	if len(constants) > 0 {
 		s.Verdict.Notef("Every draw of %s is the same, which is taken to be by construction.", s.names(constants))
 	}
+}
+
+// twinChains finds two chains with the same draws, unless those have so few values that chance
+// could explain it.
+func twinChains(t *draws.Table) (a, b int, ok bool) {
+	const looked, distinct = 64, 8
+	for _, v := range t.Variables {
+		var start [looked]float64
+		copy(start[:], t.Chain(v.Values, 0))
+		if slices.Sort(start[:]); len(slices.Compact(start[:])) < distinct {
+			continue
+		}
+		seen := map[float64]int{}
+		for c := range t.Chains {
+			key := sum(t.Chain(v.Values, c))
+			if earlier, ok := seen[key]; ok && !slices.ContainsFunc(t.Variables, func(v draws.Column) bool {
+				return slices.Compare(t.Chain(v.Values, earlier), t.Chain(v.Values, c)) != 0
+			}) {
+				return earlier, c, true
+			}
+			seen[key] = c
+		}
+		break
+	}
+	return 0, 0, false
 }
 
 // share returns the part of the least effective sample size that a variable has.

@@ -8,6 +8,7 @@ package draws
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // A Table holds the draws of chains of equal length. Independent draws are one chain.
@@ -93,4 +94,31 @@ func (t *Table) Values(name string) []float64 {
 // Chain returns the part of a column's values that belongs to chain c, counting from 0.
 func (t *Table) Chain(values []float64, c int) []float64 {
 	return values[c*t.Draws : (c+1)*t.Draws : (c+1)*t.Draws]
+}
+
+// InferRoles settles the [Unknown] roles, so that they survive [Table.Select]: variables are taken
+// to be constant by construction only if the sampler is seen to move.
+func (t *Table) InferRoles() {
+	role := Parameter
+	if t.Moves() {
+		role = Derived
+	}
+	for i, v := range t.Variables {
+		if v.Role == Unknown {
+			t.Variables[i].Role = role
+		}
+	}
+}
+
+// Moves reports whether the sampler moved at all: whether a variable varies and, since generated
+// quantities vary even so, whether any proposal had a chance of being accepted.
+func (t *Table) Moves() bool {
+	varies := func(c Column) bool {
+		return slices.ContainsFunc(c.Values, func(x float64) bool { return x != c.Values[0] })
+	}
+	const noChance = 1e-6
+	if accepted := t.Values(Acceptance); t.Values(StepSize) != nil && len(accepted) > 0 && slices.Max(accepted) < noChance {
+		return false
+	}
+	return slices.ContainsFunc(t.Variables, varies)
 }

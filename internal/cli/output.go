@@ -161,12 +161,19 @@ func (c *command) commitOutputs() error {
 }
 
 func (c *command) discardOutputs() {
-	for _, o := range c.outputs {
-		o.file.Close()
-		if o.temporary != "" {
-			os.Remove(o.temporary)
-			unfinished.Delete(o.temporary)
-		}
+	for len(c.outputs) > 0 {
+		c.discardLast()
 	}
-	c.outputs = nil
+}
+
+// discardLast abandons the output that was created last.
+func (c *command) discardLast() {
+	last := len(c.outputs) - 1
+	o := c.outputs[last]
+	c.outputs = c.outputs[:last]
+	o.file.Close()
+	if o.temporary != "" {
+		os.Remove(o.temporary)
+		unfinished.Delete(o.temporary)
+	}
 }

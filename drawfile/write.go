@@ -1,0 +1,154 @@
+// Package drawfile reads and writes files of draws.
+//
+// [Read] takes Carlo's CSV and Parquet, CmdStan's CSV, R's draws table, a table with chain and draw
+// columns, or bare columns of numbers. [Write] writes a table of draws, a [Writer] streams any
+// number of rows, and [WriteCmdStan] writes what Stan's tools read. Numbers read back exactly.
+package drawfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/parquet"
+)
+
+// A Format is a kind of file.
+type Format string
+
+// The formats that can be written.
+const (
+	CSV     Format = "csv"
+	TSV     Format = "tsv"
+	Parquet Format = "parquet"
+	CmdStan Format = "cmdstan" // a file for each chain; see [WriteCmdStan]
+)
+
+// The columns that number the draws, from 1, as in R's posterior package.
+const (
+	chainColumn     = ".chain"
+	iterationColumn = ".iteration" // within a chain
+	drawColumn      = ".draw"      // overall
+)
+
+// Parquet files and CmdStan's comments carry the version of their layout under this key.
+const versionKey, version = "carlo_draws_version", "1"
+
+// ChooseFormat returns the format of the given name or, if that is empty, of the path's extension.
+// A path with no extension is CSV.
+func ChooseFormat(name, path string) (Format, error) {
+	if name != "" {
+		if format := Format(strings.ToLower(name)); slices.Contains([]Format{CSV, TSV, Parquet, CmdStan}, format) {
+			return format, nil
+		}
+		return "", fmt.Errorf("unknown format %q; expected csv, tsv, parquet or cmdstan", name)
+	}
+	switch strings.ToLower(filepath.Ext(path)) {
+	case "", ".csv", ".txt", ".dat", ".out":
+		return CSV, nil
+	case ".tsv":
+		return TSV, nil
+	case ".parquet", ".pq":
+		return Parquet, nil
+	}
+	return "", fmt.Errorf("cannot tell a format from the name %s; end it in .csv, .tsv or .parquet, or name the format", path)
+}
+
+// Settings adjust writing. The zero value writes CSV on one thread.
+type Settings struct {
+	Format  Format
+	Threads int
+}
+
+// Write writes a row for each draw: the variables, the sampler columns, and then .chain,
+// .iteration and .draw.
+func Write(w io.Writer, t *draws.Table, settings Settings) error {
+	if err := t.Check(); err != nil {
+		return err
+	}
+	numbering := draws.New(t.Chains, t.Draws, []string{chainColumn, iterationColumn, drawColumn}, nil).Variables
+	for c := range t.Chains {
+		for i := range t.Draws {
+			row := c*t.Draws + i
+			numbering[0].Values[row], numbering[1].Values[row], numbering[2].Values[row] = float64(c+1), float64(i+1), float64(row+1)
+		}
+	}
+	columns, err := distinct(append(t.Columns(), numbering...))
+	if err != nil {
+		return err
+	}
+	names, values := split(columns)
+	writer, err := NewWriter(w, names, settings)
+	if err != nil {
+		return err
+	}
+	if err := writer.Write(values); err != nil {
+		return err
+	}
+	return writer.Close()
+}
+
+// distinct drops the columns that repeat an earlier one.
+func distinct(columns []draws.Column) ([]draws.Column, error) {
+	seen := make(map[string][]float64, len(columns))
+	kept := make([]draws.Column, 0, len(columns))
+	for _, c := range columns {
+		if earlier, ok := seen[c.Name]; !ok {
+			seen[c.Name], kept = c.Values, append(kept, c)
+		} else if slices.Compare(earlier, c.Values) != 0 {
+			return nil, fmt.Errorf("two columns are named %q", c.Name)
+		}
+	}
+	return kept, nil
+}
+
+func split(columns []draws.Column) (names []string, values [][]float64) {
+	for _, c := range columns {
+		names, values = append(names, c.Name), append(values, c.Values)
+	}
+	return names, values
+}
+
+// A Writer streams rows of numbers under a header, and adds no columns of its own.
+type Writer struct {
+	columns int
+	rows    interface {
+		Write(columns [][]float64) error
+		Close() error
+	}
+}
+
+// NewWriter starts a file with the named columns. Close finishes it.
+func NewWriter(w io.Writer, names []string, settings Settings) (*Writer, error) {
+	if len(names) == 0 {
+		return nil, errors.New("there are no columns to write")
+	}
+	switch settings.Format {
+	case CSV, "":
+		return &Writer{len(names), newTextWriter(w, names, ',', settings.Threads)}, nil
+	case TSV:
+		return &Writer{len(names), newTextWriter(w, names, '\t', settings.Threads)}, nil
+	case Parquet:
+		columns := make([]parquet.Column, len(names))
+		for i, name := range names {
+			columns[i] = parquet.Column{Name: name, Whole: name == chainColumn || name == iterationColumn || name == drawColumn}
+		}
+		return &Writer{len(names), parquet.NewWriter(w, columns, versionKey, version)}, nil
+	}
+	return nil, fmt.Errorf("these draws cannot be written as %s; use csv, tsv or parquet", settings.Format)
+}
+
+// Write adds rows, given as one slice for each column. It does not keep the slices.
+func (w *Writer) Write(columns [][]float64) error {
+	if len(columns) != w.columns || slices.ContainsFunc(columns, func(c []float64) bool { return len(c) != len(columns[0]) }) {
+		return fmt.Errorf("expected %d columns of equal length", w.columns)
+	}
+	return w.rows.Write(columns)
+}
+
+// Close finishes the file. It does not close the underlying writer.
+func (w *Writer) Close() error { return w.rows.Close() }

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/carlo-mc/carlo/diag"
+	"github.com/carlo-mc/carlo/drawfile"
+	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/table"
+)
+
+func init() { register(summaryCommand) }
+
+func summaryCommand() *cobra.Command {
+	c := newCommand(&cobra.Command{
+		Use:   "summary FILE...",
+		Short: "Summarise draws from any sampler, and judge them",
+		Long: `Summary prints each variable's mean, error, quantiles, effective sample sizes and R-hat,
+and a verdict. It reads Carlo's CSV and Parquet, CmdStan's CSV, R's draws table, a table
+with chain and draw columns, or bare columns of numbers; - is standard input.`,
+		Example: `  carlo summary draws.csv
+  carlo summary output_*.csv --variables 'mu,theta[1]'
+  carlo summary trace.csv --warmup 1000 --thin 10 -o kept.parquet`,
+		Args: arguments(1, -1, "a file of draws"),
+	}, withThreads|withOutput)
+	in, out := c.drawsInputFlags(), c.drawsFlags()
+	all := c.Flags().Bool("all", false, "show every variable, however many there are")
+	return c.runs(func(ctx context.Context, paths []string) (*result, error) {
+		if err := out.open(paths...); err != nil {
+			return nil, err
+		}
+		whole, err := in.read(ctx, paths)
+		if err != nil {
+			return nil, err
+		}
+		chosen, err := out.choose(whole)
+		if err != nil {
+			return nil, err
+		}
+		s, err := diag.Summarise(ctx, chosen, diag.Settings{Threads: c.threads})
+		if err != nil {
+			return nil, err
+		}
+		return &result{
+			verdict: s.Verdict, json: newSummaryJSON(s),
+			print: func(w io.Writer) { printSummaryRows(w, s, *all) },
+		}, out.write(whole)
+	})
+}
+
+// A drawsInput is how a command reads files of draws.
+type drawsInput struct {
+	c            *command
+	text         *table.Options
+	warmup, thin *int
+	trim         *bool
+}
+
+func (c *command) drawsInputFlags() *drawsInput {
+	return &drawsInput{
+		c: c, text: c.tableFlags(),
+		warmup: c.countFlag("warmup", "", 0, 0, "drop this many draws from the start of each chain, as burn-in"),
+		thin:   c.countFlag("thin", "", 1, 1, "keep one draw in this many"),
+		trim:   c.Flags().Bool("trim", false, "cut chains of unequal length to the shortest"),
+	}
+}
+
+func (in *drawsInput) read(ctx context.Context, paths []string) (*draws.Table, error) {
+	t, err := interruptible(ctx, func() (*draws.Table, error) {
+		return drawfile.Read(ctx, paths, drawfile.Options{
+			Separator: in.text.Separator, Decimal: in.text.Decimal, Encoding: in.text.Encoding,
+			Trim: *in.trim, Threads: in.c.threads,
+		})
+	})
+	if err == nil {
+		t, err = t.Thin(*in.warmup, *in.thin)
+	}
+	if err != nil {
+		return nil, badInput(err)
+	}
+	t.InferRoles()
+	return t, nil
+}
