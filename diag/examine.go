@@ -3,6 +3,8 @@ package diag
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A fault is what is wrong with a variable. The gravest comes first.
@@ -130,10 +132,18 @@ func (s *series) examine(l limits) finding {
 		return finding{drifting, chain}
 	case s.length >= longEnough && median(restlessness) > 0.4: // near 2 for a random walk
 		return finding{wandering, chain}
-	case s.rHat() > 1.05 && s.between > 4*median(steps): // converged, between is about the median
+	case s.hasGap() && s.between > 2*median(steps): // if converged, between is about that median
 		return finding{modes, chain}
 	}
 	return finding{shifted, chain}
+}
+
+// hasGap reports whether the lowest chain and the highest hardly overlap. The ratio is 7 for the
+// normal scores of two separate modes of equal weight, and more for others.
+func (s *series) hasGap() bool {
+	low, high := floats.MinIdx(s.means), floats.MaxIdx(s.means)
+	distance := s.means[high] - s.means[low]
+	return distance*distance > 5.5*(s.pooledVariance(low/2)+s.pooledVariance(high/2))/2
 }
 
 // pooledVariance returns the variance of a chain about the means of its halves.

@@ -48,7 +48,7 @@ func TestNamesTheFault(t *testing.T) {
 		name, want string
 		spoil      func(x, u, before float64, c int) float64
 	}{
-		{"shift", "chain 2 is farthest", func(x, _, _ float64, c int) float64 { return x + 0.9*is(c == 1) }},
+		{"shift", "disagree about x[2]", func(x, _, _ float64, c int) float64 { return x + 0.9*is(c == 1) }},
 		{"scale", "spread of x[2]", func(x, _, _ float64, c int) float64 { return x * (1 + is(c == 1)) }},
 		{"narrow", "spread of x[2]", func(x, _, _ float64, c int) float64 { return x * (1 - 0.6*is(c == 1)) }},
 		{"drift", "drift", func(x, u, _ float64, _ int) float64 { return x + 1.5*u }},
@@ -158,5 +158,15 @@ func TestDivergences(t *testing.T) {
 		if s := summarise(table); s.Divergences != count || s.Verdict.OK() != ok || len(s.Verdict.Notes) != int(is(count == 3)) {
 			t.Errorf("%d divergences: counted %d, %v", count, s.Divergences, s.Verdict)
 		}
+	}
+}
+
+func TestCopiedChains(t *testing.T) {
+	table := autoregressive(seeded(13), 4, 1000, 2, 0)
+	for _, v := range table.Variables {
+		copy(table.Chain(v.Values, 3), table.Chain(v.Values, 1))
+	}
+	if v := summarise(table).Verdict; v.OK() || !strings.HasPrefix(v.Problems[0], "Chains 2 and 4 are copies") {
+		t.Error(v)
 	}
 }
