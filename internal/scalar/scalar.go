@@ -8,38 +8,35 @@ import (
 
 // Exp is the function of that name in vmath.
 func Exp(x float64) float64 {
-	v2 := float64(x)
-	if other := float64(-746); other > v2 {
-		v2 = other
-	}
-	v4 := float64(v2)
-	if other := float64(711); other < v4 {
-		v4 = other
-	}
-	v6 := v4 < -600
-	var v9 float64
-	if v6 {
-		v9 = 6.755399441056831e+15
+	v2 := x < -600
+	var v5 float64
+	if v2 {
+		v5 = 4.22212465067071e+14
 	} else {
-		v9 = 6.755399441056703e+15
+		v5 = 4.22212465066943e+14
 	}
-	var v12 float64
-	if v6 {
-		v12 = 5.421010862427522e-20
+	var v8 float64
+	if v2 {
+		v8 = 5.421010862427522e-20
 	} else {
-		v12 = 1.8446744073709552e+19
+		v8 = 1.8446744073709552e+19
 	}
-	v14 := math.FMA(v4, 1.4426950408889634, v9)
-	v15 := v14 - v9
-	v19 := math.FMA(v15, -2.3190468138462996e-17, math.FMA(v15, -0.6931471805599453, v4))
-	v21 := float64(v19 * v19)
-	v24 := math.FMA(v21, 2.5112003461172688e-08, 2.7557235007233283e-06)
-	v28 := math.FMA(math.FMA(v24, v21, 0.00019841269896162683), v21, 0.008333333333317173)
-	v33 := math.FMA(v21, 2.7630315929717545e-07, 2.4801492932431667e-05)
-	v37 := math.FMA(math.FMA(v33, v21, 0.001388888894375612), v21, 0.04166666666652989)
-	v40 := math.FMA(math.FMA(v28, v21, 0.16666666666666682), v19, math.FMA(v37, v21, 0.5000000000000011))
-	v44 := float64(math.Float64frombits(math.Float64bits(v14)<<52) * (math.FMA(v40, v21, v19) + 1))
-	return float64(v44 * v12)
+	v10 := float64(x)
+	if other := float64(-746); other > v10 {
+		v10 = other
+	}
+	v12 := float64(v10)
+	if other := float64(711); other < v12 {
+		v12 = other
+	}
+	v14 := math.FMA(v12, 1.4426950408889634, v5)
+	v15 := v14 - v5
+	v19 := math.FMA(v15, -2.3190468138462996e-17, math.FMA(v15, -0.6931471805599453, v12))
+	v22 := (math.Float64bits(v14) << 48) + generatedTable0[math.Float64bits(v14)%16]
+	v27 := math.FMA(math.FMA(v19, 0.0013889109608107052, 0.008333472221803216), v19, 0.041666666660784606)
+	v31 := math.FMA(math.FMA(v27, v19, 0.16666666664405544), v19, 0.5000000000000004)
+	v34 := math.FMA(math.Float64frombits(v22), math.FMA(v31, float64(v19*v19), v19), math.Float64frombits(v22))
+	return float64(v34 * v8)
 }
 
 // Expm1 is the function of that name in vmath.
@@ -220,16 +217,16 @@ func Log1pmx(x float64) float64 {
 // Pow is the function of that name in vmath.
 func Pow(x float64, y float64) float64 {
 	v2 := math.Abs(x)
-	v175 := (v2 == 1) && (math.Abs(y) == math.Float64frombits(0x7ff0000000000000))
-	var v177 uint64
-	if ((y == 0) || (x == 1)) || v175 {
-		v177 = 0x3ff0000000000000
+	v168 := (v2 == 1) && (math.Abs(y) == math.Float64frombits(0x7ff0000000000000))
+	var v170 uint64
+	if ((y == 0) || (x == 1)) || v168 {
+		v170 = 0x3ff0000000000000
 	} else {
-		v150 := math.RoundToEven(y) == y
-		v167 := ((x < 0) && (v2 < math.Float64frombits(0x7ff0000000000000))) && (v150 != true)
-		var v168 uint64
-		if v167 {
-			v168 = 0x7ff8000000000001
+		v143 := math.RoundToEven(y) == y
+		v160 := ((x < 0) && (v2 < math.Float64frombits(0x7ff0000000000000))) && (v143 != true)
+		var v161 uint64
+		if v160 {
+			v161 = 0x7ff8000000000001
 		} else {
 			v4 := v2 < 2.2250738585072014e-308
 			var v7 float64
@@ -290,52 +287,50 @@ func Pow(x float64, y float64) float64 {
 			} else {
 				v103 = 0
 			}
-			v105 := float64(v96)
-			if other := float64(-746); other > v105 {
-				v105 = other
-			}
-			v107 := float64(v105)
-			if other := float64(711); other < v107 {
-				v107 = other
-			}
-			v109 := v107 < -600
-			var v112 float64
-			if v109 {
-				v112 = 6.755399441056831e+15
+			v105 := v96 < -600
+			var v108 float64
+			if v105 {
+				v108 = 4.22212465067071e+14
 			} else {
-				v112 = 6.755399441056703e+15
+				v108 = 4.22212465066943e+14
 			}
-			var v115 float64
-			if v109 {
-				v115 = 5.421010862427522e-20
+			var v111 float64
+			if v105 {
+				v111 = 5.421010862427522e-20
 			} else {
-				v115 = 1.8446744073709552e+19
+				v111 = 1.8446744073709552e+19
 			}
-			v117 := math.FMA(v107, 1.4426950408889634, v112)
-			v118 := v117 - v112
-			v122 := math.FMA(v118, -2.3190468138462996e-17, math.FMA(v118, -0.6931471805599453, v107))
-			v123 := v122 + v103
-			v125 := float64(v123 * v123)
-			v128 := math.FMA(v125, 2.5112003461172688e-08, 2.7557235007233283e-06)
-			v132 := math.FMA(math.FMA(v128, v125, 0.00019841269896162683), v125, 0.008333333333317173)
-			v137 := math.FMA(v125, 2.7630315929717545e-07, 2.4801492932431667e-05)
-			v141 := math.FMA(math.FMA(v137, v125, 0.001388888894375612), v125, 0.04166666666652989)
-			v144 := math.FMA(math.FMA(v132, v125, 0.16666666666666682), v123, math.FMA(v141, v125, 0.5000000000000011))
-			v147 := float64(math.Float64frombits(math.Float64bits(v117)<<52) * (math.FMA(v144, v125, v123) + 1))
-			v148 := float64(v147 * v115)
-			v152 := float64(y * 0.5)
-			var v161 uint64
-			if v150 && ((math.RoundToEven(v152) == v152) != true) {
-				v160 := math.Float64bits(v148) ^ (math.Float64bits(x) & 0x8000000000000000)
-				v161 = v160
+			v113 := float64(v96)
+			if other := float64(-746); other > v113 {
+				v113 = other
+			}
+			v115 := float64(v113)
+			if other := float64(711); other < v115 {
+				v115 = other
+			}
+			v117 := math.FMA(v115, 1.4426950408889634, v108)
+			v118 := v117 - v108
+			v122 := math.FMA(v118, -2.3190468138462996e-17, math.FMA(v118, -0.6931471805599453, v115))
+			v124 := v103 + math.Float64frombits(generatedTable1[math.Float64bits(v117)%16])
+			v125 := v122 + v124
+			v128 := (math.Float64bits(v117) << 48) + generatedTable0[math.Float64bits(v117)%16]
+			v133 := math.FMA(math.FMA(v125, 0.0013889109608107052, 0.008333472221803216), v125, 0.041666666660784606)
+			v137 := math.FMA(math.FMA(v133, v125, 0.16666666664405544), v125, 0.5000000000000004)
+			v140 := math.FMA(math.Float64frombits(v128), math.FMA(v137, float64(v125*v125), v125), math.Float64frombits(v128))
+			v141 := float64(v140 * v111)
+			v145 := float64(y * 0.5)
+			var v154 uint64
+			if v143 && ((math.RoundToEven(v145) == v145) != true) {
+				v153 := math.Float64bits(v141) ^ (math.Float64bits(x) & 0x8000000000000000)
+				v154 = v153
 			} else {
-				v161 = math.Float64bits(v148)
+				v154 = math.Float64bits(v141)
 			}
-			v168 = v161
+			v161 = v154
 		}
-		v177 = v168
+		v170 = v161
 	}
-	return math.Float64frombits(v177)
+	return math.Float64frombits(v170)
 }
 
 // Logit is the function of that name in vmath.
@@ -404,25 +399,22 @@ func InvLogit(x float64) float64 {
 	if other := float64(-746); other > v4 {
 		v4 = other
 	}
-	v7 := math.FMA(v4, 1.4426950408889634, 6.755399441056831e+15)
-	v8 := v7 - 6.755399441056831e+15
-	v13 := math.FMA(v8, -2.3190468138462996e-17, math.FMA(v8, -0.6931471805599453, v4))
-	v14 := float64(v13 * v13)
-	v17 := math.FMA(v14, 2.5112003461172688e-08, 2.7557235007233283e-06)
-	v21 := math.FMA(math.FMA(v17, v14, 0.00019841269896162683), v14, 0.008333333333317173)
-	v26 := math.FMA(v14, 2.7630315929717545e-07, 2.4801492932431667e-05)
-	v30 := math.FMA(math.FMA(v26, v14, 0.001388888894375612), v14, 0.04166666666652989)
-	v33 := math.FMA(math.FMA(v21, v14, 0.16666666666666682), v13, math.FMA(v30, v14, 0.5000000000000011))
-	v37 := float64(math.Float64frombits(math.Float64bits(v7)<<52) * (math.FMA(v33, v14, v13) + 1))
-	v39 := float64(v37 * 5.421010862427522e-20)
-	v41 := float64(1 / (v39 + 1))
-	var v45 float64
+	v7 := math.FMA(v4, 1.4426950408889634, 4.22212465067071e+14)
+	v8 := v7 - 4.22212465067071e+14
+	v12 := math.FMA(v8, -2.3190468138462996e-17, math.FMA(v8, -0.6931471805599453, v4))
+	v15 := (math.Float64bits(v7) << 48) + generatedTable0[math.Float64bits(v7)%16]
+	v20 := math.FMA(math.FMA(v12, 0.0013889109608107052, 0.008333472221803216), v12, 0.041666666660784606)
+	v24 := math.FMA(math.FMA(v20, v12, 0.16666666664405544), v12, 0.5000000000000004)
+	v27 := math.FMA(math.Float64frombits(v15), math.FMA(v24, float64(v12*v12), v12), math.Float64frombits(v15))
+	v29 := float64(v27 * 5.421010862427522e-20)
+	v32 := float64(1 / (v29 + 1))
+	var v36 float64
 	if x < 0 {
-		v45 = float64(v39 * v41)
+		v36 = float64(v29 * v32)
 	} else {
-		v45 = v41
+		v36 = v32
 	}
-	return v45
+	return v36
 }
 
 // Log1pExp is the function of that name in vmath.
@@ -435,66 +427,60 @@ func Log1pExp(x float64) float64 {
 	if other := float64(-746); other > v6 {
 		v6 = other
 	}
-	v9 := math.FMA(v6, 1.4426950408889634, 6.755399441056831e+15)
-	v10 := v9 - 6.755399441056831e+15
-	v15 := math.FMA(v10, -2.3190468138462996e-17, math.FMA(v10, -0.6931471805599453, v6))
-	v16 := float64(v15 * v15)
-	v19 := math.FMA(v16, 2.5112003461172688e-08, 2.7557235007233283e-06)
-	v23 := math.FMA(math.FMA(v19, v16, 0.00019841269896162683), v16, 0.008333333333317173)
-	v28 := math.FMA(v16, 2.7630315929717545e-07, 2.4801492932431667e-05)
-	v32 := math.FMA(math.FMA(v28, v16, 0.001388888894375612), v16, 0.04166666666652989)
-	v35 := math.FMA(math.FMA(v23, v16, 0.16666666666666682), v15, math.FMA(v32, v16, 0.5000000000000011))
-	v39 := float64(math.Float64frombits(math.Float64bits(v9)<<52) * (math.FMA(v35, v16, v15) + 1))
-	v41 := float64(v39 * 5.421010862427522e-20)
-	v44 := float64(v41 / (v41 + 2))
-	v45 := float64(v44 * v44)
-	v46 := float64(v45 * v45)
-	v51 := math.FMA(math.FMA(v46, 0.1701407312718496, 0.12105593898521366), v46, 0.15386556348837152)
-	v55 := math.FMA(math.FMA(v51, v46, 0.22222223968122323), v46, 0.4000000000015799)
-	v60 := math.FMA(math.FMA(v46, 0.08342413409623695, 0.1330102942685409), v46, 0.1818174404750957)
-	v64 := math.FMA(math.FMA(v60, v46, 0.2857142854783396), v46, 0.666666666666663)
-	v68 := math.FMA(v44, math.FMA(math.FMA(v55, v45, v64), v45, -v41), v41)
-	return v2 + v68
+	v9 := math.FMA(v6, 1.4426950408889634, 4.22212465067071e+14)
+	v10 := v9 - 4.22212465067071e+14
+	v14 := math.FMA(v10, -2.3190468138462996e-17, math.FMA(v10, -0.6931471805599453, v6))
+	v17 := (math.Float64bits(v9) << 48) + generatedTable0[math.Float64bits(v9)%16]
+	v22 := math.FMA(math.FMA(v14, 0.0013889109608107052, 0.008333472221803216), v14, 0.041666666660784606)
+	v26 := math.FMA(math.FMA(v22, v14, 0.16666666664405544), v14, 0.5000000000000004)
+	v29 := math.FMA(math.Float64frombits(v17), math.FMA(v26, float64(v14*v14), v14), math.Float64frombits(v17))
+	v31 := float64(v29 * 5.421010862427522e-20)
+	v34 := float64(v31 / (v31 + 2))
+	v35 := float64(v34 * v34)
+	v36 := float64(v35 * v35)
+	v41 := math.FMA(math.FMA(v36, 0.1701407312718496, 0.12105593898521366), v36, 0.15386556348837152)
+	v45 := math.FMA(math.FMA(v41, v36, 0.22222223968122323), v36, 0.4000000000015799)
+	v50 := math.FMA(math.FMA(v36, 0.08342413409623695, 0.1330102942685409), v36, 0.1818174404750957)
+	v54 := math.FMA(math.FMA(v50, v36, 0.2857142854783396), v36, 0.666666666666663)
+	v58 := math.FMA(v34, math.FMA(math.FMA(v45, v35, v54), v35, -v31), v31)
+	return v2 + v58
 }
 
 // Log1mExp is the function of that name in vmath.
 func Log1mExp(x float64) float64 {
 	v2 := -0.6931471805599453 < x
-	v53 := float64(x)
-	if other := float64(-746); other > v53 {
-		v53 = other
-	}
-	v55 := float64(v53)
-	if other := float64(711); other < v55 {
-		v55 = other
-	}
-	v57 := v55 < -600
-	var v60 float64
-	if v57 {
-		v60 = 6.755399441056831e+15
+	v53 := x < -600
+	var v56 float64
+	if v53 {
+		v56 = 4.22212465067071e+14
 	} else {
-		v60 = 6.755399441056703e+15
+		v56 = 4.22212465066943e+14
 	}
-	var v63 float64
-	if v57 {
-		v63 = 5.421010862427522e-20
+	var v59 float64
+	if v53 {
+		v59 = 5.421010862427522e-20
 	} else {
-		v63 = 1.8446744073709552e+19
+		v59 = 1.8446744073709552e+19
 	}
-	v64 := math.FMA(v55, 1.4426950408889634, v60)
-	v65 := v64 - v60
-	v67 := math.FMA(v65, -2.3190468138462996e-17, math.FMA(v65, -0.6931471805599453, v55))
-	v69 := float64(v67 * v67)
-	v72 := math.FMA(v69, 2.5112003461172688e-08, 2.7557235007233283e-06)
-	v76 := math.FMA(math.FMA(v72, v69, 0.00019841269896162683), v69, 0.008333333333317173)
-	v81 := math.FMA(v69, 2.7630315929717545e-07, 2.4801492932431667e-05)
-	v85 := math.FMA(math.FMA(v81, v69, 0.001388888894375612), v69, 0.04166666666652989)
-	v88 := math.FMA(math.FMA(v76, v69, 0.16666666666666682), v67, math.FMA(v85, v69, 0.5000000000000011))
-	v92 := float64(math.Float64frombits(math.Float64bits(v64)<<52) * (math.FMA(v88, v69, v67) + 1))
-	v93 := float64(v92 * v63)
-	v94 := -v93
-	v95 := v94 + 1
-	var v98 float64
+	v61 := float64(x)
+	if other := float64(-746); other > v61 {
+		v61 = other
+	}
+	v63 := float64(v61)
+	if other := float64(711); other < v63 {
+		v63 = other
+	}
+	v64 := math.FMA(v63, 1.4426950408889634, v56)
+	v65 := v64 - v56
+	v67 := math.FMA(v65, -2.3190468138462996e-17, math.FMA(v65, -0.6931471805599453, v63))
+	v70 := (math.Float64bits(v64) << 48) + generatedTable0[math.Float64bits(v64)%16]
+	v75 := math.FMA(math.FMA(v67, 0.0013889109608107052, 0.008333472221803216), v67, 0.041666666660784606)
+	v79 := math.FMA(math.FMA(v75, v67, 0.16666666664405544), v67, 0.5000000000000004)
+	v82 := math.FMA(math.Float64frombits(v70), math.FMA(v79, float64(v67*v67), v67), math.Float64frombits(v70))
+	v83 := float64(v82 * v59)
+	v84 := -v83
+	v86 := v84 + 1
+	var v89 float64
 	if v2 {
 		var v50 float64
 		if math.Abs(x) < 5.551115123125783e-17 {
@@ -524,57 +510,56 @@ func Log1mExp(x float64) float64 {
 			v44 := math.FMA(math.Float64frombits(v40), v36+math.FMA(v13, v11+v36, v13), v43)
 			v50 = float64(v44 * 4)
 		}
-		v98 = -v50
+		v89 = -v50
 	} else {
-		v98 = v95
+		v89 = v86
 	}
-	var v150 float64
-	if 0 < v98 {
-		v100 := v98 < 2.2250738585072014e-308
-		var v103 float64
-		if v100 {
-			v103 = float64(v98 * 4.503599627370496e+15)
+	var v141 float64
+	if 0 < v89 {
+		v91 := v89 < 2.2250738585072014e-308
+		var v94 float64
+		if v91 {
+			v94 = float64(v89 * 4.503599627370496e+15)
 		} else {
-			v103 = v98
+			v94 = v89
 		}
-		var v106 float64
-		if v100 {
-			v106 = 4.503599627371571e+15
+		var v97 float64
+		if v91 {
+			v97 = 4.503599627371571e+15
 		} else {
-			v106 = 4.503599627371519e+15
+			v97 = 4.503599627371519e+15
 		}
-		v108 := math.Float64bits(v103) + 0x95f619980c433
-		v111 := math.Float64frombits((v108>>52)|0x4330000000000000) - v106
-		v117 := math.Float64frombits((v108&0xfffffffffffff)+0x3fe6a09e667f3bcd) + -1
-		v120 := float64(v117 / (v117 + 2))
-		v121 := float64(v120 * v120)
-		v122 := float64(v121 * v121)
-		v127 := math.FMA(math.FMA(v122, 0.15313873289414076, 0.2222219840942572), v122, 0.3999999999940471)
-		v132 := math.FMA(math.FMA(v122, 0.14797591019761697, 0.18183571927081435), v122, 0.28571428744227106)
-		v135 := math.FMA(v127, v121, math.FMA(v132, v122, 0.6666666666666736))
-		v140 := math.FMA(v111, 0.6931471805599453, math.FMA(v120, math.FMA(v135, v121, -v117), v117))
-		v143 := float64(v98 + -1.7976931348623157e+308)
-		if other := float64(v140); other > v143 {
-			v143 = other
+		v99 := math.Float64bits(v94) + 0x95f619980c433
+		v108 := math.Float64frombits((v99&0xfffffffffffff)+0x3fe6a09e667f3bcd) + -1
+		v111 := float64(v108 / (v108 + 2))
+		v112 := float64(v111 * v111)
+		v113 := float64(v112 * v112)
+		v118 := math.FMA(math.FMA(v113, 0.15313873289414076, 0.2222219840942572), v113, 0.3999999999940471)
+		v123 := math.FMA(math.FMA(v113, 0.14797591019761697, 0.18183571927081435), v113, 0.28571428744227106)
+		v126 := math.FMA(v118, v112, math.FMA(v123, v113, 0.6666666666666736))
+		v131 := math.FMA(math.Float64frombits((v99>>52)|0x4330000000000000)-v97, 0.6931471805599453, math.FMA(v111, math.FMA(v126, v112, -v108), v108))
+		v134 := float64(v89 + -1.7976931348623157e+308)
+		if other := float64(v131); other > v134 {
+			v134 = other
 		}
-		v150 = v143
+		v141 = v134
 	} else {
-		var v149 float64
-		if v98 == 0 {
-			v149 = math.Float64frombits(0xfff0000000000000)
+		var v140 float64
+		if v89 == 0 {
+			v140 = math.Float64frombits(0xfff0000000000000)
 		} else {
-			v149 = math.Float64frombits(0x7ff8000000000001)
+			v140 = math.Float64frombits(0x7ff8000000000001)
 		}
-		v150 = v149
+		v141 = v140
 	}
-	var v152 float64
+	var v143 float64
 	if v2 {
-		v152 = 0
+		v143 = 0
 	} else {
-		v97 := v94 - (v95 - 1)
-		v152 = math.FMA(v97, v93, v97)
+		v88 := v84 - (v86 - 1)
+		v143 = math.FMA(v88, v83, v88)
 	}
-	return v150 + v152
+	return v141 + v143
 }
 
 // LogSumExp is the function of that name in vmath.
@@ -593,26 +578,23 @@ func LogSumExp(x float64, y float64) float64 {
 	if other := float64(-746); other > v10 {
 		v10 = other
 	}
-	v13 := math.FMA(v10, 1.4426950408889634, 6.755399441056831e+15)
-	v14 := v13 - 6.755399441056831e+15
-	v19 := math.FMA(v14, -2.3190468138462996e-17, math.FMA(v14, -0.6931471805599453, v10))
-	v20 := float64(v19 * v19)
-	v23 := math.FMA(v20, 2.5112003461172688e-08, 2.7557235007233283e-06)
-	v27 := math.FMA(math.FMA(v23, v20, 0.00019841269896162683), v20, 0.008333333333317173)
-	v32 := math.FMA(v20, 2.7630315929717545e-07, 2.4801492932431667e-05)
-	v36 := math.FMA(math.FMA(v32, v20, 0.001388888894375612), v20, 0.04166666666652989)
-	v39 := math.FMA(math.FMA(v27, v20, 0.16666666666666682), v19, math.FMA(v36, v20, 0.5000000000000011))
-	v43 := float64(math.Float64frombits(math.Float64bits(v13)<<52) * (math.FMA(v39, v20, v19) + 1))
-	v45 := float64(v43 * 5.421010862427522e-20)
-	v48 := float64(v45 / (v45 + 2))
-	v49 := float64(v48 * v48)
-	v50 := float64(v49 * v49)
-	v55 := math.FMA(math.FMA(v50, 0.1701407312718496, 0.12105593898521366), v50, 0.15386556348837152)
-	v59 := math.FMA(math.FMA(v55, v50, 0.22222223968122323), v50, 0.4000000000015799)
-	v64 := math.FMA(math.FMA(v50, 0.08342413409623695, 0.1330102942685409), v50, 0.1818174404750957)
-	v68 := math.FMA(math.FMA(v64, v50, 0.2857142854783396), v50, 0.666666666666663)
-	v72 := math.FMA(v48, math.FMA(math.FMA(v59, v49, v68), v49, -v45), v45)
-	return v2 + v72
+	v13 := math.FMA(v10, 1.4426950408889634, 4.22212465067071e+14)
+	v14 := v13 - 4.22212465067071e+14
+	v18 := math.FMA(v14, -2.3190468138462996e-17, math.FMA(v14, -0.6931471805599453, v10))
+	v21 := (math.Float64bits(v13) << 48) + generatedTable0[math.Float64bits(v13)%16]
+	v26 := math.FMA(math.FMA(v18, 0.0013889109608107052, 0.008333472221803216), v18, 0.041666666660784606)
+	v30 := math.FMA(math.FMA(v26, v18, 0.16666666664405544), v18, 0.5000000000000004)
+	v33 := math.FMA(math.Float64frombits(v21), math.FMA(v30, float64(v18*v18), v18), math.Float64frombits(v21))
+	v35 := float64(v33 * 5.421010862427522e-20)
+	v38 := float64(v35 / (v35 + 2))
+	v39 := float64(v38 * v38)
+	v40 := float64(v39 * v39)
+	v45 := math.FMA(math.FMA(v40, 0.1701407312718496, 0.12105593898521366), v40, 0.15386556348837152)
+	v49 := math.FMA(math.FMA(v45, v40, 0.22222223968122323), v40, 0.4000000000015799)
+	v54 := math.FMA(math.FMA(v40, 0.08342413409623695, 0.1330102942685409), v40, 0.1818174404750957)
+	v58 := math.FMA(math.FMA(v54, v40, 0.2857142854783396), v40, 0.666666666666663)
+	v62 := math.FMA(v38, math.FMA(math.FMA(v49, v39, v58), v39, -v35), v35)
+	return v2 + v62
 }
 
 // SinPi is the function of that name in vmath.
@@ -680,47 +662,44 @@ func Erfc(x float64) float64 {
 	if other := float64(-746); other > v12 {
 		v12 = other
 	}
-	v15 := math.FMA(v12, 1.4426950408889634, 6.755399441056831e+15)
-	v16 := v15 - 6.755399441056831e+15
-	v21 := math.FMA(v16, -2.3190468138462996e-17, math.FMA(v16, -0.6931471805599453, v12))
-	v22 := float64(v21 * v21)
-	v25 := math.FMA(v22, 2.5112003461172688e-08, 2.7557235007233283e-06)
-	v29 := math.FMA(math.FMA(v25, v22, 0.00019841269896162683), v22, 0.008333333333317173)
-	v34 := math.FMA(v22, 2.7630315929717545e-07, 2.4801492932431667e-05)
-	v38 := math.FMA(math.FMA(v34, v22, 0.001388888894375612), v22, 0.04166666666652989)
-	v41 := math.FMA(math.FMA(v29, v22, 0.16666666666666682), v21, math.FMA(v38, v22, 0.5000000000000011))
-	v45 := float64(math.Float64frombits(math.Float64bits(v15)<<52) * (math.FMA(v41, v22, v21) + 1))
-	v47 := float64(v45 * 5.421010862427522e-20)
-	v51 := float64(v5)
-	if other := float64(1e+18); other < v51 {
-		v51 = other
+	v15 := math.FMA(v12, 1.4426950408889634, 4.22212465067071e+14)
+	v16 := v15 - 4.22212465067071e+14
+	v20 := math.FMA(v16, -2.3190468138462996e-17, math.FMA(v16, -0.6931471805599453, v12))
+	v23 := (math.Float64bits(v15) << 48) + generatedTable0[math.Float64bits(v15)%16]
+	v28 := math.FMA(math.FMA(v20, 0.0013889109608107052, 0.008333472221803216), v20, 0.041666666660784606)
+	v32 := math.FMA(math.FMA(v28, v20, 0.16666666664405544), v20, 0.5000000000000004)
+	v35 := math.FMA(math.Float64frombits(v23), math.FMA(v32, float64(v20*v20), v20), math.Float64frombits(v23))
+	v37 := float64(v35 * 5.421010862427522e-20)
+	v41 := float64(v5)
+	if other := float64(1e+18); other < v41 {
+		v41 = other
 	}
-	v54 := math.FMA(v51, 2.5605645507335057e-05, 0.0005374629107693032)
-	v58 := math.FMA(math.FMA(v54, v51, 0.005632495554854305), v51, 0.03820149981996279)
-	v62 := math.FMA(math.FMA(v58, v51, 0.18430739697424273), v51, 0.6593435030287284)
-	v66 := math.FMA(math.FMA(v62, v51, 1.7754442988770003), v51, 3.5844685447667586)
-	v70 := math.FMA(math.FMA(v66, v51, 5.299060917819201), v51, 5.439467100623404)
-	v76 := math.FMA(v51, 4.5384824984397546e-05, 0.0009072433809275421)
-	v80 := math.FMA(math.FMA(v76, v51, 0.009098787467974207), v51, 0.05908792210126535)
-	v84 := math.FMA(math.FMA(v80, v51, 0.27255741021996654), v51, 0.9294774045085483)
-	v88 := math.FMA(math.FMA(v84, v51, 2.3758189170479014), v51, 4.5291497687589395)
-	v92 := math.FMA(math.FMA(v88, v51, 6.2855678730189215), v51, 6.028204563866156)
-	v95 := math.FMA(math.FMA(v92, v51, 3.5859268023188298), v51, 1)
-	v97 := float64(math.FMA(math.FMA(v70, v51, 3.4575476352233183), v51, 1) / math.FMA(v95, v51, v95))
-	var v100 float64
+	v44 := math.FMA(v41, 2.5605645507335057e-05, 0.0005374629107693032)
+	v48 := math.FMA(math.FMA(v44, v41, 0.005632495554854305), v41, 0.03820149981996279)
+	v52 := math.FMA(math.FMA(v48, v41, 0.18430739697424273), v41, 0.6593435030287284)
+	v56 := math.FMA(math.FMA(v52, v41, 1.7754442988770003), v41, 3.5844685447667586)
+	v60 := math.FMA(math.FMA(v56, v41, 5.299060917819201), v41, 5.439467100623404)
+	v67 := math.FMA(v41, 4.5384824984397546e-05, 0.0009072433809275421)
+	v71 := math.FMA(math.FMA(v67, v41, 0.009098787467974207), v41, 0.05908792210126535)
+	v75 := math.FMA(math.FMA(v71, v41, 0.27255741021996654), v41, 0.9294774045085483)
+	v79 := math.FMA(math.FMA(v75, v41, 2.3758189170479014), v41, 4.5291497687589395)
+	v83 := math.FMA(math.FMA(v79, v41, 6.2855678730189215), v41, 6.028204563866156)
+	v86 := math.FMA(math.FMA(v83, v41, 3.5859268023188298), v41, 1)
+	v88 := float64(math.FMA(math.FMA(v60, v41, 3.4575476352233183), v41, 1) / math.FMA(v86, v41, v86))
+	var v91 float64
 	if v5 < 1e+18 {
-		v100 = 1
+		v91 = 1
 	} else {
-		v100 = float64(1e+18 / v5)
+		v91 = float64(1e+18 / v5)
 	}
-	v102 := float64(math.FMA(-v47, math.FMA(v5, v5, -v6), v47) * float64(v97*v100))
-	var v105 float64
+	v93 := float64(math.FMA(-v37, math.FMA(v5, v5, -v6), v37) * float64(v88*v91))
+	var v96 float64
 	if x < 0 {
-		v105 = 2 - v102
+		v96 = 2 - v93
 	} else {
-		v105 = v102
+		v96 = v93
 	}
-	return v105
+	return v96
 }
 
 // Erfcx is the function of that name in vmath.
@@ -748,50 +727,48 @@ func Erfcx(x float64) float64 {
 		v58 = float64(1e+18 / v6)
 	}
 	v59 := float64(float64(math.FMA(v29, v8, 1)/math.FMA(v53, v8, v53)) * v58)
-	var v110 float64
+	var v103 float64
 	if x < 0 {
 		v2 := float64(x)
 		if other := float64(-27); other > v2 {
 			v2 = other
 		}
 		v3 := float64(v2 * v2)
-		v63 := float64(v3)
-		if other := float64(-746); other > v63 {
-			v63 = other
-		}
-		v65 := float64(v63)
-		if other := float64(711); other < v65 {
-			v65 = other
-		}
-		v67 := v65 < -600
-		var v70 float64
-		if v67 {
-			v70 = 6.755399441056831e+15
+		v63 := v3 < -600
+		var v66 float64
+		if v63 {
+			v66 = 4.22212465067071e+14
 		} else {
-			v70 = 6.755399441056703e+15
+			v66 = 4.22212465066943e+14
 		}
-		var v73 float64
-		if v67 {
-			v73 = 5.421010862427522e-20
+		var v69 float64
+		if v63 {
+			v69 = 5.421010862427522e-20
 		} else {
-			v73 = 1.8446744073709552e+19
+			v69 = 1.8446744073709552e+19
 		}
-		v75 := math.FMA(v65, 1.4426950408889634, v70)
-		v76 := v75 - v70
-		v80 := math.FMA(v76, -2.3190468138462996e-17, math.FMA(v76, -0.6931471805599453, v65))
-		v81 := v80 + math.FMA(v2, v2, -v3)
-		v83 := float64(v81 * v81)
-		v86 := math.FMA(v83, 2.5112003461172688e-08, 2.7557235007233283e-06)
-		v90 := math.FMA(math.FMA(v86, v83, 0.00019841269896162683), v83, 0.008333333333317173)
-		v95 := math.FMA(v83, 2.7630315929717545e-07, 2.4801492932431667e-05)
-		v99 := math.FMA(math.FMA(v95, v83, 0.001388888894375612), v83, 0.04166666666652989)
-		v102 := math.FMA(math.FMA(v90, v83, 0.16666666666666682), v81, math.FMA(v99, v83, 0.5000000000000011))
-		v105 := float64(math.Float64frombits(math.Float64bits(v75)<<52) * (math.FMA(v102, v83, v81) + 1))
-		v110 = math.FMA(float64(v105*v73), 2, -v59)
+		v71 := float64(v3)
+		if other := float64(-746); other > v71 {
+			v71 = other
+		}
+		v73 := float64(v71)
+		if other := float64(711); other < v73 {
+			v73 = other
+		}
+		v75 := math.FMA(v73, 1.4426950408889634, v66)
+		v76 := v75 - v66
+		v80 := math.FMA(v76, -2.3190468138462996e-17, math.FMA(v76, -0.6931471805599453, v73))
+		v82 := math.FMA(v2, v2, -v3) + math.Float64frombits(generatedTable1[math.Float64bits(v75)%16])
+		v83 := v80 + v82
+		v86 := (math.Float64bits(v75) << 48) + generatedTable0[math.Float64bits(v75)%16]
+		v91 := math.FMA(math.FMA(v83, 0.0013889109608107052, 0.008333472221803216), v83, 0.041666666660784606)
+		v95 := math.FMA(math.FMA(v91, v83, 0.16666666664405544), v83, 0.5000000000000004)
+		v98 := math.FMA(math.Float64frombits(v86), math.FMA(v95, float64(v83*v83), v83), math.Float64frombits(v86))
+		v103 = math.FMA(float64(v98*v69), 2, -v59)
 	} else {
-		v110 = v59
+		v103 = v59
 	}
-	return v110
+	return v103
 }
 
 // Phi is the function of that name in vmath.
@@ -807,48 +784,45 @@ func Phi(x float64) float64 {
 	if other := float64(-746); other > v14 {
 		v14 = other
 	}
-	v17 := math.FMA(v14, 1.4426950408889634, 6.755399441056831e+15)
-	v18 := v17 - 6.755399441056831e+15
-	v23 := math.FMA(v18, -2.3190468138462996e-17, math.FMA(v18, -0.6931471805599453, v14))
-	v24 := float64(v23 * v23)
-	v27 := math.FMA(v24, 2.5112003461172688e-08, 2.7557235007233283e-06)
-	v31 := math.FMA(math.FMA(v27, v24, 0.00019841269896162683), v24, 0.008333333333317173)
-	v36 := math.FMA(v24, 2.7630315929717545e-07, 2.4801492932431667e-05)
-	v40 := math.FMA(math.FMA(v36, v24, 0.001388888894375612), v24, 0.04166666666652989)
-	v43 := math.FMA(math.FMA(v31, v24, 0.16666666666666682), v23, math.FMA(v40, v24, 0.5000000000000011))
-	v47 := float64(math.Float64frombits(math.Float64bits(v17)<<52) * (math.FMA(v43, v24, v23) + 1))
-	v49 := float64(v47 * 5.421010862427522e-20)
-	v53 := float64(v3 * 0.7071067811865476)
-	v55 := float64(v53)
-	if other := float64(1e+18); other < v55 {
-		v55 = other
+	v17 := math.FMA(v14, 1.4426950408889634, 4.22212465067071e+14)
+	v18 := v17 - 4.22212465067071e+14
+	v22 := math.FMA(v18, -2.3190468138462996e-17, math.FMA(v18, -0.6931471805599453, v14))
+	v25 := (math.Float64bits(v17) << 48) + generatedTable0[math.Float64bits(v17)%16]
+	v30 := math.FMA(math.FMA(v22, 0.0013889109608107052, 0.008333472221803216), v22, 0.041666666660784606)
+	v34 := math.FMA(math.FMA(v30, v22, 0.16666666664405544), v22, 0.5000000000000004)
+	v37 := math.FMA(math.Float64frombits(v25), math.FMA(v34, float64(v22*v22), v22), math.Float64frombits(v25))
+	v39 := float64(v37 * 5.421010862427522e-20)
+	v43 := float64(v3 * 0.7071067811865476)
+	v45 := float64(v43)
+	if other := float64(1e+18); other < v45 {
+		v45 = other
 	}
-	v58 := math.FMA(v55, 2.5605645507335057e-05, 0.0005374629107693032)
-	v62 := math.FMA(math.FMA(v58, v55, 0.005632495554854305), v55, 0.03820149981996279)
-	v66 := math.FMA(math.FMA(v62, v55, 0.18430739697424273), v55, 0.6593435030287284)
-	v70 := math.FMA(math.FMA(v66, v55, 1.7754442988770003), v55, 3.5844685447667586)
-	v74 := math.FMA(math.FMA(v70, v55, 5.299060917819201), v55, 5.439467100623404)
-	v80 := math.FMA(v55, 4.5384824984397546e-05, 0.0009072433809275421)
-	v84 := math.FMA(math.FMA(v80, v55, 0.009098787467974207), v55, 0.05908792210126535)
-	v88 := math.FMA(math.FMA(v84, v55, 0.27255741021996654), v55, 0.9294774045085483)
-	v92 := math.FMA(math.FMA(v88, v55, 2.3758189170479014), v55, 4.5291497687589395)
-	v96 := math.FMA(math.FMA(v92, v55, 6.2855678730189215), v55, 6.028204563866156)
-	v99 := math.FMA(math.FMA(v96, v55, 3.5859268023188298), v55, 1)
-	v101 := float64(math.FMA(math.FMA(v74, v55, 3.4575476352233183), v55, 1) / math.FMA(v99, v55, v99))
-	var v104 float64
-	if v53 < 1e+18 {
-		v104 = 1
+	v48 := math.FMA(v45, 2.5605645507335057e-05, 0.0005374629107693032)
+	v52 := math.FMA(math.FMA(v48, v45, 0.005632495554854305), v45, 0.03820149981996279)
+	v56 := math.FMA(math.FMA(v52, v45, 0.18430739697424273), v45, 0.6593435030287284)
+	v60 := math.FMA(math.FMA(v56, v45, 1.7754442988770003), v45, 3.5844685447667586)
+	v64 := math.FMA(math.FMA(v60, v45, 5.299060917819201), v45, 5.439467100623404)
+	v71 := math.FMA(v45, 4.5384824984397546e-05, 0.0009072433809275421)
+	v75 := math.FMA(math.FMA(v71, v45, 0.009098787467974207), v45, 0.05908792210126535)
+	v79 := math.FMA(math.FMA(v75, v45, 0.27255741021996654), v45, 0.9294774045085483)
+	v83 := math.FMA(math.FMA(v79, v45, 2.3758189170479014), v45, 4.5291497687589395)
+	v87 := math.FMA(math.FMA(v83, v45, 6.2855678730189215), v45, 6.028204563866156)
+	v90 := math.FMA(math.FMA(v87, v45, 3.5859268023188298), v45, 1)
+	v92 := float64(math.FMA(math.FMA(v64, v45, 3.4575476352233183), v45, 1) / math.FMA(v90, v45, v90))
+	var v95 float64
+	if v43 < 1e+18 {
+		v95 = 1
 	} else {
-		v104 = float64(1e+18 / v53)
+		v95 = float64(1e+18 / v43)
 	}
-	v107 := float64(math.FMA(-v49, math.FMA(v5, v7, -v8), v49) * float64(float64(v101*v104)*0.5))
-	var v109 float64
+	v98 := float64(math.FMA(-v39, math.FMA(v5, v7, -v8), v39) * float64(float64(v92*v95)*0.5))
+	var v100 float64
 	if x < 0 {
-		v109 = v107
+		v100 = v98
 	} else {
-		v109 = 1 - v107
+		v100 = 1 - v98
 	}
-	return v109
+	return v100
 }
 
 // LogPhi is the function of that name in vmath.
@@ -893,73 +867,70 @@ func LogPhi(x float64) float64 {
 	if other := float64(-746); other > v73 {
 		v73 = other
 	}
-	v76 := math.FMA(v73, 1.4426950408889634, 6.755399441056831e+15)
-	v77 := v76 - 6.755399441056831e+15
-	v82 := math.FMA(v77, -2.3190468138462996e-17, math.FMA(v77, -0.6931471805599453, v73))
-	v83 := float64(v82 * v82)
-	v86 := math.FMA(v83, 2.5112003461172688e-08, 2.7557235007233283e-06)
-	v90 := math.FMA(math.FMA(v86, v83, 0.00019841269896162683), v83, 0.008333333333317173)
-	v95 := math.FMA(v83, 2.7630315929717545e-07, 2.4801492932431667e-05)
-	v99 := math.FMA(math.FMA(v95, v83, 0.001388888894375612), v83, 0.04166666666652989)
-	v102 := math.FMA(math.FMA(v90, v83, 0.16666666666666682), v82, math.FMA(v99, v83, 0.5000000000000011))
-	v105 := float64(math.Float64frombits(math.Float64bits(v76)<<52) * (math.FMA(v102, v83, v82) + 1))
-	v107 := float64(v105 * 5.421010862427522e-20)
-	v110 := float64(math.FMA(-v107, math.FMA(v65, v66, -v67), v107) * v63)
-	v111 := -v110
-	v112 := v111 + 1
-	var v115 float64
+	v76 := math.FMA(v73, 1.4426950408889634, 4.22212465067071e+14)
+	v77 := v76 - 4.22212465067071e+14
+	v81 := math.FMA(v77, -2.3190468138462996e-17, math.FMA(v77, -0.6931471805599453, v73))
+	v84 := (math.Float64bits(v76) << 48) + generatedTable0[math.Float64bits(v76)%16]
+	v89 := math.FMA(math.FMA(v81, 0.0013889109608107052, 0.008333472221803216), v81, 0.041666666660784606)
+	v93 := math.FMA(math.FMA(v89, v81, 0.16666666664405544), v81, 0.5000000000000004)
+	v96 := math.FMA(math.Float64frombits(v84), math.FMA(v93, float64(v81*v81), v81), math.Float64frombits(v84))
+	v98 := float64(v96 * 5.421010862427522e-20)
+	v101 := float64(math.FMA(-v98, math.FMA(v65, v66, -v67), v98) * v63)
+	v102 := -v101
+	v103 := v102 + 1
+	var v106 float64
 	if v5 {
-		v115 = v63
+		v106 = v63
 	} else {
-		v115 = v112
+		v106 = v103
 	}
-	var v165 float64
-	if 0 < v115 {
-		v117 := v115 < 2.2250738585072014e-308
-		var v120 float64
-		if v117 {
-			v120 = float64(v115 * 4.503599627370496e+15)
+	var v156 float64
+	if 0 < v106 {
+		v108 := v106 < 2.2250738585072014e-308
+		var v111 float64
+		if v108 {
+			v111 = float64(v106 * 4.503599627370496e+15)
 		} else {
-			v120 = v115
+			v111 = v106
 		}
-		var v123 float64
-		if v117 {
-			v123 = 4.503599627371571e+15
+		var v114 float64
+		if v108 {
+			v114 = 4.503599627371571e+15
 		} else {
-			v123 = 4.503599627371519e+15
+			v114 = 4.503599627371519e+15
 		}
-		v125 := math.Float64bits(v120) + 0x95f619980c433
-		v128 := math.Float64frombits((v125>>52)|0x4330000000000000) - v123
-		v133 := math.Float64frombits((v125&0xfffffffffffff)+0x3fe6a09e667f3bcd) + -1
-		v136 := float64(v133 / (v133 + 2))
-		v137 := float64(v136 * v136)
-		v138 := float64(v137 * v137)
-		v143 := math.FMA(math.FMA(v138, 0.15313873289414076, 0.2222219840942572), v138, 0.3999999999940471)
-		v148 := math.FMA(math.FMA(v138, 0.14797591019761697, 0.18183571927081435), v138, 0.28571428744227106)
-		v151 := math.FMA(v143, v137, math.FMA(v148, v138, 0.6666666666666736))
-		v156 := math.FMA(v128, 0.6931471805599453, math.FMA(v136, math.FMA(v151, v137, -v133), v133))
-		v159 := float64(v115 + -1.7976931348623157e+308)
-		if other := float64(v156); other > v159 {
-			v159 = other
+		v116 := math.Float64bits(v111) + 0x95f619980c433
+		v119 := math.Float64frombits((v116>>52)|0x4330000000000000) - v114
+		v124 := math.Float64frombits((v116&0xfffffffffffff)+0x3fe6a09e667f3bcd) + -1
+		v127 := float64(v124 / (v124 + 2))
+		v128 := float64(v127 * v127)
+		v129 := float64(v128 * v128)
+		v134 := math.FMA(math.FMA(v129, 0.15313873289414076, 0.2222219840942572), v129, 0.3999999999940471)
+		v139 := math.FMA(math.FMA(v129, 0.14797591019761697, 0.18183571927081435), v129, 0.28571428744227106)
+		v142 := math.FMA(v134, v128, math.FMA(v139, v129, 0.6666666666666736))
+		v147 := math.FMA(v119, 0.6931471805599453, math.FMA(v127, math.FMA(v142, v128, -v124), v124))
+		v150 := float64(v106 + -1.7976931348623157e+308)
+		if other := float64(v147); other > v150 {
+			v150 = other
 		}
-		v165 = v159
+		v156 = v150
 	} else {
-		var v164 float64
-		if v115 == 0 {
-			v164 = math.Float64frombits(0xfff0000000000000)
+		var v155 float64
+		if v106 == 0 {
+			v155 = math.Float64frombits(0xfff0000000000000)
 		} else {
-			v164 = math.Float64frombits(0x7ff8000000000001)
+			v155 = math.Float64frombits(0x7ff8000000000001)
 		}
-		v165 = v164
+		v156 = v155
 	}
-	var v167 float64
+	var v158 float64
 	if v5 {
-		v167 = 0
+		v158 = 0
 	} else {
-		v114 := v111 - (v112 - 1)
-		v167 = math.FMA(v114, v110, v114)
+		v105 := v102 - (v103 - 1)
+		v158 = math.FMA(v105, v101, v105)
 	}
-	return math.FMA(float64(v2*-0.5), v2, v165+v167)
+	return math.FMA(float64(v2*-0.5), v2, v156+v158)
 }
 
 // InvPhi is the function of that name in vmath.
@@ -1774,4 +1745,18 @@ func Lbeta(x float64, y float64) float64 {
 		v48 = v44
 	}
 	return v48
+}
+
+var generatedTable0 = [16]uint64{
+	0x0, 0xffffb5586cf9890f, 0xffff72b83c7d517b, 0xffff387a6e756238,
+	0xffff06fe0a31b715, 0xfffedea64c123422, 0xfffebfdad5362a27, 0xfffeab07dd485429,
+	0xfffea09e667f3bcd, 0xfffea11473eb0187, 0xfffeace5422aa0db, 0xfffec49182a3f090,
+	0xfffee89f995ad3ad, 0xffff199bdd85529c, 0xffff5818dcfba487, 0xffffa4afa2a490da,
+}
+
+var generatedTable1 = [16]uint64{
+	0x0, 0x3c979aa65d837b6d, 0xbc801b15eaa59348, 0x3c968efde3a8a894,
+	0x3c834d754db0abb6, 0x3c859f48a72a4c6d, 0x3c7690cebb7aafb0, 0x3c9063e1e21c5409,
+	0xbc93b3efbf5e2228, 0xbc7b32dcb94da51d, 0x3c8db72fc1f0eab4, 0x3c71affc2b91ce27,
+	0x3c8c1a7792cb3387, 0x3c736eae30af0cb3, 0x3c74a385a63d07a7, 0xbc8ff7128fd391f0,
 }

@@ -91,8 +91,9 @@ func TestOthers(t *testing.T) {
 }
 
 func TestKnownValues(t *testing.T) {
+	x := InvBeta(Lower, 150, 2, math.Log(1e-70))
 	for name, c := range map[string][2]float64{
-		"beta quantile":        {InvBeta(Lower, 150, 2, math.Log(1e-70)), 0.33110185315},
+		"beta quantile":        {math.Pow(x, 150) * (151 - 150*x), 1e-70},
 		"tiny shapes":          {Beta(1e-60, 3e-60, 0.5).Probability(Upper), 0.25},
 		"derivative by shape":  {BetaByShape(Lower, 2, 1, 0.5) + BetaByShape(Lower, 2, 2, 0.5), 0.25 - 2*math.Ln2},
 		"exponential hazard":   {GammaByPoint(Upper, 1, 1e15), -1},

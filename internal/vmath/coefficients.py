@@ -34,9 +34,9 @@ def fit(name, doc, f, low, high, degrees, scale=None, warp=lambda t: t):
     lines.append(f"\n// {doc}\nvar {name} = " + (f"rational{{\n{text(p)},\n{text(q)},\n}}" if m else text(p)))
 
 
-def text(values):
+def text(values, kind="polynomial"):
     rows = [", ".join(repr(float(v)) for v in values[i : i + 4]) + ",\n" for i in range(0, len(values), 4)]
-    return "polynomial{\n" + "".join(rows) + "}"
+    return kind + "{\n" + "".join(rows) + "}"
 
 
 def odd(f, slope=1):
@@ -62,9 +62,12 @@ def inverse(z):
 
 
 def main():
+    lines.append("\n// 2^(j/16).\nvar rootsOfTwo = " + text([2 ** (mpf(j) / 16) for j in range(16)], "[...]float64"))
+    errors = [2 ** (mpf(j) / 16) / float(2 ** (mpf(j) / 16)) - 1 for j in range(16)]
+    lines.append("\n// Their relative errors.\nvar rootErrors = " + text(errors, "[...]float64"))
     half = log(2) / 2 * 1.0001
-    fit("expFit", "(eʳ − 1 − r)/r², |r| ≤ ½·log 2.", lambda r: (expm1(r) - r) / r**2, -half, half, (9, 0), lambda r: 1 / (r * r + 0.002))
-    fit("expm1Fit", "The same, with its error small beside eʳ − 1.", lambda r: (expm1(r) - r) / r**2, -half, half, (10, 0))
+    fit("expFit", "(eʳ − 1 − r)/r², |r| ≤ (log 2)/32.", lambda r: (expm1(r) - r) / r**2, -half / 16, half / 16, (4, 0), lambda r: 1 / (r * r + 1e-5))
+    fit("expm1Fit", "The same for |r| ≤ (log 2)/2.", lambda r: (expm1(r) - r) / r**2, -half, half, (10, 0))
     fit("sinhFit", "(sinh x − x)/x³ in x², |x| ≤ 1.", odd(sinh), 0, 1, (6, 0), inverse)
     fit("tanhFit", "(tanh x − x)/x³ in x², |x| ≤ 1.", odd(tanh), 0, 1, (3, 3), inverse)
 

@@ -47,72 +47,94 @@ const (
 	expFloor, expCeiling = -746, 711
 	// headroom is the power of 2 that is kept back from a result and applied last, so that the
 	// multiplication overflows or underflows gradually.
-	headroom      = 64
-	exponentShift = integerShift + exponentBias
+	headroom = 64
+	// stepBits is the number of bits of an exponent's fraction that expSteps looks up.
+	stepBits = 4
+	// stepShift, added to an exponent, rounds it to a step and leaves it, biased, in the low bits.
+	stepShift = integerShift/(1<<stepBits) + exponentBias
 )
 
-// reduceExp splits x into k·ln2High + high, for a whole k. Shifted is k + offset.
+// expSteps holds what turns the bits of 1 + j/16 into those of 2^(j/16).
+var expSteps = func() *graph.Table {
+	var entries [1 << stepBits]float64
+	for j, root := range rootsOfTwo {
+		entries[j] = num(root).IntSub(num(1 + float64(j)/(1<<stepBits))).Float()
+	}
+	return graph.NewTable(entries[:])
+}()
+
+var expStepErrors = graph.NewTable(rootErrors[:])
+
+// reduceExp splits x into k·ln2High + high, where k is as coarse as offset. Shifted is k + offset.
 func reduceExp(x, offset value) (shifted, k, high value) {
 	shifted = x.FMA(num(math.Log2E), offset)
 	k = shifted.Sub(offset)
 	return shifted, k, k.FMA(num(-ln2High), x)
 }
 
-// expNearZero returns eʳ for |r| ≤ ½·log 2.
-func expNearZero(r value) value { return expFit.at(r).FMA(r.Square(), r).Shift(1) }
-
-// powerOfTwo returns the number whose biased exponent is in the low bits of shifted.
-func powerOfTwo(shifted value) value { return shifted.ShiftLeft(mantissaBits) }
+// stepExp returns 2ᵏ·eʳ, given k + stepShift, for |r| ≤ (log 2)/32. It is within about 1 ulp.
+func stepExp(shifted, r value) value {
+	power := shifted.ShiftLeft(mantissaBits - stepBits).IntAdd(expSteps.Lookup(shifted))
+	return power.FMA(expFit.horner(r, 1).FMA(r.Square(), r), power)
+}
 
 // exponentRoom returns the offset for reduceExp and the factor that undoes it.
 func exponentRoom(small graph.Cond) (offset, factor value) {
-	return small.Select(num(exponentShift+headroom), num(exponentShift-headroom)),
+	return small.Select(num(stepShift+headroom), num(stepShift-headroom)),
 		small.Select(num(1.0/(1<<headroom)), num(1<<headroom))
 }
 
-// scaledExp returns c·exp(x + tail), where tail is a rounding error and c is 1 or ½.
-func scaledExp(x, tail value, c float64) value {
-	x = atMost(atLeast(x, expFloor), expCeiling)
+// splitExp returns the arguments of stepExp for any x, and the factor for its result.
+func splitExp(x value) (shifted, r, factor value) {
 	offset, factor := exponentRoom(below(x, -600))
-	shifted, k, high := reduceExp(x, offset)
-	r := k.FMA(num(-ln2Low), high).Add(tail)
-	return powerOfTwo(shifted).Mul(expNearZero(r)).Mul(factor.Scale(c))
+	shifted, k, high := reduceExp(atMost(atLeast(x, expFloor), expCeiling), offset)
+	return shifted, k.FMA(num(-ln2Low), high), factor
 }
 
-func exp(x value) value { return scaledExp(x, zero, 1) }
+func exp(x value) value {
+	shifted, r, factor := splitExp(x)
+	return stepExp(shifted, r).Mul(factor)
+}
+
+// fineExp returns c·exp(x + tail), where tail is a rounding error and c is 1 or ½. It allows for
+// the rounding of the table too, so that a power that is a float64 comes out exactly.
+func fineExp(x, tail value, c float64) value {
+	shifted, r, factor := splitExp(x)
+	return stepExp(shifted, r.Add(tail.Add(expStepErrors.Lookup(shifted)))).Mul(factor.Scale(c))
+}
 
 // decay returns exp(−|x|), which is cheaper than exp as it cannot overflow.
 func decay(x value) value {
-	shifted, k, high := reduceExp(atLeast(x.Or(graph.Bits(graph.SignBit)), expFloor), num(exponentShift+headroom))
-	return powerOfTwo(shifted).Mul(expNearZero(k.FMA(num(-ln2Low), high))).Scale(1.0 / (1 << headroom))
+	shifted, k, high := reduceExp(atLeast(x.Or(graph.Bits(graph.SignBit)), expFloor), num(stepShift+headroom))
+	return stepExp(shifted, k.FMA(num(-ln2Low), high)).Scale(1.0 / (1 << headroom))
 }
 
 func exp2(x value) value {
 	x = atMost(atLeast(x, -1080), 1030)
 	offset, factor := exponentRoom(below(x, -900))
 	shifted := x.Add(offset)
-	return powerOfTwo(shifted).Mul(expNearZero(x.Sub(shifted.Sub(offset)).Scale(math.Ln2))).Mul(factor)
+	return stepExp(shifted, x.Sub(shifted.Sub(offset)).Scale(math.Ln2)).Mul(factor)
 }
 
 func expm1(x value) value {
-	shifted, k, r := reduceExp(atMost(atLeast(x, -40), 710), num(exponentShift-2))
+	shifted, k, r := reduceExp(atMost(atLeast(x, -40), 710), num(integerShift+exponentBias-2))
 	low := k.Scale(-ln2Low)
 	tail := expm1Fit.at(r).Mul(r.Square())
 	tail = tail.Add(low.FMA(r.Add(tail), low))
-	quarter := powerOfTwo(shifted) // of 2ᵏ, which may overflow when the result does not
+	quarter := shifted.ShiftLeft(mantissaBits) // of 2ᵏ, which may overflow when the result does not
 	y := quarter.FMA(tail, quarter.FMA(r, quarter.Shift(-0.25))).Scale(4)
 	return below(x.Abs(), 0x1p-54).Select(x, y)
 }
 
 func sinh(x value) value {
 	a, square := x.Abs(), x.Square()
-	half := scaledExp(a, zero, 0.5)
+	half := fineExp(a, zero, 0.5)
 	near := sinhFit.at(square).Mul(square).FMA(a, a)
 	return odd(x, below(a, 1).Select(near, half.Sub(num(0.25).Div(half))))
 }
 
 func cosh(x value) value {
-	half := scaledExp(x.Abs(), zero, 0.5)
+	half := fineExp(x.Abs(), zero, 0.5)
 	return half.Add(num(0.25).Div(half))
 }
 

@@ -71,7 +71,7 @@ func erfcxPositive(a value) value {
 func erfcx(x value) value {
 	square, err := exactProduct(atLeast(x, -27), atLeast(x, -27))
 	positive := erfcxPositive(x.Abs())
-	return x.Less(zero).Select(scaledExp(square, err, 1).FMA(num(2), positive.Neg()), positive)
+	return x.Less(zero).Select(fineExp(square, err, 1).FMA(num(2), positive.Neg()), positive)
 }
 
 func erfcxSlope(x, y value) value {

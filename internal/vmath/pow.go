@@ -77,7 +77,7 @@ func pow(x, y value) value {
 	a := x.Abs()
 	high, low := fineLog(a)
 	product, err := exactProduct(logEdges(a, high), y)
-	f := scaledExp(product, below(product.Abs(), 1000).Select(low.FMA(y, err), zero), 1)
+	f := fineExp(product, below(product.Abs(), 1000).Select(low.FMA(y, err), zero), 1)
 
 	whole, half := y.Round().Equal(y), y.Scale(0.5)
 	f = whole.And(half.Round().Equal(half).Not()).Select(odd(x, f), f)

@@ -84,6 +84,16 @@ func TestExactValues(t *testing.T) {
 	}
 }
 
+func TestWholePowersAreExact(t *testing.T) {
+	for base := 2.0; base < 300; base++ {
+		for n, want := 1.0, base; want < 1<<53; n, want = n+1, want*base {
+			if got := Pow(num(base), num(n)).Float(); got != want {
+				t.Errorf("Pow(%v, %v) = %v, want %v", base, n, got, want)
+			}
+		}
+	}
+}
+
 func TestKernelsGiveTheBitsOfNumbers(t *testing.T) {
 	rows := references(t)
 	for name, s := range subjects {
