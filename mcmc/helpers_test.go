@@ -2,6 +2,7 @@ package mcmc
 
 import (
 	"math"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -13,6 +14,8 @@ import (
 )
 
 var allMethods = []Method{NUTS, Metropolis, Componentwise, Gibbs}
+
+func long() bool { return os.Getenv("CARLO_LONG") != "" }
 
 // A compiled is a target in vector code, as package model makes them.
 type compiled struct {

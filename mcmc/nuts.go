@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 
-	"github.com/carlo-mc/carlo/internal/random"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -75,7 +74,7 @@ func (n *nuts) begin() {
 		if t.iterations == 0 {
 			t.chain.seed(&t.random, n.leg, len(t.trace.moves))
 		}
-		random.Seed(n.from(n.streams), n.memory.lanes, lane, t.random.Split())
+		n.memory.seedLane(n.streams, lane, &t.random)
 		t.weight, t.subtreeWeight, t.acceptance, t.leapfrogs = 1, 0, 0, 0
 		steps[lane] = t.trace.steps[0]
 	}

@@ -59,8 +59,11 @@ func (g *group) restart(standings []standing, margin float64) (restarted bool) {
 	margin += 4 * leader.noise
 	donors := slices.DeleteFunc(slices.Clone(standings), func(t standing) bool { return math.Abs(leader.level-t.level) > margin/2 })
 	for k, t := range standings {
-		const windowsToCatchUp = 5
-		behind := min(leader.level-t.level, masses[best]-masses[k]) - windowsToCatchUp*max(t.gain, 0)
+		const windowsToCatchUp, windowsToScout = 5, 10
+		behind := min(leader.level-t.level, masses[best]-masses[k])
+		if !t.chain.Scout || g.Windows < windowsToScout {
+			behind -= windowsToCatchUp * max(t.gain, 0)
+		}
 		if !(behind > margin) || len(donors) == 0 {
 			continue
 		}

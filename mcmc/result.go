@@ -112,6 +112,10 @@ func (s *State) judge(r *Result) diag.Verdict {
 			"Check that the density has a finite integral: is a bound or a prior missing?")
 	}
 	v.Add(s.summary.Verdict)
+	if s.divergesForItsESS() && v.OK() {
+		v.Fail(fmt.Sprintf("%d transitions diverged, which is many for chains that mix this slowly: part of the target may have been missed.", r.Divergences),
+			"Reparameterise the model: write a hierarchy in non-centred form, and declare every bound.")
+	}
 	for i, e := range r.Variables {
 		switch {
 		case s.Job.Variables[i].Role != Expectation || e.Suspect:
@@ -133,6 +137,13 @@ func (s *State) judge(r *Result) diag.Verdict {
 	}
 	s.addNotes(&v, r)
 	return v
+}
+
+// divergesForItsESS weighs divergences against effective draws rather than transitions. A region
+// that slow chains reach seldom, and cannot enter, biases them by more than its share of those.
+func (s *State) divergesForItsESS() bool {
+	_, ess := s.leastESS()
+	return diag.TooManyDivergences(s.summary.Divergences, int(min(4*ess, mostValues)))
 }
 
 // runaway returns a parameter whose draws span more orders of magnitude than a model can mean.

@@ -9,6 +9,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/random"
 	"github.com/carlo-mc/carlo/internal/vmath"
+	"github.com/carlo-mc/carlo/rng"
 )
 
 // rows are rows of lanes, as kernels and models use them.
@@ -54,6 +55,13 @@ func (r rows) setChains(chains []*chain) {
 		r.setLane(lane, c.X)
 	}
 	r.setIdle(len(chains))
+}
+
+// seedLane starts the stream of a lane, whose state begins at the given row, from another stream.
+func (r rows) seedLane(row, lane int, from *rng.Stream) {
+	var s rng.Stream
+	s.Seed(from.Uint64())
+	random.Seed(r.values[row*r.lanes:], r.lanes, lane, &s)
 }
 
 // A laneSet has a bit for each lane.

@@ -64,10 +64,9 @@ func (w *walker) advance(ctx context.Context, l *leg, chains []*chain) error {
 }
 
 func (w *walker) draw(ctx context.Context, l *leg, i int) error {
-	streams := w.memory.span(rowStreams, random.StateRows)
 	for lane, c := range w.chains {
 		c.seed(&w.random[lane], l, i)
-		random.Seed(streams.values, streams.lanes, lane, w.random[lane].Split())
+		w.memory.seedLane(rowStreams, lane, &w.random[lane])
 	}
 	held, acceptance := w.memory.row(rowHeld), w.memory.row(rowAcceptance)
 	clear(acceptance)

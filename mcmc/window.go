@@ -122,6 +122,11 @@ func (w *window) compare() comparison {
 		if !(s.within > 0 && finite(s.within)) {
 			return comparison{math.Inf(1), math.Inf(1), 1, 1}
 		}
+		if i == w.dim && slices.ContainsFunc(w.segments, func(t segment) bool {
+			return t.level.variance[0] > 0.6*s.within*float64(len(w.segments))
+		}) {
+			c.drift = math.Inf(1) // one chain is still falling, and its variance hides the others'
+		}
 		c.apart = max(c.apart, s.between/s.within)
 		c.drift = max(c.drift, math.Abs(s.drift)/math.Sqrt(s.within))
 		c.local = max(c.local, 1-s.jump/(2*s.within))

@@ -1,0 +1,191 @@
+package mcmc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/rng"
+)
+
+func checkSame(t *testing.T, what string, got, want *Result) {
+	t.Helper()
+	if !reflect.DeepEqual(got.Table, want.Table) || !reflect.DeepEqual(got.Verdict, want.Verdict) ||
+		got.Warmup != want.Warmup || got.Evaluations != want.Evaluations || got.Partial != want.Partial {
+		t.Errorf("%s: %s gives another result", want.Method, what)
+	}
+}
+
+func reload(t *testing.T, s *State) *State {
+	t.Helper()
+	var file bytes.Buffer
+	if err := s.Encode(&file); err != nil {
+		t.Fatal(err)
+	}
+	s, err := DecodeState(&file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// finished runs to the end, from the state if there is one.
+func finished(t *testing.T, m Model, s Settings, from *State, prepare ...func(*Run)) *State {
+	t.Helper()
+	r, err := NewRun(m, s)
+	if from != nil {
+		r, err = Resume(m, s, from)
+	}
+	for _, f := range prepare {
+		f(r)
+	}
+	for done := false; err == nil && !done; {
+		done, err = r.Advance(t.Context())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r.State()
+}
+
+func resultOf(t *testing.T, s *State) *Result {
+	t.Helper()
+	r, err := s.Result(t.Context(), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestThreadsAndBackEndsGiveTheSameBits(t *testing.T) {
+	m := autoregression(0.8, 1, 2, 3)
+	for _, method := range allMethods {
+		s := Settings{Method: method, Seed: 1, Chains: 27, Draws: 100}
+		want := mustSample(t, m, s)
+		s.Threads, s.KeepWarmup = 4, true
+		split := finished(t, m, s, nil, func(r *Run) { r.team.began = time.Time{} })
+		checkSame(t, "splitting groups over threads", resultOf(t, split), want)
+		portable := *m
+		portable.backend = kernel.Portable
+		checkSame(t, "the portable back end", mustSample(t, &portable, s), want)
+	}
+}
+
+// An interrupting target cancels a context after a number of evaluations.
+type interrupting struct {
+	*compiled
+	left   atomic.Int64
+	cancel context.CancelFunc
+}
+
+func (i *interrupting) NewDensity(lanes int) Evaluator { return i.count(i.compiled.NewDensity(lanes)) }
+func (i *interrupting) NewGradient(lanes int) Evaluator {
+	return i.count(i.compiled.NewGradient(lanes))
+}
+
+func (i *interrupting) count(evaluate Evaluator) Evaluator {
+	return func(x, logDensity, gradient []float64) error {
+		if i.left.Add(-1) == 0 {
+			i.cancel()
+		}
+		return evaluate(x, logDensity, gradient)
+	}
+}
+
+func TestInterruptedRunsResumeToTheSameBits(t *testing.T) {
+	m, random := &interrupting{compiled: autoregression(0.7, 1, 2)}, rng.New(1)
+	for _, method := range allMethods {
+		s := Settings{Method: method, Seed: 2, Chains: 20, ESS: 3000}
+		want := mustSample(t, m.compiled, s)
+		r, err := NewRun(m, s)
+		stops := 0
+		for done := false; err == nil && !done; {
+			var ctx context.Context
+			ctx, m.cancel = context.WithCancel(t.Context())
+			m.left.Store(int64(1 + random.Uint64()%uint64(100*(1+stops))))
+			if done, err = r.Advance(ctx); errors.Is(err, context.Canceled) {
+				stops, err = stops+1, nil
+			}
+			if m.cancel(); err == nil && !done {
+				r, err = Resume(m, s, reload(t, r.State()))
+			}
+		}
+		if err != nil || stops < 3 {
+			t.Fatalf("%s: %d stops, and then %v", method, stops, err)
+		}
+		checkSame(t, "resuming", resultOf(t, r.State()), want)
+	}
+}
+
+func TestCancelledRunKeepsItsDraws(t *testing.T) {
+	m, s := &interrupting{compiled: standardNormals(2)}, Settings{Seed: 3, Draws: 5000}
+	var ctx context.Context
+	ctx, m.cancel = context.WithCancel(t.Context())
+	m.left.Store(3000)
+	r, err := Sample(ctx, m, s)
+	if !errors.Is(err, context.Canceled) || r == nil || !r.Partial || r.Draws >= s.Draws {
+		t.Fatalf("the result is %+v, and the error %v", r, err)
+	}
+	checkFails(t, r, "stopped")
+	if s.Draws = r.Draws; !reflect.DeepEqual(r.Table, mustSample(t, m.compiled, s).Table) {
+		t.Error("the draws are not those of a shorter run")
+	}
+}
+
+func TestFinishedRunCanBeExtended(t *testing.T) {
+	m, s := autoregression(0.5, 1, 2), Settings{Seed: 4, Draws: 50}
+	short := reload(t, finished(t, m, s, nil))
+	s.Draws = 130
+	checkSame(t, "extending", resultOf(t, finished(t, m, s, short)), mustSample(t, m, s))
+	s.Seed++
+	if _, err := Resume(m, s, short); err == nil || !strings.Contains(err.Error(), "Seed is 4, not 5") {
+		t.Errorf("resuming another job gives %v", err)
+	}
+}
+
+func TestShardsMergeToTheWholeRun(t *testing.T) {
+	m, s := autoregression(0.5, 1, 2), Settings{Seed: 5, Chains: 70, Draws: 40}
+	want := mustSample(t, m, s)
+	var shards []*State
+	for _, index := range []int{2, 3, 1} {
+		s.Shard = Shard{index, 3}
+		shards = append(shards, reload(t, finished(t, m, s, nil)))
+	}
+	whole, err := Merge(shards...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkSame(t, "merging", resultOf(t, whole), want)
+
+	s.Seed++
+	for want, parts := range map[string][]*State{
+		"shard 3 of 3 is missing":     {shards[0], shards[2]},
+		"shard 2 of 3 is given twice": append(slices.Clone(shards), shards[0]),
+		"another job":                 {shards[0], shards[1], finished(t, m, s, nil)},
+	} {
+		if _, err := Merge(parts...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error is %v, want %q", err, want)
+		}
+	}
+}
+
+func TestIterationsAllocateNothing(t *testing.T) {
+	for _, method := range allMethods {
+		r, err := NewRun(autoregression(0.9, 1, 2, 3), Settings{Method: method})
+		for err == nil && r.state.warming() {
+			_, err = r.Advance(t.Context())
+		}
+		g := r.state.Groups[0]
+		l := &leg{draws: 20, thin: 2, metric: g.Metric, depth: defaultDepth}
+		if n := testing.AllocsPerRun(3, func() { err = errors.Join(err, r.team.workers[0].advance(t.Context(), l, g.Chains)) }); n > 0 || err != nil {
+			t.Errorf("%s: %v allocations, error %v", method, n, err)
+		}
+	}
+}
