@@ -82,7 +82,7 @@ func command(name string, arguments ...string) (process, error) {
 func (b *bench) carlo(arguments ...string) (process, error) {
 	if b.binary == "" {
 		b.binary = b.path("carlo")
-		if _, err := command("go", "build", "-o", b.binary, "github.com/carlo-mc/carlo/cmd/carlo"); err != nil {
+		if _, err := command("go", "build", "-tags", "netgo", "-o", b.binary, "github.com/carlo-mc/carlo/cmd/carlo"); err != nil {
 			return process{}, err
 		}
 	}

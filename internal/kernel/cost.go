@@ -1,0 +1,28 @@
+package kernel
+
+import "github.com/carlo-mc/carlo/internal/graph"
+
+// Guesses, in instructions, for what is not expanded yet. A routine's is for each number it handles.
+const funcCost, routineCost = 25, 1000
+
+// Cost estimates the instructions that one lane of a run takes, counting a [Given] loop once. It
+// is the same on every machine.
+func (p *Program) Cost() int {
+	total := 0
+	for _, l := range p.loops {
+		turn := len(l.writes)
+		for id := range graph.ID(l.g.Len()) {
+			switch l.g.Op(id) {
+			case graph.OpConst, graph.OpInput:
+			case graph.OpApply:
+				turn += funcCost
+			case graph.OpCall:
+				turn += routineCost * (l.g.Routine(id).Inputs + l.g.Routine(id).Outputs)
+			default:
+				turn += max(1, len(l.g.Operands(id))-2)
+			}
+		}
+		total += turn * max(1, l.turns)
+	}
+	return total
+}
