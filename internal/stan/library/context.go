@@ -2,7 +2,9 @@ package library
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/carlo-mc/carlo/internal/constraint"
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/random"
 	"github.com/carlo-mc/carlo/internal/stan/value"
@@ -34,10 +36,14 @@ type Reason struct {
 	Function    string
 	Argument    string      // "the scale"
 	Requirement string      // "positive and finite"
-	Value       graph.Value // the argument, or NaN or a node if there is none to show
+	Value       graph.Value // the argument, or a node if there is none to show
+	Cause       error       // if set, it stands for the three fields above
 }
 
 func (r Reason) Error() string {
+	if r.Cause != nil {
+		return fmt.Sprintf("%s: %v", r.Function, r.Cause)
+	}
 	if x, known := r.Value.Number(); known && r.Value != unshown {
 		return fmt.Sprintf("%s: %s is %v, but must be %s", r.Function, r.Argument, x, r.Requirement)
 	}
@@ -50,14 +56,29 @@ var unshown = graph.Bits(0x7ff8_0000_dead_0001)
 // A call is a context with the name of the function that is running.
 type call struct {
 	*Context
-	name string
+	name     string
+	sampling bool // the function is a density that counts only as a factor of the target
 }
 
 // require rejects the point unless ok holds.
 func (c call) require(ok graph.Cond, argument string, x graph.Value, requirement string) {
 	if holds, _ := ok.Known(); !holds {
-		c.Reject(ok.Not(), Reason{c.name, argument, requirement, x})
+		c.Reject(ok.Not(), Reason{Function: c.name, Argument: argument, Requirement: requirement, Value: x})
 	}
+}
+
+// within rejects the point unless x is in a constrained set.
+func (c call) within(set constraint.Constraint, argument string, x []graph.Value, requirement string) {
+	all := graph.Bool(true)
+	set.Check(x, func(ok graph.Cond, complaint string, numbers ...graph.Value) {
+		if all = all.And(ok); ok == graph.Bool(false) {
+			for _, n := range numbers {
+				complaint = strings.Replace(complaint, "%v", fmt.Sprint(n.Float()), 1)
+			}
+			c.require(ok, argument, unshown, requirement+", but "+complaint)
+		}
+	})
+	c.require(all, argument, unshown, requirement)
 }
 
 func (c call) fail(format string, args ...any) {

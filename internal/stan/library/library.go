@@ -7,6 +7,7 @@ package library
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/carlo-mc/carlo/internal/stan/value"
@@ -26,9 +27,8 @@ type Function struct {
 type overload struct {
 	text string
 	signature
-	body body
-	// callback gives the types of the user's function that a solver takes, from its own arguments.
-	callback func(args []value.Type) (params []value.Type, result value.Type)
+	body   body
+	called string // the signature of the user's function that a solver takes
 }
 
 // A body defines a function. It changes no argument and keeps no slice of them, but its result
@@ -56,7 +56,7 @@ func (f *Function) Call(c *Context, args ...value.Value) value.Value {
 	f.parsed.Do(f.parse)
 	for i := range f.overloads {
 		if o := &f.overloads[i]; o.matchesValues(args) {
-			return o.body(call{c, f.Name}, args)
+			return o.body(call{Context: c, name: f.Name}, args)
 		}
 	}
 	types := make([]value.Type, len(args))
@@ -79,15 +79,23 @@ func (f *Function) Result(args []value.Type) (value.Type, bool) {
 // Callback returns the types of the user's function that is the first of a solver's arguments.
 func (f *Function) Callback(args []value.Type) (params []value.Type, result value.Type, ok bool) {
 	o := f.match(args)
-	if o == nil || o.callback == nil {
+	if o == nil || o.called == "" {
 		return nil, value.Type{}, false
 	}
-	params, result = o.callback(args)
-	return params, result, true
+	list, returned := splitSignature(o.called)
+	for param := range strings.SplitSeq(list, ", ") {
+		if param == "..." {
+			params = append(params, args[len(o.params):]...)
+		} else {
+			rule, _ := parseResult(param)
+			params = append(params, rule(args))
+		}
+	}
+	return params, parseType(returned), true
 }
 
 // TakesFunction reports whether the first argument of f names a user's function.
-func (f *Function) TakesFunction() bool { return f.overloads[0].callback != nil }
+func (f *Function) TakesFunction() bool { return f.overloads[0].called != "" }
 
 // Takes reports whether some overload of f takes n arguments.
 func (f *Function) Takes(n int) bool {
@@ -143,6 +151,7 @@ var functions = sync.OnceValue(func() table {
 	t := make(table, 1500)
 	for _, subject := range []func(table){
 		operators, scalars, reductions, sorting, containers, builders, matrices, factorisations, sparse, kernels,
+		univariate, linearModels, solvers, transforms,
 	} {
 		subject(t)
 	}

@@ -47,7 +47,7 @@ func scalars(t table) {
 	} {
 		t.def(name, "numeric -> real $1", elementwise(f))
 	}
-	t.def("to_int", "real[*] -> int $1", toInt)
+	t.def("to_int", "real[*] -> int in $1", toInt)
 
 	for name, f := range map[string]func(x, y scalar) scalar{
 		"fmin": func(x, y scalar) scalar { return y.IsNaN().Select(x, x.Min(y)) },

@@ -101,7 +101,7 @@ func tupleFields(text string) []string { return strings.Split(text[len("tuple(")
 
 // parseResult returns the rule for a result's type and any condition that it puts on the arguments.
 func parseResult(text string) (result func([]value.Type) value.Type, agree func([]value.Type) bool) {
-	if inner, ok := strings.CutPrefix(text, "real "); ok {
+	if inner, ok := strings.CutPrefix(text, "real "); ok && inner != "each" {
 		rule, agree := parseResult(inner)
 		return func(a []value.Type) value.Type { return promoted(rule(a)) }, agree
 	}
@@ -110,8 +110,9 @@ func parseResult(text string) (result func([]value.Type) value.Type, agree func(
 		return commonType, func(a []value.Type) bool { return a[0].Accepts(a[1]) || a[1].Accepts(a[0]) }
 	case text == "broadcast": // the container among two arguments, or a scalar
 		return broadcastType, broadcasts
-	case text == "int $1":
-		return func(a []value.Type) value.Type { return value.Type{Kind: value.Int, Arrays: a[0].Arrays} }, nil
+	case strings.HasSuffix(text, " in $1"): // another element in the same array
+		kind := parseType(strings.TrimSuffix(text, " in $1")).Kind
+		return func(a []value.Type) value.Type { return value.Type{Kind: kind, Arrays: a[0].Arrays} }, nil
 	case text == "$1 repeated": // an array with a dimension for each further argument
 		return func(a []value.Type) value.Type {
 			return value.Type{Kind: a[0].Kind, Arrays: a[0].Arrays + len(a) - 1, Fields: a[0].Fields}

@@ -1,0 +1,102 @@
+package ode
+
+import (
+	"slices"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+)
+
+// A system is an ODE extended by its sensitivities. Its state is y, then the derivative of y by
+// each of the varying inputs.
+type system struct {
+	states, params, size int
+	varying              []int           // places in the list: start time, initial state, parameters
+	rates                *graph.Function // of t, y and the parameters
+	extended             *graph.Function // of t, the whole state and the parameters
+}
+
+func newSystem(rates *graph.Function, inputs []graph.Value) *system {
+	n := len(rates.Outputs())
+	s := &system{states: n, params: len(inputs) - 1 - n, rates: rates}
+	for place, x := range inputs {
+		if x.Graph() != nil {
+			s.varying = append(s.varying, place)
+		}
+	}
+	s.size = n * (1 + len(s.varying))
+	s.extended = graph.Trace(1+s.size+s.params, func(x []graph.Value) []graph.Value {
+		own := slices.Concat(x[:1+n], x[1+s.size:])
+		slopes := rates.Apply(own...)
+		if len(s.varying) == 0 {
+			return slopes
+		}
+		partials := jacobian(slopes, own)
+		for k, place := range s.varying {
+			sensitivity := x[1+n*(k+1):][:n]
+			for _, row := range partials {
+				direct := zero
+				if place > n {
+					direct = row[place]
+				}
+				slopes = append(slopes, sparseDot(direct, row[1:1+n], sensitivity))
+			}
+		}
+		return slopes
+	})
+	return s
+}
+
+func jacobian(ys, xs []graph.Value) [][]graph.Value {
+	rows := make([][]graph.Value, len(ys))
+	for i, y := range ys {
+		rows[i] = graph.Gradient(y, xs)
+	}
+	return rows
+}
+
+// sparseDot returns sum + Σ x[i]·y[i], passing over terms that are known to be zero.
+func sparseDot(sum graph.Value, x, y []graph.Value) graph.Value {
+	for i := range x {
+		if x[i] != zero && y[i] != zero {
+			sum = x[i].FMA(y[i], sum)
+		}
+	}
+	return sum
+}
+
+func (s *system) slopes(t graph.Value, z, params []graph.Value) []graph.Value {
+	return s.extended.Apply(slices.Concat([]graph.Value{t}, z, params)...)
+}
+
+// initial returns the whole state at the start.
+func (s *system) initial(t graph.Value, y, params []graph.Value) []graph.Value {
+	z := make([]graph.Value, s.size)
+	copy(z, y)
+	for k, place := range s.varying {
+		sensitivity := z[s.states*(k+1):]
+		if place == 0 {
+			for i, rate := range s.rates.Apply(slices.Concat([]graph.Value{t}, y, params)...) {
+				sensitivity[i] = rate.Neg()
+			}
+		} else if place <= s.states {
+			sensitivity[place-1] = one
+		}
+	}
+	return z
+}
+
+func (s *system) pullback(in, out, adjoints []graph.Value) []graph.Value {
+	n, firstTime := s.states, 1+s.states+s.params
+	result := make([]graph.Value, len(in))
+	for i, t := range in[firstTime:] {
+		z, bar := out[i*s.size:][:s.size], adjoints[i*s.size:][:n]
+		for k, place := range s.varying {
+			result[place] = sparseDot(result[place], z[n*(k+1):][:n], bar)
+		}
+		if t.Graph() != nil {
+			rates := s.rates.Apply(slices.Concat([]graph.Value{t}, z[:n], in[1+n:firstTime])...)
+			result[firstTime+i] = sparseDot(zero, rates, bar)
+		}
+	}
+	return result
+}

@@ -1,0 +1,140 @@
+// Package quadrature integrates functions of one variable inside graphs, by the double-exponential
+// rules of Takahasi and Mori.
+package quadrature
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/internal/vmath"
+)
+
+const (
+	reach     = 6 // the rule's own variable runs from −reach to reach
+	minLevels = 4
+	maxLevels = 13 // each halves the spacing
+)
+
+var zero, one, nan = graph.Const(0), graph.Const(1), graph.Const(math.NaN())
+
+// Integrate returns the integral from low to high of f(x, gap, params), or NaN if it does not settle
+// to the relative tolerance. The gap is the nearer end minus x, to full precision, or NaN if an end
+// is infinite. The range is cut at 0, where integrands often have a kink or a pole.
+func Integrate(f *graph.Function, low, high graph.Value, params []graph.Value, tolerance float64) graph.Value {
+	program := sumProgram(f, len(params))
+	routine := &graph.Routine{
+		Name: "integral", Inputs: 2 + len(params), Outputs: 1 + len(params), // the gradient comes too
+		New: func(lanes int) func(in, out []float64) {
+			return refiner(program.Compile(lanes).NewMachine(), 1+len(params), lanes, tolerance)
+		},
+		Pullback: func(in, out, adjoints []graph.Value) []graph.Value {
+			at := func(end graph.Value) graph.Value {
+				if end.Graph() == nil {
+					return zero
+				}
+				return f.Apply(slices.Concat([]graph.Value{end, zero}, in[2:])...)[0]
+			}
+			gradient := append([]graph.Value{at(in[0]).Neg(), at(in[1])}, out[1:]...)
+			for i, partial := range gradient {
+				gradient[i] = partial.Mul(adjoints[0])
+			}
+			return gradient
+		},
+	}
+	cut := zero.Less(low).Select(low, high.Less(zero).Select(high, zero))
+	sum := zero
+	for _, ends := range [][]graph.Value{{low, cut}, {cut, high}} {
+		if ends[0] != ends[1] {
+			sum = sum.Add(routine.Call(append(ends, params...)...)[0])
+		}
+	}
+	return sum
+}
+
+// sumProgram adds the weighted integrand and its gradient over a list of points. Its arguments are
+// the routine's inputs, the points, and the sums followed by those of the absolute values.
+func sumProgram(f *graph.Function, params int) *kernel.Program {
+	p := kernel.NewProgram()
+	inputs, points, sums := p.Argument(), p.Argument(), p.Argument()
+	l := p.Loop(kernel.Given)
+	low, high := l.Load(inputs.At(0)), l.Load(inputs.At(1))
+	theta := make([]graph.Value, params)
+	for i := range theta {
+		theta[i] = l.Load(inputs.At(2 + i))
+	}
+	column := func(i int) graph.Value { return l.Broadcast(points.Each(i, pointSize)) }
+	t, share, shareWeight, distance, distanceWeight := column(0), column(1), column(2), column(3), column(4)
+
+	width, left := high.Sub(low), t.Less(zero)
+	bounded := width.IsFinite()
+	gap := width.Mul(left.Select(share.Neg(), share))
+	x := bounded.Select(left.Select(low, high).Sub(gap), low.IsFinite().Select(low.Add(distance), high.Sub(distance)))
+	weight := bounded.Select(width.Mul(shareWeight), distanceWeight)
+	y := f.Apply(slices.Concat([]graph.Value{x, bounded.Select(gap, nan)}, theta)...)[0]
+
+	// At the very ends x may round onto a pole, or the integrand overflow on its way to 0.
+	negligible := t.Abs().GreaterEq(graph.Const(3)).Or(y.Equal(zero)).Or(low.Equal(high))
+	for i, v := range append([]graph.Value{y}, graph.Gradient(y, theta)...) {
+		term := v.Mul(weight)
+		term = negligible.And(term.IsFinite().Not()).Select(zero, term)
+		l.Accumulate(sums.At(i), term, one)
+		l.Accumulate(sums.At(1+params+i), term.Abs(), one)
+	}
+	return p
+}
+
+// refiner returns the evaluator that halves the spacing until each lane has settled.
+func refiner(machine *kernel.Machine, outputs, lanes int, tolerance float64) func(in, out []float64) {
+	n := outputs * lanes
+	sums, before, settled := kernel.Aligned(2*n), make([]float64, n), make([]bool, lanes)
+	return func(in, out []float64) {
+		clear(sums)
+		clear(settled)
+		for level := 0; level < maxLevels && slices.Contains(settled, false); level++ {
+			copy(before, sums)
+			points := levels()[level]()
+			machine.Run(len(points)/pointSize, in, points, sums)
+			for lane := 0; lane < lanes && level >= minLevels-1; lane++ {
+				if settled[lane] {
+					continue
+				}
+				settled[lane] = true
+				for i := lane; i < n; i += lanes {
+					out[i] = math.Ldexp(sums[i], -level)
+					if math.Abs(sums[i]-2*before[i]) > tolerance*sums[n+i] {
+						settled[lane], out[lane] = false, math.NaN()
+					}
+				}
+			}
+		}
+	}
+}
+
+// pointSize counts the numbers of a point: the rule's variable; the share of a finite range between
+// the point and the nearer end, and its weight; the distance from the one finite end, and its weight.
+const pointSize = 5
+
+// levels returns the points that each level adds.
+var levels = sync.OnceValue(func() (points [maxLevels]func() []float64) {
+	for level := range points {
+		points[level] = sync.OnceValue(func() (list []float64) {
+			for k := -reach << level; k <= reach<<level; k++ {
+				if level == 0 || k%2 != 0 {
+					list = appendPoint(list, graph.Const(math.Ldexp(float64(k), -level)))
+				}
+			}
+			return list
+		})
+	}
+	return points
+})
+
+func appendPoint(list []float64, t graph.Value) []float64 {
+	s, slope := vmath.Sinh(t).Scale(math.Pi/2), vmath.Cosh(t).Scale(math.Pi/2)
+	share, distance := vmath.InvLogit(s.Abs().Scale(-2)), vmath.Exp(s)
+	shareWeight := share.Mul(one.Sub(share)).Mul(slope).Scale(2)
+	return append(list, t.Float(), share.Float(), shareWeight.Float(), distance.Float(), distance.Mul(slope).Float())
+}

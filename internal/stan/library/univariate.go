@@ -1,0 +1,166 @@
+package library
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/carlo-mc/carlo/internal/density"
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/stan/value"
+)
+
+// univariate defines the vectorised functions of each family of package density.
+func univariate(t table) {
+	for _, f := range density.Families() {
+		var params []string
+		for _, p := range f.Params {
+			params = append(params, plural(p.Integer()))
+		}
+		all := strings.Join(append([]string{plural(f.Discrete)}, params...), ", ")
+		t.density(f.Name, f.Discrete, all, func(c call, a []value.Value) scalar { return c.logDensity(f, a) })
+
+		tail := func(combine func([]scalar) scalar, term formula) body {
+			return func(c call, a []value.Value) value.Value { return value.RealOf(c.overRows(f, a, combine, term)) }
+		}
+		signature, logCDF, logSurvival := all+" -> real", tail(total, f.LogCDF), tail(total, f.LogSurvival)
+		t.def(f.Name+"_cdf", signature, tail(productOf, f.CDF))
+		t.def(f.Name+"_lcdf", signature, logCDF)
+		t.def(f.Name+"_cdf_log", signature, logCDF)
+		t.def(f.Name+"_lccdf", signature, logSurvival)
+		t.def(f.Name+"_ccdf_log", signature, logSurvival)
+
+		result := " -> real each"
+		if f.Discrete {
+			result = " -> int each"
+		}
+		t.random(f.Name, strings.Join(params, ", ")+result, func(c call, a []value.Value) value.Value { return c.draws(f, a) })
+	}
+}
+
+func plural(integer bool) string {
+	if integer {
+		return "ints"
+	}
+	return "reals"
+}
+
+// density defines a log density under each of its names.
+func (t table) density(family string, discrete bool, params string, f func(c call, a []value.Value) scalar) {
+	full, unnormalised := "_lpdf", "_lupdf"
+	if discrete {
+		full, unnormalised = "_lpmf", "_lupmf"
+	}
+	signature := params + " -> real"
+	plain := func(c call, a []value.Value) value.Value { return value.RealOf(f(c, a)) }
+	t.def(family+full, signature, plain)
+	t.def(family+"_log", signature, plain)
+	t.def(family+unnormalised, signature, func(c call, a []value.Value) value.Value {
+		c.sampling = true
+		sum := f(c, a)
+		if c.DropConstants && sum.IsFinite() == graph.Bool(true) {
+			sum = zero
+		}
+		return value.RealOf(sum)
+	})
+}
+
+// random defines family_rng.
+func (t table) random(family, signature string, b body) {
+	t.def(family+"_rng", signature, b)
+	t[family+"_rng"].Random = true
+}
+
+// A formula is a family's function of a variate and the parameters.
+type formula func(x scalar, p ...scalar) scalar
+
+func (c call) logDensity(f *density.Family, a []value.Value) scalar {
+	return c.overRows(f, a, total, f.LogDensity)
+}
+
+// rows returns the length that the containers among vectorised arguments share, or 1 if there is none.
+func (c call) rows(a []value.Value) (n int, vectorised bool) {
+	var first value.Value
+	for _, v := range a {
+		if v.IsScalar() {
+			continue
+		}
+		if !vectorised {
+			first, vectorised = v, true
+		}
+		c.match(v.Len == first.Len, first, v)
+	}
+	if !vectorised {
+		return 1, false
+	}
+	return first.Len, true
+}
+
+func (c call) overRows(f *density.Family, a []value.Value, combine func([]scalar) scalar, term formula) scalar {
+	n, _ := c.rows(a)
+	p := make([]scalar, len(a)-1)
+	row := func(i int) scalar {
+		for j := range p {
+			p[j] = a[j+1].At(i)
+		}
+		x := a[0].At(i)
+		y := term(x, p...)
+		if number, known := y.Number(); known && number-number != 0 {
+			c.explain(f, x, p, number != number)
+		}
+		return y
+	}
+	if n == 1 {
+		return row(0)
+	}
+	return combine(tabulate(n, row))
+}
+
+// explain rejects the point if an argument that is a number is why a formula is NaN or infinite.
+// Outside its support a density is just 0, unless it is a factor of the target.
+func (c call) explain(f *density.Family, x scalar, p []scalar, isNaN bool) {
+	numbers, err := checkParams(f, p)
+	if variate, known := x.Number(); known && err == nil && (isNaN || c.sampling) && len(numbers) == len(p) {
+		err = f.CheckVariate(variate, numbers...)
+	}
+	if err != nil {
+		c.Reject(graph.Bool(true), Reason{Function: c.name, Cause: errors.New(strings.TrimPrefix(err.Error(), f.Name+": "))})
+	}
+}
+
+// checkParams returns the parameters that are numbers, and says why they are invalid.
+func checkParams(f *density.Family, p []scalar) (numbers []float64, err error) {
+	for i, v := range p {
+		if x, known := v.Number(); known {
+			if err := f.CheckParam(i, x); err != nil {
+				return nil, err
+			}
+			numbers = append(numbers, x)
+		}
+	}
+	if len(numbers) < len(p) {
+		return numbers, nil
+	}
+	return numbers, f.Check(numbers...)
+}
+
+func (c call) draws(f *density.Family, a []value.Value) value.Value {
+	shape := value.RealShape
+	if f.Discrete {
+		shape = value.IntShape
+	}
+	if n, vectorised := c.rows(a); vectorised {
+		shape = value.ArrayShape(shape, n)
+	}
+	p := make([]scalar, len(a))
+	return generate(shape, func(i int) scalar {
+		for j := range p {
+			p[j] = a[j].At(i)
+		}
+		x := f.Draw(c.Source, p...)
+		if x.IsNaN() == graph.Bool(true) {
+			c.explain(f, zero, p, false)
+		}
+		c.require(x.IsNaN().Not(), "each parameter", unshown, "valid")
+		return x
+	})
+}
