@@ -64,8 +64,8 @@ func newRun(m Model, s Settings, state *State) (*Run, error) {
 		state.Goal = state.Least
 	}
 	if most := state.Job.mostDraws(mostValues); state.Goal > most {
-		return nil, fmt.Errorf("%d chains of %d draws of %d variables would take over %d GiB; keep at most %d draws a chain, and thin them",
-			state.Job.Chains, state.Goal, len(state.Job.Variables), mostValues>>27, most)
+		return nil, badSettings(fmt.Errorf("%d chains of %d draws of %d variables would take over %d GiB; keep at most %d draws a chain, and thin them",
+			state.Job.Chains, state.Goal, len(state.Job.Variables), mostValues>>27, most))
 	}
 	state.Finished, state.summary = false, nil
 	return &Run{settings: s, state: state, team: newTeam(m, &state.Job, s)}, nil

@@ -93,6 +93,11 @@ const (
 	mostThin     = 1 << 30
 )
 
+// ErrSettings is wrapped by the error for settings that are invalid, or do not suit the model.
+var ErrSettings = errors.New("cannot sample")
+
+func badSettings(err error) error { return fmt.Errorf("%w: %w", ErrSettings, err) }
+
 // A job is all that decides the draws of a run.
 type job struct {
 	Description
@@ -111,10 +116,10 @@ func newJob(m Model, s Settings) (job, error) {
 		Step: s.Step, Acceptance: s.Acceptance, OwnProposal: s.Proposal != nil,
 	}
 	if err := s.check(); err != nil {
-		return j, err
+		return j, badSettings(err)
 	}
 	if err := j.chooseMethod(m); err != nil {
-		return j, err
+		return j, badSettings(err)
 	}
 	if s.Draws > 0 || s.Step > 0 || j.Method == Gibbs || j.Method == Simulation {
 		j.Thin = max(j.Thin, 1)

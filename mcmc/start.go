@@ -71,7 +71,8 @@ func (s *search) forDensity(ctx context.Context, first *metric) error {
 			firstTried = slices.Clone(s.chains[0].X)
 		}
 		for lane := range s.missing.all {
-			if slopes[lane] = gradient.appendLane(slopes[lane][:0], lane); finite(logDensity[lane]) && allFinite(slopes[lane]) {
+			slopes[lane] = gradient.appendLane(slopes[lane][:0], lane)
+			if finite(logDensity[lane]) && allFinite(slopes[lane]) && allFinite(s.chains[lane].X) {
 				s.missing &^= 1 << lane
 			} else if given&(1<<lane) != 0 {
 				return fmt.Errorf("%w: at the one given, %w", ErrNoStart, s.explain(s.chains[lane].X, logDensity[lane]))

@@ -92,7 +92,9 @@ func (w *walker) test(first, n int) error {
 		return err
 	}
 	for lane, c := range w.chains {
-		if math.IsNaN(tried[lane]) {
+		if math.IsNaN(w.trial.values[lane]) { // the lane was taken for idle
+			tried[lane] = math.NaN()
+		} else if math.IsNaN(tried[lane]) {
 			c.trace.noteUndefined(w.trial, lane)
 		}
 	}

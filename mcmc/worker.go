@@ -36,7 +36,7 @@ func (w *worker) evaluator(lanes int) (Evaluator, error) {
 		}
 	}
 	if w.evaluators[lanes] == nil {
-		return nil, errors.New("the method nuts needs a gradient, and this target has none")
+		return nil, badSettings(errors.New("the method nuts needs a gradient, and this target has none"))
 	}
 	return w.evaluators[lanes], nil
 }

@@ -26,17 +26,15 @@ func checkCommand() *cobra.Command {
 		Example: "  carlo check model.stan\n  carlo check model.stan --data rows.csv --set K=3",
 		Args:    arguments(1, 1, "a Stan program"),
 	}, 0)
-	files := c.Flags().StringArray("data", nil, "a `FILE` of data: JSON, an R dump or a table (may be repeated)")
-	assignments := c.Flags().StringArray("set", nil, "give data as `NAME=VALUE` (may be repeated)")
-	layout := c.tableFlags()
+	in := c.dataFlags()
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
 		program, err := model.CompileFile(args[0])
 		if err != nil {
 			return nil, badInput(err)
 		}
 		found, text := checkedJSON{Model: args[0]}, "no errors in the program"
-		if len(*files)+len(*assignments) > 0 {
-			data, err := model.ReadData(*files, *assignments, model.Layout{Separator: layout.Separator, Decimal: layout.Decimal, Encoding: layout.Encoding})
+		if len(in.files)+len(in.assignments) > 0 {
+			data, err := in.read(in.files, in.assignments)
 			if err != nil {
 				return nil, badInput(err)
 			}
