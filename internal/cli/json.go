@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"io"
 	"math"
-	"strconv"
+	"slices"
 
+	"github.com/carlo-mc/carlo/internal/decimal"
 	"github.com/carlo-mc/carlo/internal/kernel"
 )
 
@@ -30,13 +31,10 @@ func (xs numbers) MarshalJSON() ([]byte, error) {
 }
 
 func appendNumber(text []byte, x float64) []byte {
-	switch {
-	case math.IsNaN(x) || math.IsInf(x, 0):
+	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return append(text, "null"...)
-	case x == math.Trunc(x) && math.Abs(x) < 1e15:
-		return strconv.AppendInt(text, int64(x), 10)
 	}
-	return strconv.AppendFloat(text, x, 'g', -1, 64)
+	return decimal.Append(text, x)
 }
 
 // sharedJSON holds the keys that every command has.
@@ -74,7 +72,7 @@ func (c *command) writeJSON(w io.Writer, r *result) error {
 	}
 	object := text.Bytes()
 	if own > len("{}\n") {
-		copy(object[own-2:], ",  ") // over the "}\n{" between the two
+		object = slices.Replace(object, own-2, own+1, ',') // for the "}\n{" between the two
 	} else {
 		object = object[own:]
 	}

@@ -108,10 +108,10 @@ func escapeControls(text, kept string) string {
 const undefined = "-"
 
 // rounded shows x down to the second significant digit of its standard error, as rounded(se, se)
-// shows the error. Without a usable error it shows six digits.
+// shows the error. Without a usable error it shows twelve digits.
 func rounded(x, se float64) string {
 	if !(se > 0) || math.IsInf(se, 0) || math.IsNaN(x) || math.IsInf(x, 0) {
-		return significant(x, 6)
+		return significant(x, 12)
 	}
 	last := exponent(se, 2) - 1 // the power of ten of the last digit shown
 	size := exponent(max(math.Abs(x), se), 15)

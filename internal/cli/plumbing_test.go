@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+)
+
+func TestRounded(t *testing.T) {
+	for _, c := range []struct {
+		x, se float64
+		want  string
+	}{
+		{3.14159265, 0.0016, "3.1416"}, {0.0016, 0.0016, "0.0016"}, {0.0996, 0.0996, "0.10"}, {-0.0001, 0.3, "0.00"},
+		{300123.4, 520, "300120"}, {2.8665157e-7, 6.8e-9, "2.867e-07"}, {1e-12, 1e-7, "0"}, {2.5, 0, "2.5"},
+		{1234567.125, 0, "1234567.125"}, {1.23456e20, 3e17, "1.2346e+20"}, {math.NaN(), 1, "-"}, {math.Inf(-1), 1, "-inf"},
+	} {
+		if got := rounded(c.x, c.se); got != c.want {
+			t.Errorf("%v ± %v: got %s, want %s", c.x, c.se, got, c.want)
+		}
+	}
+}
+
+func TestTableAlignsAnyScript(t *testing.T) {
+	var got strings.Builder
+	printTable(&got, []string{"state", "p"}, [][]string{{"晴れ", "0.25"}, {"e\u0301", "10"}, {"\x1b[2J", "-"}})
+	if want := "state        p\n晴れ      0.25\ne\u0301        10\n\\x1b[2J   -\n"; got.String() != want {
+		t.Errorf("got\n%swant\n%s", &got, want)
+	}
+}
+
+func TestCounts(t *testing.T) {
+	for text, want := range map[string]int{"1e6": 1e6, "2.5E3": 2500, "1_000": 1000, "010": 10, "1.5": 0, "0": 0, "1e30": 0, "4/2": 0, "inf": 0, "1e-999999": 0} {
+		n := 0
+		if err := (&countValue{&n, 1}).Set(text); n != want || (err != nil) != (want == 0) {
+			t.Errorf("%s: got %d, %v", text, n, err)
+		}
+	}
+}
+
+func TestSlurmLimitsThreads(t *testing.T) {
+	for _, env := range []map[string]string{{"SLURM_CPUS_PER_TASK": "1", "SLURM_CPUS_ON_NODE": "64"}, {"SLURM_CPUS_ON_NODE": "1"}} {
+		if n := allowedCPUs(func(name string) string { return env[name] }); n != 1 {
+			t.Errorf("%v: %d threads", env, n)
+		}
+	}
+}
+
+// try runs a command that has every shared flag, and returns its status and standard output.
+func try(ctx context.Context, run func(c *command, args []string) (*result, error), args ...string) (int, string) {
+	defer func(old []func() *cobra.Command) { commands = old }(commands)
+	register(func() *cobra.Command {
+		c := newCommand(&cobra.Command{Use: "try"}, withSeed|withThreads|withOutput|withFormula)
+		c.countFlag("points", "n", 1, 1, "")
+		return c.runs(func(_ context.Context, args []string) (*result, error) { return run(c, args) })
+	})
+	var stdout strings.Builder
+	return execute(ctx, append([]string{"try"}, args...), &stdout, io.Discard), stdout.String()
+}
+
+func TestLeadingMinusIsAFormula(t *testing.T) {
+	var got []string
+	status, stdout := try(t.Context(), func(c *command, args []string) (*result, error) {
+		got = append(args, c.output) //nolint:gocritic // the last is the value of -o
+		return &result{json: struct{ X numbers }{numbers{1, math.NaN()}}}, nil
+	}, "-x^2", "-n1e3", "-n*x", "-o", "-a", "-omega", "-n", "5", "-q", "-1", "--json", "--seed", "18446744073709551615")
+	if want := []string{"-x^2", "-n*x", "-omega", "-1", "-a"}; status != 0 || !slices.Equal(got, want) {
+		t.Errorf("status %d, got %q, want %q", status, got, want)
+	}
+	if !strings.HasPrefix(stdout, `{"X":[1,null],"seed":18446744073709551615,`) {
+		t.Error(stdout)
+	}
+}
+
+func TestOutputsAreWholeOrAbsent(t *testing.T) {
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, c := range []struct {
+		ctx    context.Context
+		end    func() (*result, error)
+		status int
+		want   string
+	}{
+		{t.Context(), func() (*result, error) { return &result{}, nil }, statusOK, "new"},
+		{t.Context(), func() (*result, error) { return nil, io.ErrUnexpectedEOF }, statusFailed, "old"},
+		{t.Context(), func() (*result, error) { panic("a fault") }, statusFailed, "old"},
+		{interrupted, func() (*result, error) { return nil, interrupted.Err() }, statusInterrupted, "old"},
+		{interrupted, func() (*result, error) { return &result{}, nil }, statusInterrupted, "new"},
+	} {
+		path := filepath.Join(t.TempDir(), "out")
+		if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		status, _ := try(c.ctx, func(cmd *command, _ []string) (*result, error) {
+			o, err := cmd.create(path)
+			if err == nil {
+				_, err = io.WriteString(o, "new")
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			return c.end()
+		})
+		got, _ := os.ReadFile(path)
+		if files, _ := os.ReadDir(filepath.Dir(path)); status != c.status || string(got) != c.want || len(files) != 1 {
+			t.Errorf("status %d with %q among %v, want %d with %q", status, got, files, c.status, c.want)
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package parquet
+
+import (
+	"bytes"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func load(t *testing.T, name string) []byte {
+	file, err := os.ReadFile("testdata/" + name + ".parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func TestReadsPyarrow(t *testing.T) {
+	for _, name := range []string{"default", "gzip", "v2"} {
+		table, err := Read(load(t, name), 700)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		for i := range 100 {
+			x := float64(i)
+			want := []float64{x / 8, x / 4, float64(i%7 - 3), 4e9 + x, float64(1 - min(1, i%3)), x, 2.5}
+			if i%5 == 0 {
+				want[5] = math.NaN()
+			}
+			var got []float64
+			for _, column := range table.Columns {
+				got = append(got, column[i])
+			}
+			if slices.Compare(got, want) != 0 {
+				t.Fatalf("%s, row %d: got %v, want %v", name, i, got, want)
+			}
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	whole := load(t, "default")
+	for want, file := range map[string][]byte{
+		`column "label"`: load(t, "text"), "more than 699 numbers": whole, "cut short": whole[:len(whole)/2],
+	} {
+		if _, err := Read(file, 699); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	if _, err := Read(slices.Delete(whole, 100, 900), 700); err == nil {
+		t.Error("a file with a piece missing was read")
+	}
+}
+
+func TestStreamsSeveralGroups(t *testing.T) {
+	want := make([]float64, groupValues+12345)
+	for i := range want {
+		want[i] = float64(i)
+	}
+	var file bytes.Buffer
+	w := NewWriter(&file, []Column{{Name: "x"}, {Name: "n", Whole: true}}, "key", "value")
+	for rows := range slices.Chunk(want, 100_000) {
+		if err := w.Write([][]float64{rows, rows}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	table, err := Read(file.Bytes(), math.MaxInt)
+	if err != nil || !slices.Equal(table.Columns[0], want) || !slices.Equal(table.Columns[1], want) || table.Metadata["key"] != "value" {
+		t.Errorf("the file does not read back: %v", err)
+	}
+}
