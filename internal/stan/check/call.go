@@ -63,15 +63,18 @@ func (c *checker) resolve(at syntax.Pos, name string, args []value.Type) (value.
 	return t, f
 }
 
+// match prefers the user's overload to the library's, unless it needs a promotion.
 func (c *checker) match(at syntax.Pos, name string, args []value.Type) (value.Type, *function, bool) {
-	if f := c.overload(at, name, args); f != nil {
-		return f.result, f, true
+	f := c.overload(at, name, args)
+	if builtIn := library.Lookup(name); builtIn != nil && (f == nil || promotions(f.params, args) > 0) {
+		if t, ok := builtIn.Result(args); ok {
+			return t, nil, true
+		}
 	}
-	if builtIn := library.Lookup(name); builtIn != nil {
-		t, ok := builtIn.Result(args)
-		return t, nil, ok
+	if f == nil {
+		return value.Type{}, nil, false
 	}
-	return value.Type{}, nil, false
+	return f.result, f, true
 }
 
 func (c *checker) mismatch(at syntax.Pos, name string, args []value.Type) *syntax.Error {
