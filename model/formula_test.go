@@ -92,21 +92,22 @@ func TestFormulaVariables(t *testing.T) {
 
 func TestFormulaFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"expp(x)":                "formula:1:1: there is no function expp; did you mean exp?",
-		"x(1 - x)":               "write x*(…) to multiply",
-		"x^2 + y^2 - xy":         "write x*y",
-		"x[1]":                   "name them x1, x2",
-		"exp(x, 1)":              "exp cannot take 2 arguments",
-		"normal(x, 0, 1)":        "normal_lpdf",
-		"normal_rng(x, 1)":       "cannot be used in a formula",
-		"[x, 1]":                 "must be one number",
-		"normal_lpdf(x | 0, -1)": "-1",
+		"expp(x)":          "formula:1:1: there is no function expp; did you mean exp?",
+		"x(1 - x)":         "write x*(…) to multiply",
+		"x^2 + y^2 - xy":   "write x*y",
+		"x[1]":             "name them x1, x2",
+		"exp(x, 1)":        "exp cannot take 2 arguments",
+		"normal(x, 0, 1)":  "normal_lpdf",
+		"normal_rng(x, 1)": "cannot be used in a formula",
+		"[x, 1]":           "must be one number",
 	} {
 		_, err := NewFormula(text)
 		wantFault(t, text, err, want)
 	}
 	_, err := NewFormula("rate*x", "rat", "x")
 	wantFault(t, "a closed scope", err, "rate is not a variable (there are rat, x); did you mean rat?")
+	_, err = mustFormula(t, "normal_lpdf(x | 0, -1)").At(2)
+	wantFault(t, "an invalid argument", err, "is -1, but must be positive")
 	_, err = mustFormula(t, "1 + 2*sqrt(x - 3)").At(2)
 	wantFault(t, "a NaN", err, "formula:1:7: sqrt(-1) is undefined at x = 2")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/carlo-mc/carlo/internal/stan/check"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/internal/stan/trace"
 	"github.com/carlo-mc/carlo/mcmc"
@@ -22,6 +23,9 @@ func Compile(name, source string) (*Program, error) {
 func CompileFile(path string) (*Program, error) { return compile(syntax.ParseFile(path)) }
 
 func compile(source *syntax.Program, err error) (*Program, error) {
+	if err == nil {
+		err = check.Program(source)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -43,6 +43,9 @@ func takesNothing(name string) bool {
 
 // UnknownFunction returns the error for a name that is neither in the library nor among others.
 func UnknownFunction(at syntax.Pos, name string, others []string) *syntax.Error {
+	if why, omitted := library.Omitted(name); omitted {
+		return at.Errorf("%s is not supported", name).WithHint(why)
+	}
 	err := at.Errorf("there is no function %s", name)
 	stem := name[:max(strings.LastIndexByte(name, '_'), 0)]
 	switch {

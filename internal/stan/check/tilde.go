@@ -56,6 +56,11 @@ func (c *checker) truncatable(s *syntax.Tilde, args []value.Type, suffixes ...st
 // UnknownFamily returns the error for a distribution whose density is neither in the library nor
 // among other functions.
 func UnknownFamily(d syntax.Distribution, others []string) *syntax.Error {
+	for _, suffix := range [...]string{"_lpdf", "_lpmf"} {
+		if why, omitted := library.Omitted(d.Family + suffix); omitted {
+			return d.FamilyPos.Errorf("%s is not supported", d.Family).WithHint(why)
+		}
+	}
 	var families []string
 	for _, name := range append(library.Names(), others...) {
 		if hasSuffix(name, "_lpdf", "_lpmf") {
