@@ -34,7 +34,7 @@ func compileTrace(t trace.Trace, err error) (compiledTrace, error) {
 // Describe implements [mcmc.Model].
 func (p *Posterior) Describe() mcmc.Description {
 	const pointAtATime = 1_000_000
-	d := mcmc.Description{Dim: p.model.Dim, Variables: p.variables, Smooth: true, Cost: pointAtATime}
+	d := mcmc.Description{Dim: p.model.Dim, Variables: p.variables, Smooth: true, Cost: pointAtATime, Plain: p.model.Plain}
 	if p.density.kernels != nil {
 		d.Cost = p.density.kernels.cost()
 	}

@@ -30,7 +30,3 @@ func near(x, y graph.Value) graph.Cond { return x.Sub(y).Abs().LessEq(graph.Cons
 
 // ordinal returns a place, counted from 0, as people count it.
 func ordinal(i int) graph.Value { return graph.Const(float64(i + 1)) }
-
-func dot(x, y []graph.Value) graph.Value {
-	return graph.Dot(zero, len(x), func(i int) (graph.Value, graph.Value) { return x[i], y[i] })
-}

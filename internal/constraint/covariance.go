@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/linalg"
 	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
@@ -176,27 +177,9 @@ func (c Corr) Check(x []graph.Value, require Require) {
 	Cov(c).Check(x, require)
 }
 
-// multiplyOut sets x to the lower triangular factor times its transpose.
-func multiplyOut(factor, x []graph.Value, n int) {
-	for i := range n {
-		for j := range i + 1 {
-			x[i*n+j] = dot(factor[i*n:][:j+1], factor[j*n:])
-			x[j*n+i] = x[i*n+j]
-		}
-	}
-}
+// multiplyOut sets x to the factor times its transpose.
+func multiplyOut(factor, x []graph.Value, n int) { copy(x, linalg.Gram(square(factor, n)).Elems) }
 
-func cholesky(x []graph.Value, n int) []graph.Value {
-	factor := make([]graph.Value, len(x))
-	for i := range n {
-		for j := range i + 1 {
-			rest := x[i*n+j].Sub(dot(factor[i*n:][:j], factor[j*n:]))
-			if j < i {
-				factor[i*n+j] = rest.Div(factor[j*n+j])
-			} else {
-				factor[i*n+i] = rest.Sqrt()
-			}
-		}
-	}
-	return factor
-}
+func cholesky(x []graph.Value, n int) []graph.Value { return linalg.Cholesky(square(x, n)).Elems }
+
+func square(x []graph.Value, n int) linalg.Matrix { return linalg.Matrix{Rows: n, Cols: n, Elems: x} }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/linalg"
 	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
@@ -60,7 +61,7 @@ func (c UnitVector) Free() int { return c.N }
 
 // Constrain implements [Constraint]. A standard normal density keeps the length of free proper.
 func (UnitVector) Constrain(free, x []graph.Value) graph.Value {
-	squares := dot(free, free)
+	squares := linalg.SumSquares(free)
 	for i, u := range free {
 		x[i] = u.Div(squares.Sqrt())
 	}
@@ -72,7 +73,7 @@ func (UnitVector) Unconstrain(x, free []graph.Value) { copy(free, x) }
 
 // Check implements [Constraint].
 func (UnitVector) Check(x []graph.Value, require Require) {
-	squares := dot(x, x)
+	squares := linalg.SumSquares(x)
 	require(near(squares, one), "its squares sum to %v, not 1", squares)
 }
 
