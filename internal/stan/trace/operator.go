@@ -46,11 +46,21 @@ func (c *compiler) arithmetic(at syntax.Pos, op syntax.Op, left, right expr) exp
 				return value.RealOf(scalar(x.Scalar, y.Scalar))
 			}
 			if op != syntax.Div {
-				if n := scalar(x.Scalar, y.Scalar).Float(); math.Abs(n) <= math.MaxInt32 {
-					return value.OfInt(int(n))
-				}
+				return intResult(at, op, x, y, scalar(x.Scalar, y.Scalar))
 			}
 		}
 		return general.with(m, x, y)
 	}
+}
+
+// intResult returns x op y, which is n, as an int. Stan leaves overflow undefined, so it is refused.
+func intResult(at syntax.Pos, op syntax.Op, x, y value.Value, n graph.Value) value.Value {
+	number, known := n.Number()
+	switch {
+	case !known:
+		return value.IntOf(n)
+	case number < math.MinInt32 || number > math.MaxInt32:
+		panic(at.Errorf("%s %v %s is too large for an int", show(x.Scalar), op, show(y.Scalar)).WithHint("make one of them real, as in 1.0 * n"))
+	}
+	return value.OfInt(int(number))
 }
