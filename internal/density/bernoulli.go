@@ -36,4 +36,4 @@ func (b bernoulli) quantile(c Chance) value {
 }
 
 func (b bernoulli) moments() (mean, variance value) { return b.theta.p(), b.theta.p().Mul(b.theta.q()) }
-func (b bernoulli) draw(d drawer) value             { return d.Uniform().Less(b.theta.p()).Indicator() }
+func (b bernoulli) draw(d Drawer) value             { return d.Uniform().Less(b.theta.p()).Indicator() }

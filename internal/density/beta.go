@@ -25,4 +25,4 @@ func (b beta) moments() (mean, variance value) {
 	return c.p(), c.p().Mul(c.q()).Div(b.a.Add(b.b).Shift(1))
 }
 
-func (b beta) draw(d drawer) value { return drawBeta(d, b.a, b.b).p() }
+func (b beta) draw(d Drawer) value { return drawBeta(d, b.a, b.b).p() }

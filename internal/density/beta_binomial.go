@@ -40,4 +40,4 @@ func (b betaBinomial) moments() (mean, variance value) {
 	return b.n.Mul(share), b.n.Mul(spread).Mul(b.a.Add(b.b).Add(b.n))
 }
 
-func (b betaBinomial) draw(d drawer) value { return binomial{b.n, drawBeta(d, b.a, b.b)}.draw(d) }
+func (b betaBinomial) draw(d Drawer) value { return binomial{b.n, drawBeta(d, b.a, b.b)}.draw(d) }

@@ -38,6 +38,6 @@ func (n betaNegBinomial) moments() (mean, variance value) {
 	return beyond(n.a, 1, mean), beyond(n.a, 2, variance)
 }
 
-func (n betaNegBinomial) draw(d drawer) value {
+func (n betaNegBinomial) draw(d Drawer) value {
 	return negBinomial{r: n.r, success: drawBeta(d, n.a, n.b)}.draw(d)
 }

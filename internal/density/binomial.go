@@ -33,7 +33,7 @@ func (b binomial) moments() (mean, variance value) {
 	return mean, mean.Mul(b.theta.q())
 }
 
-func (b binomial) draw(d drawer) value {
+func (b binomial) draw(d Drawer) value {
 	k := d.exactly(&binomialMethod, params{b.n, half.Min(b.theta.smaller().p())})
 	return b.theta.low().Select(k, b.n.Sub(k))
 }

@@ -30,7 +30,7 @@ func (c cauchy) quantile(u Chance) value {
 
 func (cauchy) moments() (mean, variance value) { return nan, nan }
 
-func (c cauchy) draw(d drawer) value {
+func (c cauchy) draw(d Drawer) value {
 	sin, cos := vmath.SinCosTurn(d.Uniform().Scale(0.5))
 	return c.place(cos.Div(sin))
 }

@@ -30,7 +30,7 @@ func Plain(p graph.Value) Chance { return Chance{a: p} }
 // Probit returns the chance Φ(z).
 func Probit(z graph.Value) Chance { return Chance{form: probitForm, a: z} }
 
-func drawn(d drawer) Chance        { return Chance{form: drawnForm, a: d.Uniform()} }
+func drawn(d Drawer) Chance        { return Chance{form: drawnForm, a: d.Uniform()} }
 func shares(a, b value) Chance     { return Chance{form: sharesForm, a: a, b: b} }
 func logit(eta value) Chance       { return Chance{form: logitForm, a: eta} }
 func logs(logP, logQ value) Chance { return Chance{form: logsForm, a: logP, b: logQ} }

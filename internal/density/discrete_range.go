@@ -32,7 +32,7 @@ func (r discreteRange) moments() (mean, variance value) {
 }
 
 // draw lets a second uniform fill the gaps of the first, so that no value of a wide range is favoured.
-func (r discreteRange) draw(d drawer) value {
+func (r discreteRange) draw(d Drawer) value {
 	n, u := r.size(), d.Uniform()
 	whole := n.Mul(u).Floor()
 	rest := d.Uniform().Shift(-0.5).FMA(n.Scale(0x1p-52), n.FMA(u, whole.Neg()))

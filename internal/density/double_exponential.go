@@ -18,4 +18,4 @@ func (e doubleExponential) quantile(c Chance) value {
 }
 
 func (e doubleExponential) moments() (mean, variance value) { return e.mu, e.sigma.Square().Scale(2) }
-func (e doubleExponential) draw(d drawer) value             { return e.quantile(drawn(d)) }
+func (e doubleExponential) draw(d Drawer) value             { return e.quantile(drawn(d)) }

@@ -10,12 +10,12 @@ import (
 	"github.com/carlo-mc/carlo/rng"
 )
 
-// A drawer supplies the variates that the laws build their draws from.
-type drawer interface {
-	Uniform() value
-	Normal() value
-	// mayReject reports whether a draw may come out as NaN, to be tried again.
-	mayReject() bool
+// A Drawer supplies the variates that the laws build their draws from.
+type Drawer interface {
+	Uniform() graph.Value
+	Normal() graph.Value
+	// reject asks leave for the draw to come out as NaN at times, to be tried again.
+	reject() bool
 	// exactly returns a draw by a method that takes any number of steps.
 	exactly(m *method, p params) value
 }
@@ -25,7 +25,7 @@ type method struct {
 	name string
 	// attempt, if set, builds a candidate that is NaN when rejected, for parameters that are numbers.
 	// It reports false if it does not suit them.
-	attempt func(d drawer, p params) (value, bool)
+	attempt func(d Drawer, p params) (value, bool)
 	// draw is the method in plain Go, which returns NaN for invalid parameters.
 	draw func(r *rng.Stream, a, b, c float64) float64
 
@@ -35,26 +35,40 @@ type method struct {
 
 // Draw returns an exact draw. The parameters may differ between lanes.
 func (f *Family) Draw(src *random.Source, p ...graph.Value) graph.Value {
-	return f.guard(f.law(p).draw(laneDrawer{src, false}), p, false)
+	return f.guard(f.law(p).draw(InLanes(src)), p, false)
 }
 
-// Attempt returns a candidate for parameters that are valid numbers. It is NaN when rejected, and
-// the others are exact draws. It avoids the calls to Go that Draw may make.
-func (f *Family) Attempt(src *random.Source, p ...graph.Value) graph.Value {
-	return f.law(p).draw(laneDrawer{src, true})
-}
+// InLanes returns the drawer whose draws never fail. Rejection runs in Go, a lane at a time.
+func InLanes(src *random.Source) Drawer { return &Attempt{Source: src} }
 
-type laneDrawer struct {
+// An Attempt is a drawer that keeps rejection inside the kernel, where parameters are numbers. A
+// draw is then NaN if it was rejected, and exact otherwise.
+type Attempt struct {
 	*random.Source
-	rejects bool
+	// Rejects says whether the draw may be NaN.
+	Rejects bool
+	spare   int
 }
 
-func (d laneDrawer) mayReject() bool { return d.rejects }
+// NewAttempt returns a drawer for one draw.
+func NewAttempt(src *random.Source) *Attempt {
+	// Any part that is rejected spoils the whole draw, so only a few may be.
+	const mostParts = 16
+	return &Attempt{Source: src, spare: mostParts}
+}
 
-func (d laneDrawer) exactly(m *method, p params) value {
+func (d *Attempt) reject() bool {
+	if d.spare == 0 {
+		return false
+	}
+	d.spare, d.Rejects = d.spare-1, true
+	return true
+}
+
+func (d *Attempt) exactly(m *method, p params) value {
 	// A chance of rejection that depended on an earlier draw would bias that draw.
-	if d.rejects && !slices.ContainsFunc(p[:], func(v value) bool { return v.Graph() != nil }) {
-		if x, ok := m.attempt(d, p); ok {
+	if d.spare > 0 && !slices.ContainsFunc(p[:], func(v value) bool { return v.Graph() != nil }) {
+		if x, ok := m.attempt(d, p); ok && d.reject() {
 			return x
 		}
 	}
@@ -74,12 +88,14 @@ func (m *method) evaluator(lanes int) func(in, out []float64) {
 	}
 }
 
-// A streamDrawer draws numbers.
+// FromStream returns the drawer whose draws are numbers.
+func FromStream(r *rng.Stream) Drawer { return streamDrawer{r} }
+
 type streamDrawer struct{ r *rng.Stream }
 
 func (d streamDrawer) Uniform() value { return number(d.r.Float64()) }
 func (d streamDrawer) Normal() value  { return number(d.r.Normal()) }
-func (streamDrawer) mayReject() bool  { return false }
+func (streamDrawer) reject() bool     { return false }
 
 func (d streamDrawer) exactly(m *method, p params) value {
 	return number(m.draw(d.r, p[0].Float(), p[1].Float(), p[2].Float()))
@@ -87,7 +103,7 @@ func (d streamDrawer) exactly(m *method, p params) value {
 
 // retry repeats an attempt until it succeeds. Every method accepts often, so a long run of failures
 // means that the parameters are invalid.
-func retry(r *rng.Stream, attempt func(d drawer) value) float64 {
+func retry(r *rng.Stream, attempt func(d Drawer) value) float64 {
 	const hopeless = 200
 	for range hopeless {
 		if x := attempt(streamDrawer{r}).Float(); !math.IsNaN(x) {
@@ -97,4 +113,4 @@ func retry(r *rng.Stream, attempt func(d drawer) value) float64 {
 	return math.NaN()
 }
 
-func standardExponential(d drawer) value { return drawn(d).logP().Neg() }
+func standardExponential(d Drawer) value { return drawn(d).logP().Neg() }

@@ -3,6 +3,7 @@ package density
 import (
 	"math"
 
+	"github.com/carlo-mc/carlo/internal/scalar"
 	"github.com/carlo-mc/carlo/internal/vmath"
 	"github.com/carlo-mc/carlo/rng"
 )
@@ -12,7 +13,7 @@ const searchBelow = 10
 
 var poissonMethod = method{
 	name: "poisson",
-	attempt: func(d drawer, p params) (value, bool) {
+	attempt: func(d Drawer, p params) (value, bool) {
 		if p[0].Float() < searchBelow {
 			return nan, false
 		}
@@ -24,7 +25,7 @@ var poissonMethod = method{
 		case !(mean >= 0):
 			return math.NaN()
 		case mean < searchBelow:
-			return searchUp(r, vmath.Exp(number(-mean)).Float(), mean, 0)
+			return searchUp(r, scalar.Exp(-mean), mean, 0)
 		case mean > 0x1p110: // the spread is below the spacing of float64
 			return mean
 		}
@@ -36,7 +37,7 @@ var poissonMethod = method{
 // binomialMethod takes a chance of at most a half.
 var binomialMethod = method{
 	name: "binomial",
-	attempt: func(d drawer, p params) (value, bool) {
+	attempt: func(d Drawer, p params) (value, bool) {
 		if p[0].Mul(p[1]).Float() < searchBelow {
 			return nan, false
 		}
@@ -49,7 +50,7 @@ var binomialMethod = method{
 			return math.NaN()
 		case n*p < searchBelow:
 			odds := p / (1 - p)
-			return min(n, searchUp(r, vmath.Exp(vmath.Log1p(number(-p)).Scale(n)).Float(), n*odds, odds))
+			return min(n, searchUp(r, scalar.Exp(n*scalar.Log1p(-p)), n*odds, odds))
 		}
 		h := binomialHat(n, p)
 		return h.draw(r)

@@ -11,7 +11,7 @@ import (
 type gammaDraw struct{ shape, body, penalty value }
 
 // drawGamma draws at rate 1. A shape below 1 is drawn as gamma(shape + 1)·U^(1/shape).
-func drawGamma(d drawer, shape value) gammaDraw {
+func drawGamma(d Drawer, shape value) gammaDraw {
 	small := shape.Less(one)
 	return gammaDraw{
 		shape:   shape,
@@ -39,7 +39,7 @@ func (g gammaDraw) relativeTo(least, unit value) value {
 }
 
 // drawBeta returns a beta variate as the share of one gamma variate in the sum of two.
-func drawBeta(d drawer, a, b value) Chance {
+func drawBeta(d Drawer, a, b value) Chance {
 	x, y := drawGamma(d, a), drawGamma(d, b)
 	if x.penalty == zero && y.penalty == zero {
 		return shares(x.body, y.body)
@@ -52,7 +52,7 @@ func drawBeta(d drawer, a, b value) Chance {
 // gammaMethod is that of Marsaglia and Tsang (2000), for shapes of at least 1.
 var gammaMethod = method{
 	name: "gamma",
-	attempt: func(d drawer, p params) (value, bool) {
+	attempt: func(d Drawer, p params) (value, bool) {
 		return gammaCandidate(p[0].Float(), d.Normal(), d.Uniform()), true
 	},
 	draw: func(r *rng.Stream, shape, _, _ float64) float64 {

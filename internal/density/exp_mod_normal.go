@@ -20,6 +20,6 @@ func (e expModNormal) moments() (mean, variance value) {
 	return e.mu.Add(e.rate.Inverse()), e.sigma.Square().Add(e.rate.Inverse().Square())
 }
 
-func (e expModNormal) draw(d drawer) value {
+func (e expModNormal) draw(d Drawer) value {
 	return e.place(d.Normal()).Add(exponential{rate: e.rate}.draw(d))
 }

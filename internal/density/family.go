@@ -32,7 +32,7 @@ type law interface {
 	logDensity(x value) value
 	// logTail returns log P(X ≤ x), or log P(X > x) if upper.
 	logTail(x value, upper bool) value
-	draw(d drawer) value
+	draw(d Drawer) value
 }
 
 type (
@@ -98,14 +98,16 @@ func (f *Family) outside(s interval, x value) graph.Cond {
 
 // LogDensity returns the log of the density or mass at x, and −∞ outside the support.
 func (f *Family) LogDensity(x graph.Value, p ...graph.Value) graph.Value {
-	l := f.law(p)
-	y := unless(f.outside(l.support(), x), inf.Neg(), func() value {
-		if careful, ok := l.(carefulLaw); ok && (large(p...) || (f.Discrete && large(x))) {
+	return f.guard(f.logDensity(f.law(p), x, large(p...)), p, true)
+}
+
+func (f *Family) logDensity(l law, x value, largeParams bool) value {
+	return unless(f.outside(l.support(), x), inf.Neg(), func() value {
+		if careful, ok := l.(carefulLaw); ok && (largeParams || (f.Discrete && large(x))) {
 			return careful.carefulLogDensity(x)
 		}
 		return l.logDensity(x)
 	})
-	return f.guard(y, p, true)
 }
 
 // LogCDF returns log P(X ≤ x).

@@ -17,7 +17,7 @@ func (f frechet) logDensity(x value) value {
 
 func (f frechet) logTail(x value, upper bool) value { return f.reversed().logTail(x, !upper) }
 func (f frechet) quantile(c Chance) value           { return f.reversed().quantile(c.Complement()) }
-func (f frechet) draw(d drawer) value               { return f.reversed().draw(d) }
+func (f frechet) draw(d Drawer) value               { return f.reversed().draw(d) }
 
 func (f frechet) moments() (mean, variance value) {
 	mean, variance = f.reversed().moments()

@@ -33,4 +33,4 @@ func (g gamma) moments() (mean, variance value) {
 	return mean, mean.Div(g.rate)
 }
 
-func (g gamma) draw(d drawer) value { return drawGamma(d, g.shape).value().Mul(g.rate.Inverse()) }
+func (g gamma) draw(d Drawer) value { return drawGamma(d, g.shape).value().Mul(g.rate.Inverse()) }

@@ -21,6 +21,6 @@ func (g geometric) moments() (mean, variance value) {
 	return negBinomial{r: one, success: g.success}.moments()
 }
 
-func (g geometric) draw(d drawer) value {
+func (g geometric) draw(d Drawer) value {
 	return drawn(d).logP().Mul(g.success.logQ().Inverse()).Floor()
 }

@@ -18,7 +18,7 @@ func (g gumbel) logTail(x value, upper bool) value {
 }
 
 func (g gumbel) quantile(c Chance) value { return g.place(c.Complement().logHazard().Neg()) }
-func (g gumbel) draw(d drawer) value     { return g.quantile(drawn(d)) }
+func (g gumbel) draw(d Drawer) value     { return g.quantile(drawn(d)) }
 
 func (g gumbel) moments() (mean, variance value) {
 	const eulerGamma = 0.57721566490153286061

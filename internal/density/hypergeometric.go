@@ -57,20 +57,20 @@ func (h hypergeometric) moments() (mean, variance value) {
 	return mean, mean.Mul(h.b.Div(total)).Mul(total.Sub(h.n).Div(total.Shift(-1).Max(one)))
 }
 
-func (h hypergeometric) draw(d drawer) value {
+func (h hypergeometric) draw(d Drawer) value {
 	return d.exactly(&hypergeometricMethod, params{h.n, h.a, h.b})
 }
 
 var hypergeometricMethod = method{
 	name:    "hypergeometric",
-	attempt: func(d drawer, p params) (value, bool) { return hypergeometric{p[0], p[1], p[2]}.candidate(d), true },
+	attempt: func(d Drawer, p params) (value, bool) { return hypergeometric{p[0], p[1], p[2]}.candidate(d), true },
 	draw: func(r *rng.Stream, n, a, b float64) float64 {
 		return retry(r, hypergeometric{number(n), number(a), number(b)}.candidate)
 	},
 }
 
 // candidate is Stadlober's ratio of uniforms (1990).
-func (h hypergeometric) candidate(d drawer) value {
+func (h hypergeometric) candidate(d Drawer) value {
 	mean, variance := h.moments()
 	width := variance.Shift(0.5).Sqrt().FMA(number(1.7155277699214135), number(0.8989161620588988))
 	mode := h.n.Shift(1).Mul(h.a.Shift(1)).Div(h.a.Add(h.b).Shift(2)).Floor()

@@ -28,4 +28,4 @@ func (g invGamma) moments() (mean, variance value) {
 	return beyond(g.shape, 1, mean), beyond(g.shape, 2, mean.Square().Div(g.shape.Shift(-2)))
 }
 
-func (g invGamma) draw(d drawer) value { return g.scale.Div(drawGamma(d, g.shape).value()) }
+func (g invGamma) draw(d Drawer) value { return g.scale.Div(drawGamma(d, g.shape).value()) }

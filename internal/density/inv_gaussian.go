@@ -24,7 +24,7 @@ func (g invGaussian) moments() (mean, variance value) {
 
 // draw picks one of the roots μ/r and μ·r of a quadratic (Michael, Schucany and Haas, 1976). Written
 // so, nothing cancels when μ is far above λ.
-func (g invGaussian) draw(d drawer) value {
+func (g invGaussian) draw(d Drawer) value {
 	w := d.Normal().Square().Mul(g.mu.Div(g.lambda).Scale(0.5))
 	r := w.Sqrt().FMA(w.Shift(2).Sqrt(), w.Shift(1))
 	return d.Uniform().Mul(r.Shift(1)).Less(one).Select(g.mu.Mul(r), g.mu.Div(r))

@@ -24,7 +24,7 @@ func (l loglogistic) quantile(c Chance) value {
 	return l.scale.Mul(vmath.Exp(c.logOdds().Mul(l.shape.Inverse())))
 }
 
-func (l loglogistic) draw(d drawer) value { return l.quantile(drawn(d)) }
+func (l loglogistic) draw(d Drawer) value { return l.quantile(drawn(d)) }
 
 func (l loglogistic) moments() (mean, variance value) {
 	moment := func(order float64) value {

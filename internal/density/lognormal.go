@@ -15,7 +15,7 @@ func (l lognormal) logDensity(x value) value {
 func (l lognormal) tail(x value, upper bool) value    { return l.log.tail(vmath.Log(x), upper) }
 func (l lognormal) logTail(x value, upper bool) value { return l.log.logTail(vmath.Log(x), upper) }
 func (l lognormal) quantile(c Chance) value           { return vmath.Exp(l.log.quantile(c)) }
-func (l lognormal) draw(d drawer) value               { return vmath.Exp(l.log.draw(d)) }
+func (l lognormal) draw(d Drawer) value               { return vmath.Exp(l.log.draw(d)) }
 
 func (l lognormal) moments() (mean, variance value) {
 	spread := l.log.sigma.Square()

@@ -34,6 +34,6 @@ func (n negBinomial) moments() (mean, variance value) {
 	return mean, mean.Div(n.success.p())
 }
 
-func (n negBinomial) draw(d drawer) value {
+func (n negBinomial) draw(d Drawer) value {
 	return poisson{lambda: drawGamma(d, n.r).value().Mul(n.failureOdds())}.draw(d)
 }

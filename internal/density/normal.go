@@ -16,4 +16,4 @@ func (n normal) logTail(x value, upper bool) value {
 
 func (n normal) quantile(c Chance) value         { return n.place(c.probit()) }
 func (n normal) moments() (mean, variance value) { return n.mu, n.sigma.Square() }
-func (n normal) draw(d drawer) value             { return n.place(d.Normal()) }
+func (n normal) draw(d Drawer) value             { return n.place(d.Normal()) }

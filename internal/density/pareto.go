@@ -20,4 +20,4 @@ func (p pareto) moments() (mean, variance value) {
 	return paretoType2{p.least, p.least, p.alpha}.moments()
 }
 
-func (p pareto) draw(d drawer) value { return p.quantile(drawn(d)) }
+func (p pareto) draw(d Drawer) value { return p.quantile(drawn(d)) }

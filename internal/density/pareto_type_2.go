@@ -25,4 +25,4 @@ func (p paretoType2) moments() (mean, variance value) {
 	return beyond(p.alpha, 1, p.mu.Add(excess)), beyond(p.alpha, 2, excess.Square().Mul(p.alpha.Div(p.alpha.Shift(-2))))
 }
 
-func (p paretoType2) draw(d drawer) value { return p.quantile(drawn(d)) }
+func (p paretoType2) draw(d Drawer) value { return p.quantile(drawn(d)) }

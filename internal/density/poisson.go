@@ -1,9 +1,6 @@
 package density
 
-import (
-	"github.com/carlo-mc/carlo/internal/graph"
-	"github.com/carlo-mc/carlo/internal/vmath"
-)
+import "github.com/carlo-mc/carlo/internal/vmath"
 
 type poisson struct {
 	halfLine
@@ -20,8 +17,7 @@ func (p poisson) logDensity(k value) value {
 	if p.logged {
 		return times(k, p.eta).Sub(p.lambda).Sub(vmath.LgammaPositive(k.Shift(1)))
 	}
-	return unless(graph.Bool(k == zero), zero, func() value { return weigh(k, vmath.Log(p.lambda)) }).
-		Sub(p.lambda).Sub(vmath.LgammaPositive(k.Shift(1)))
+	return weigh(k, vmath.Log(p.lambda)).Sub(p.lambda).Sub(vmath.LgammaPositive(k.Shift(1)))
 }
 
 func (p poisson) carefulLogDensity(k value) value {
@@ -35,4 +31,4 @@ func (p poisson) logTail(k value, upper bool) value {
 	return gammaLogTail(k.Shift(1), p.lambda, !upper)
 }
 func (p poisson) moments() (mean, variance value) { return p.lambda, p.lambda }
-func (p poisson) draw(d drawer) value             { return d.exactly(&poissonMethod, params{p.lambda}) }
+func (p poisson) draw(d Drawer) value             { return d.exactly(&poissonMethod, params{p.lambda}) }

@@ -35,4 +35,4 @@ func (e skewDoubleExponential) moments() (mean, variance value) {
 	return e.place(right.Sub(left)), right.Square().Add(left.Square()).Mul(e.sigma.Square())
 }
 
-func (e skewDoubleExponential) draw(d drawer) value { return e.quantile(drawn(d)) }
+func (e skewDoubleExponential) draw(d Drawer) value { return e.quantile(drawn(d)) }

@@ -33,7 +33,7 @@ func (s skewNormal) moments() (mean, variance value) {
 	return s.place(shift), one.Sub(shift.Square()).Mul(s.sigma.Square())
 }
 
-func (s skewNormal) draw(d drawer) value {
+func (s skewNormal) draw(d Drawer) value {
 	skewed, plain := s.delta()
 	return s.place(d.Normal().Abs().FMA(skewed, d.Normal().Mul(plain)))
 }

@@ -3,6 +3,7 @@ package density
 import (
 	"math"
 
+	"github.com/carlo-mc/carlo/internal/scalar"
 	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
@@ -141,7 +142,7 @@ func (s *search) move(x, step float64) float64 {
 		at := placement{number(s.mean), number(s.sd)}
 		return at.place(vmath.Sinh(vmath.Asinh(at.standardise(number(x))).Shift(step))).Float()
 	case math.IsInf(s.high, 1):
-		return math.FMA(x-s.low, vmath.Exp(number(step)).Float(), s.low)
+		return math.FMA(x-s.low, scalar.Exp(step), s.low)
 	}
 	share := vmath.InvLogit(logRatio(number(x-s.low), number(s.high-x)).Shift(step))
 	return math.FMA(s.high-s.low, share.Float(), s.low)

@@ -55,7 +55,7 @@ func (t triangular) moments() (mean, variance value) {
 }
 
 // draw mixes the lesser and the greater of two uniforms (Stein and Keblis, 2009).
-func (t triangular) draw(d drawer) value {
+func (t triangular) draw(d Drawer) value {
 	u, v := d.Uniform(), d.Uniform()
 	return u.Min(v).FMA(t.high.Sub(t.mode), u.Max(v).FMA(t.mode.Sub(t.low), t.low))
 }

@@ -9,14 +9,18 @@ import (
 )
 
 // Truncated returns the family confined to an interval, whose ends are two more parameters. They
-// belong to it, and may be infinite.
+// belong to it, and may be infinite. A family that is already truncated returns itself.
 func (f *Family) Truncated() *Family { return f.prepared().truncated }
 
+func (f *Family) isTruncated() bool {
+	return len(f.Params) > 0 && f.Params[len(f.Params)-1].Domain == Bound
+}
+
 func truncate(f *Family) *Family {
-	n := len(f.Params)
-	if n > 0 && f.Params[n-1].Domain == Bound {
-		return nil
+	if f.isTruncated() {
+		return f
 	}
+	n := len(f.Params)
 	return &Family{
 		Name: f.Name, Discrete: f.Discrete,
 		Params: append(slices.Clone(f.Params), Param{"the lower bound", Bound}, Param{"the upper bound", Bound}),
@@ -146,13 +150,13 @@ func (t truncated) quantile(c Chance) value {
 	return t.high.Min(t.low.Max(x))
 }
 
-func (t truncated) draw(d drawer) value {
+func (t truncated) draw(d Drawer) value {
 	// Rejection is quicker while enough draws land inside, and a quantile without a formula is dear.
 	worthwhile := -6.0
 	if _, ok := t.whole.(invertibleLaw); ok {
 		worthwhile = -1.5
 	}
-	if d.mayReject() && t.logMass().Float() > worthwhile {
+	if t.logMass().Float() > worthwhile && d.reject() {
 		x := t.whole.draw(d)
 		return x.GreaterEq(t.low).And(x.LessEq(t.high)).Select(x, nan)
 	}

@@ -43,4 +43,4 @@ func (u uniform) moments() (mean, variance value) {
 	return u.width().FMA(half, u.low), u.width().Square().Div(number(12))
 }
 
-func (u uniform) draw(d drawer) value { return d.Uniform().FMA(u.width(), u.low) }
+func (u uniform) draw(d Drawer) value { return d.Uniform().FMA(u.width(), u.low) }

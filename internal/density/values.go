@@ -66,7 +66,11 @@ func weigh(k, log value) value {
 		}
 		return times(number(k), log)
 	}
-	return k.Equal(zero).And(log.Equal(inf.Neg())).Select(zero, k.Mul(log))
+	if finite, _ := log.IsFinite().Known(); finite {
+		return times(log, k)
+	}
+	// A select on k alone would lose the slope by k at 0.
+	return log.Equal(inf.Neg()).Select(k, one).Equal(zero).Select(zero, k.Mul(log))
 }
 
 // logRatio returns log(x/scale). With a node it is a difference, whose terms rows of data share.

@@ -60,19 +60,19 @@ var vonMisesArc = sync.OnceValue(func() *graph.Routine {
 	return r
 })
 
-func (v vonMises) draw(d drawer) value { return v.mu.Add(d.exactly(&vonMisesMethod, params{v.kappa})) }
+func (v vonMises) draw(d Drawer) value { return v.mu.Add(d.exactly(&vonMisesMethod, params{v.kappa})) }
 
 var vonMisesMethod = method{
 	name:    "von_mises",
-	attempt: func(d drawer, p params) (value, bool) { return vonMisesCandidate(d, p[0]), true },
+	attempt: func(d Drawer, p params) (value, bool) { return vonMisesCandidate(d, p[0]), true },
 	draw: func(r *rng.Stream, kappa, _, _ float64) float64 {
-		return retry(r, func(d drawer) value { return vonMisesCandidate(d, number(kappa)) })
+		return retry(r, func(d Drawer) value { return vonMisesCandidate(d, number(kappa)) })
 	},
 }
 
 // vonMisesCandidate proposes from the wrapped Cauchy law of Best and Fisher (1979), in terms of
 // t = tan(θ/2), which loses nothing at any κ.
-func vonMisesCandidate(d drawer, kappa value) value {
+func vonMisesCandidate(d Drawer, kappa value) value {
 	least := number(0.25).Div(vmath.Hypot(half, kappa).Add(kappa)).Shift(0.5)
 	t := cauchy{placement{zero, least.Div(kappa.FMA(number(2), least)).Sqrt()}}.draw(d)
 	c := shares(t.Square(), one).p().FMA(kappa.Scale(2), least)

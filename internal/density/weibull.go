@@ -20,7 +20,7 @@ func (w weibull) quantile(c Chance) value {
 	return w.sigma.Mul(vmath.Exp(c.logHazard().Mul(w.alpha.Inverse())))
 }
 
-func (w weibull) draw(d drawer) value { return w.quantile(drawn(d)) }
+func (w weibull) draw(d Drawer) value { return w.quantile(drawn(d)) }
 
 func (w weibull) moments() (mean, variance value) {
 	first := vmath.LgammaPositive(w.alpha.Inverse().Shift(1))

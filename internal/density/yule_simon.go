@@ -19,7 +19,7 @@ func (y yuleSimon) moments() (mean, variance value) {
 	return beyond(y.alpha, 1, mean), beyond(y.alpha, 2, mean.Square().Div(y.alpha.Shift(-2)))
 }
 
-func (y yuleSimon) draw(d drawer) value {
+func (y yuleSimon) draw(d Drawer) value {
 	logFailure := vmath.Log1mExp(drawn(d).logP().Div(y.alpha))
 	return drawn(d).logP().Div(logFailure).Abs().Floor().Shift(1)
 }
