@@ -28,10 +28,11 @@ type Conditionals struct {
 	distributions []syntax.Distribution
 	sweep         *compiled // from the variables, then words of random bits
 	words         int
+	pairs         [][2]int // of variables of which one depends on the other
 }
 
-// NewConditionals compiles full conditionals. That they belong to one joint distribution is the
-// caller's promise.
+// NewConditionals compiles full conditionals. [Conditionals.Verdict] says whether they fit
+// together.
 func NewConditionals(spec ConditionalSpec) (*Conditionals, error) {
 	tildes, err := parseTildes(spec.Conditionals)
 	if err != nil {
@@ -45,12 +46,10 @@ func NewConditionals(spec ConditionalSpec) (*Conditionals, error) {
 	for _, t := range tildes {
 		scope.Declare(syntax.Root(t.X).Name)
 	}
-	for _, t := range tildes {
-		d, err := resolveConditional(scope, t)
-		if err != nil {
+	for i, t := range tildes {
+		if err := c.add(scope, i, t.Distribution); err != nil {
 			return nil, err
 		}
-		c.distributions = append(c.distributions, d)
 	}
 	if err := c.parse(scope, spec.Init, spec.Expect); err != nil {
 		return nil, err
@@ -70,19 +69,25 @@ func NewConditionals(spec ConditionalSpec) (*Conditionals, error) {
 	return c, nil
 }
 
-func resolveConditional(scope *formula.Scope, t *syntax.Tilde) (syntax.Distribution, error) {
-	d, err := scope.ResolveDistribution(t.Distribution)
+// add resolves the conditional of variable i.
+func (c *Conditionals) add(scope *formula.Scope, i int, written syntax.Distribution) error {
+	d, err := scope.ResolveDistribution(written)
 	if err != nil {
-		return d, err
+		return err
 	}
+	c.distributions = append(c.distributions, d)
 	for _, e := range slices.Concat(d.Args, []syntax.Expr{d.Low, d.High}) {
 		for _, id := range formula.Variables(e) {
-			if id.Name == syntax.Root(t.X).Name {
-				return d, id.Errorf("the conditional distribution of %s cannot depend on %[1]s itself", id.Name)
+			j := scope.Index(id.Name)
+			if j == i {
+				return id.Errorf("the conditional distribution of %s cannot depend on %[1]s itself", id.Name)
+			}
+			if pair := [2]int{min(i, j), max(i, j)}; len(c.pairs) < mostPairs && !slices.Contains(c.pairs, pair) {
+				c.pairs = append(c.pairs, pair)
 			}
 		}
 	}
-	return d, nil
+	return nil
 }
 
 // redraw makes one sweep.

@@ -10,7 +10,7 @@ import (
 )
 
 // probe reports whether the density is smooth. Steps show in how it is written. Walls, such as that
-// of log(x) or of gamma_lpdf(x | 2, 1) at 0, are looked for at fixed points near and far.
+// of log(x), gamma_lpdf(x | 2, 1) or x² at 0, are looked for at fixed points near and far.
 func (d *Density) probe(logDensity *graph.Function) (smooth bool, err error) {
 	const (
 		points      = 48
@@ -21,6 +21,16 @@ func (d *Density) probe(logDensity *graph.Function) (smooth bool, err error) {
 	for _, r := range d.ranges {
 		smooth = smooth && !formula.HasSteps(r.Low) && !formula.HasSteps(r.High)
 	}
+	negatives, err := d.trace(func(v formula.Values, _ graph.Value) (count []graph.Value, err error) {
+		if count = make([]graph.Value, 1); !d.isLog {
+			count[0], err = v.NegativeFactors(d.written)
+		}
+		return count, err
+	})
+	if err != nil {
+		return false, err
+	}
+	signs := map[graph.Value]bool{}
 	stream, u := rng.New(0), make([]float64, len(d.ranges))
 	for point := 1; point <= points && (smooth || d.signed); point++ {
 		reach := math.Pow(farthest, float64(point)/points)
@@ -35,7 +45,8 @@ func (d *Density) probe(logDensity *graph.Function) (smooth bool, err error) {
 				return false, err
 			}
 		}
-		smooth = smooth && !math.IsNaN(log) && !math.IsInf(log, 0)
+		signs[negatives.Apply(density.Numbers(u)...)[0]] = true
+		smooth = smooth && len(signs) == 1 && !math.IsNaN(log) && !math.IsInf(log, 0)
 	}
 	return smooth, nil
 }

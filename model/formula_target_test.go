@@ -75,6 +75,8 @@ func TestDensitySmoothness(t *testing.T) {
 		{DensitySpec{Formula: "gamma_lpdf(x | 3, 1)", Log: true, Over: []string{"x=0:"}}, true},
 		{DensitySpec{Formula: "gamma_lpdf(x | 3, 1)", Log: true}, false},
 		{DensitySpec{Formula: "sqrt(x)*exp(-x)"}, false},
+		{DensitySpec{Formula: "x^2*exp(-x^2)"}, false},
+		{DensitySpec{Formula: "abs(sin(x))", Over: []string{"x=0:10"}}, false},
 		{DensitySpec{Formula: "x*exp(-y)*(0 < x < y)"}, false},
 		{DensitySpec{Formula: "-floor(x)^2", Log: true}, false},
 	} {
@@ -192,6 +194,31 @@ func TestConditionalFaults(t *testing.T) {
 		"no proper joint distribution":           {"x ~ normal(9*y, 1)", "y ~ normal(9*x, 1)"},
 	} {
 		wantFault(t, conditionals, sweeps(1000, func(_, _ float64) {}, conditionals...), want)
+	}
+}
+
+func TestConditionalsMustFitTogether(t *testing.T) {
+	for want, sets := range map[bool][][]string{
+		true: {
+			{"x ~ normal(1 + 0.75*(y - 2), 2.6)", "y ~ normal(2 + 0.33*(x - 1), 1.73)"},
+			{"k ~ binomial(16, p)", "p ~ beta(k + 2, 16 - k + 4)"},
+			{"x ~ uniform(0, y)", "y ~ exponential(1) T[x, ]"},
+			{"m ~ normal(10*t/(5*t + 1), 1/sqrt(5*t + 1))", "t ~ gamma(3.5, 1 + 5*(m - 2)^2/2)"},
+		},
+		false: {
+			{"x ~ normal(1 + 0.75*(y - 2), 6.75)", "y ~ normal(2 + (x - 1)/3, 3)"},
+			{"x ~ normal(y, 1)", "y ~ normal(0, 1)"},
+		},
+	} {
+		for _, conditionals := range sets {
+			c, err := NewConditionals(ConditionalSpec{Conditionals: conditionals})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if verdict := c.Verdict(); verdict.OK() != want {
+				t.Errorf("%v: got %+v", conditionals, verdict)
+			}
+		}
 	}
 }
 

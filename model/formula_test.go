@@ -105,7 +105,7 @@ func TestFormulaFaults(t *testing.T) {
 		wantFault(t, text, err, want)
 	}
 	_, err := NewFormula("rate*x", "rat", "x")
-	wantFault(t, "a closed scope", err, "rate is not a variable (there are rat, x); did you mean rat?")
+	wantFault(t, "a closed scope", err, "rate is not a variable here (those are rat, x); did you mean rat?")
 	_, err = mustFormula(t, "normal_lpdf(x | 0, -1)").At(2)
 	wantFault(t, "an invalid argument", err, "is -1, but must be positive")
 	_, err = mustFormula(t, "1 + 2*sqrt(x - 3)").At(2)

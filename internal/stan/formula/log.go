@@ -18,6 +18,13 @@ func (v Values) Log(e syntax.Expr) (log graph.Value, negative graph.Cond, err er
 	return s.log, s.negative.And(minusInfinity.Less(s.log)), nil
 }
 
+// NegativeFactors counts the factors of a formula that are negative. Between two points where the
+// count differs, the formula passes through 0 or a pole.
+func (v Values) NegativeFactors(e syntax.Expr) (count graph.Value, err error) {
+	defer syntax.Catch(&err)
+	return v.logOf(e).factors, nil
+}
+
 // logOf takes apart a formula whose value is one number.
 func (v Values) logOf(e syntax.Expr) signed {
 	switch e := e.(type) {
@@ -178,7 +185,7 @@ func logRule(e *syntax.Call) func(Values, *syntax.Call) signed {
 	case "pow":
 		return func(v Values, e *syntax.Call) signed { return v.logOf(e.Args[0]).pow(v.scalar(e.Args[1])) }
 	case "abs", "fabs":
-		return func(v Values, e *syntax.Call) signed { return exp(v.logOf(e.Args[0]).log) }
+		return func(v Values, e *syntax.Call) signed { return v.logOf(e.Args[0]).abs() }
 	case "choose":
 		return func(v Values, e *syntax.Call) signed {
 			return choose(v.scalar(e.Args[0]).Less(v.scalar(e.Args[1])), exp(minusInfinity), twin("lchoose")(v, e))

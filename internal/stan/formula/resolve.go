@@ -167,9 +167,9 @@ func (r resolver) name(id *syntax.Ident) syntax.Expr {
 // NotAVariable returns the error for a name that is not in the scope.
 func (s *Scope) NotAVariable(id *syntax.Ident) *syntax.Error {
 	const most = 10
-	err := id.Errorf("%s is not a variable", id.Name)
+	err := id.Errorf("%s is not a variable here", id.Name)
 	if len(s.names) > 0 && len(s.names) <= most {
-		err.Message += " (there are " + strings.Join(s.names, ", ") + ")"
+		err.Message += " (those are " + strings.Join(s.names, ", ") + ")"
 	}
 	if len(id.Name) > 1 {
 		err.Hint = syntax.Suggest(id.Name, s.names)

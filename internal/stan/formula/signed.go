@@ -9,6 +9,7 @@ import (
 type signed struct {
 	log      graph.Value
 	negative graph.Cond
+	factors  graph.Value // how many of its factors are negative
 }
 
 var (
@@ -25,7 +26,11 @@ func signedOf(x graph.Value) signed {
 	case neverNegative(x, 0):
 		return exp(vmath.Log(x))
 	}
-	return signed{vmath.Log(x.Abs()), x.Less(graph.Value{})}
+	return factor(vmath.Log(x.Abs()), x.Less(graph.Value{}))
+}
+
+func factor(log graph.Value, negative graph.Cond) signed {
+	return signed{log, negative, negative.Indicator()}
 }
 
 func isExp(x graph.Value) bool { return x.Op() == graph.OpApply && vmath.Exp(x.Operand(0)) == x }
@@ -48,12 +53,15 @@ func neverNegative(x graph.Value, depth int) bool {
 func differ(c, d graph.Cond) graph.Cond { return c.And(d.Not()).Or(d.And(c.Not())) }
 
 func choose(c graph.Cond, yes, no signed) signed {
-	return signed{c.Select(yes.log, no.log), c.And(yes.negative).Or(c.Not().And(no.negative))}
+	return signed{c.Select(yes.log, no.log), c.And(yes.negative).Or(c.Not().And(no.negative)), c.Select(yes.factors, no.factors)}
 }
 
-func (s signed) neg() signed         { return signed{s.log, s.negative.Not()} }
-func (s signed) inverse() signed     { return signed{s.log.Neg(), s.negative} }
-func (s signed) mul(t signed) signed { return signed{s.log.Add(t.log), differ(s.negative, t.negative)} }
+func (s signed) neg() signed     { return signed{s.log, s.negative.Not(), s.factors} }
+func (s signed) abs() signed     { return signed{log: s.log, factors: s.factors} }
+func (s signed) inverse() signed { return signed{s.log.Neg(), s.negative, s.factors} }
+func (s signed) mul(t signed) signed {
+	return signed{s.log.Add(t.log), differ(s.negative, t.negative), s.factors.Add(t.factors)}
+}
 
 func (s signed) add(t signed) signed {
 	first := t.log.Less(s.log)
@@ -64,7 +72,7 @@ func (s signed) add(t signed) signed {
 	if opposed == graph.Bool(false) {
 		larger.negative = s.negative
 	}
-	return signed{opposed.Select(larger.log.Add(vmath.Log1mExp(gap)), vmath.LogSumExp(s.log, t.log)), larger.negative}
+	return factor(opposed.Select(larger.log.Add(vmath.Log1mExp(gap)), vmath.LogSumExp(s.log, t.log)), larger.negative)
 }
 
 func isWhole(x graph.Value) graph.Cond { return x.Floor().Equal(x) }
@@ -76,7 +84,7 @@ func (s signed) pow(y graph.Value) signed {
 	if undefined != graph.Bool(false) {
 		log = undefined.And(minusInfinity.Less(s.log)).Select(notANumber, log)
 	}
-	return signed{log, s.negative.And(isWhole(y.Scale(0.5)).Not())}
+	return signed{log, s.negative.And(isWhole(y.Scale(0.5)).Not()), s.factors}
 }
 
 // gamma returns Γ(x), which is negative from −1 to 0, from −3 to −2, and so on.
