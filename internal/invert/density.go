@@ -1,0 +1,130 @@
+package invert
+
+import (
+	"math"
+
+	"github.com/carlo-mc/carlo/internal/scalar"
+)
+
+// panelProbes is the most probes that a first panel spans, so that its nodes miss little that they saw.
+const panelProbes = 16
+
+// tabulate builds the table over the stretches that hold mass.
+func (s *survey) tabulate(b *builder) (*Table, error) {
+	b.measure = s.measure
+	if s.whole {
+		b.enumerate, b.patchy = s.enumerate, s.bridgeGaps()
+	}
+	for i := 0; i < len(s.probes); i++ {
+		if s.masses[i] < negligible/100 {
+			continue
+		}
+		start := s.probes[i].x
+		if p, ok := s.poles[start]; ok {
+			mass := scalar.Exp(p.logMass - s.logMass)
+			b.pieces, b.doubt = append(b.pieces, p.piece(mass)), b.doubt+mass*p.doubt
+			continue
+		}
+		for first := i; i+1 < min(first+panelProbes, len(s.probes)) && s.continues(i+1); {
+			i++
+		}
+		end := s.probes[i].x + 1 // past the last whole number
+		if i+1 < len(s.probes) {
+			end = s.probes[i+1].x
+		}
+		if err := b.cover(start, end); err != nil {
+			return nil, err
+		}
+	}
+	t, err := b.table()
+	if err == nil {
+		t.LogMass, t.whole = t.LogMass+s.logMass, s.whole
+	}
+	return t, err
+}
+
+// bridgeGaps reports whether a mass function is often 0 between positive values. Probes then say
+// little of what lies between them, so all that is near the mass is marked as holding some.
+func (s *survey) bridgeGaps() bool {
+	const often, near = 16, 128
+	gaps, first, final := 0, len(s.probes), 0
+	for i, mass := range s.masses {
+		if mass >= negligible {
+			first, final = min(first, i), i
+			if math.IsInf(s.probes[i].y, -1) {
+				gaps++
+			}
+		}
+	}
+	for i := max(first-near, 0); gaps > often && i < min(final+near, len(s.probes)-1); i++ {
+		if !isBad(s.probes[i]) && !isBad(s.probes[i+1]) {
+			s.masses[i] = max(s.masses[i], negligible)
+		}
+	}
+	return gaps > often
+}
+
+// continues reports whether a panel may go on past a probe.
+func (s *survey) continues(i int) bool {
+	_, pole := s.poles[s.probes[i].x]
+	return s.masses[i] >= negligible/100 && !pole && !s.breaks[s.probes[i].x]
+}
+
+// measure integrates the density over a panel.
+func (s *survey) measure(p *panel) error {
+	width, f := p.x[last]-p.x[0], &p.scratch[0]
+	if s.whole {
+		s.interpolate(p)
+	} else {
+		s.Eval(p.x[:], f[:])
+	}
+	shift, bad := scalar.Log(width)-s.logMass, 0
+	for j, log := range f {
+		if f[j] = scalar.Exp(log + shift); !(log < math.Inf(1)) {
+			if f[j], bad = 0, bad+1; bad > 2 && !s.narrow(width/panelProbes) && p.x[j] != p.x[j-1] {
+				return s.badValue(p.x[j-1]/2 + p.x[j]/2)
+			}
+		}
+	}
+	p.integrate(f)
+	return nil
+}
+
+// interpolate gives the logarithms of a density whose integral from k to k + 1 is nearly the mass of k.
+func (s *survey) interpolate(p *panel) {
+	f, above, k := &p.scratch[0], &p.scratch[1], &p.scratch[2]
+	for j, x := range p.x {
+		k[j] = max(math.Floor(x-0.5), s.Low)
+	}
+	s.Eval(k[:], f[:])
+	for j := range k {
+		k[j] = min(k[j]+1, s.High)
+	}
+	s.Eval(k[:], above[:])
+	for j, x := range p.x {
+		_, share := math.Modf(math.Abs(x - 0.5))
+		if x < 0.5 && share > 0 {
+			share = 1 - share
+		}
+		f[j] = scalar.LogSumExp(f[j]+scalar.Log1p(-share), above[j]+scalar.Log(share))
+	}
+}
+
+// enumerate appends a piece for each whole number from start to just before end.
+func (s *survey) enumerate(pieces []piece, start, end float64) ([]piece, error) {
+	ks := make([]float64, int(end-start))
+	for i := range ks {
+		ks[i] = start + float64(i)
+	}
+	logs := make([]float64, len(ks))
+	s.Eval(ks, logs)
+	for i, log := range logs {
+		if !(log < math.Inf(1)) {
+			return nil, s.badValue(ks[i])
+		}
+		if mass := scalar.Exp(log - s.logMass); mass > 0 {
+			pieces = append(pieces, piece{scale: mass, c: [degree + 1]float64{ks[i]}})
+		}
+	}
+	return pieces, nil
+}

@@ -1,0 +1,186 @@
+package invert
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	nearest, farthest = 0x1p-1000, 0x1p1000 // distances from an anchor
+	// Between fineFrom and fineTo, probes are 1% of their distance from an anchor apart.
+	fineFrom, fineTo, fineStep = 0x1p-12, 0x1p40, 0.01
+	// evenSteps is the least number of steps between two finite anchors.
+	evenSteps = 4096
+	// On a shortRange, or within evenSteps of an anchor, every whole number is probed.
+	shortRange = 1 << 15
+	// closer is how much finer the search is made when it has found nothing.
+	closer = 64
+)
+
+// A probe is the function's value at a point.
+type probe struct{ x, y float64 }
+
+// anchors returns the points that ladders start from, in order.
+func (p *Problem) anchors() []float64 {
+	anchors := slices.DeleteFunc(append([]float64{p.Low, 0, p.High}, p.Hints...), func(x float64) bool { return !p.holds(x) })
+	slices.Sort(anchors)
+	return slices.Compact(anchors)
+}
+
+func (p *Problem) holds(x float64) bool { return p.Low <= x && x <= p.High && !math.IsInf(x, 0) }
+
+// ladder appends points that go from an anchor towards a limit, and stop short of it.
+func (p *Problem) ladder(xs []float64, anchor, limit, detail float64) []float64 {
+	direction, length := math.Copysign(1, limit-anchor), math.Abs(limit-anchor)
+	from, to, longest := fineFrom*min(1, length), fineTo, length/(evenSteps/2*detail)
+	if detail > 1 {
+		from, to = from/fineTo, to*fineTo
+	}
+	d := max(nearest, math.Abs(anchor)*0x1p-52)
+	if p.whole {
+		for d = 1; d < length && (d < evenSteps || length < shortRange); d++ {
+			xs = append(xs, anchor+direction*d)
+		}
+	}
+	for d < min(length, farthest) {
+		xs = append(xs, anchor+direction*d)
+		step := d
+		if from <= d && d < to {
+			step = d * fineStep / detail
+		} else if d < 0x1p-80 || d > 0x1p80 {
+			step = 15 * d
+		}
+		if p.whole {
+			d += max(1, min(step, longest))
+		} else {
+			d += min(step, max(longest, nearest))
+		}
+	}
+	return xs
+}
+
+// search probes the whole range.
+func (p *Problem) search(detail float64) []probe {
+	anchors := p.anchors()
+	xs := make([]float64, 0, 2*evenSteps*len(anchors))
+	for i, anchor := range anchors {
+		before, after := p.Low, p.High
+		if i > 0 {
+			before = anchor/2 + anchors[i-1]/2
+		}
+		if i+1 < len(anchors) {
+			after = anchor/2 + anchors[i+1]/2
+		}
+		start := len(xs)
+		xs = p.ladder(xs, anchor, before, detail)
+		slices.Reverse(xs[start:])
+		if xs = p.ladder(append(xs, anchor), anchor, after, detail); p.holds(after) {
+			xs = append(xs, after)
+		}
+	}
+	var marks []float64
+	for _, mark := range p.Marks {
+		marks = append(marks, mark-math.Abs(mark)*0x1p-30, mark, mark+math.Abs(mark)*0x1p-30)
+	}
+	return merge(p.probe(xs), p.probe(marks))
+}
+
+// probe evaluates the function at those points that are in the range, dropping repeats in a row.
+func (p *Problem) probe(xs []float64) []probe {
+	kept := xs[:0]
+	for _, x := range xs {
+		if p.whole {
+			x = math.Round(x)
+		}
+		if p.holds(x) && (len(kept) == 0 || x != kept[len(kept)-1]) {
+			kept = append(kept, x)
+		}
+	}
+	ys, probes := make([]float64, len(kept)), make([]probe, len(kept))
+	p.Eval(kept, ys)
+	for i, x := range kept {
+		probes[i] = probe{x, ys[i]}
+	}
+	return probes
+}
+
+// merge adds a few probes, in any order, to many that are in order.
+func merge(many, few []probe) []probe {
+	if len(few) == 0 {
+		return many
+	}
+	slices.SortFunc(few, func(a, b probe) int { return cmp.Compare(a.x, b.x) })
+	merged := make([]probe, 0, len(many)+len(few))
+	for _, p := range few {
+		i, found := slices.BinarySearchFunc(many, p.x, byPlace)
+		merged, many = append(merged, many[:i]...), many[i:]
+		if !found && (len(merged) == 0 || merged[len(merged)-1].x != p.x) {
+			merged = append(merged, p)
+		}
+	}
+	return append(merged, many...)
+}
+
+func byPlace(p probe, x float64) int { return cmp.Compare(p.x, x) }
+
+// Maxima returns the local maxima of a function, each found to within a factor of e^½ or to the
+// last place of x, by the search that an inversion makes.
+func Maxima(p Problem) []float64 {
+	peaks, _ := p.climb(p.search(1))
+	xs := make([]float64, len(peaks))
+	for i, peak := range peaks {
+		xs[i] = peak.x
+	}
+	return xs
+}
+
+// height orders probes, with NaN at the bottom.
+func (p probe) height() float64 {
+	if math.IsNaN(p.y) {
+		return math.Inf(-1)
+	}
+	return p.y
+}
+
+// climb returns the highest local maxima, and the probes that it took to close in on them.
+func (p *Problem) climb(probes []probe) (peaks, taken []probe) {
+	const most = 256
+	var tops []int
+	for i, here := range probes {
+		if (i == 0 || here.y > probes[i-1].height()) && here.y >= probes[min(i+1, len(probes)-1)].height() && here.y > math.Inf(-1) {
+			tops = append(tops, i)
+		}
+	}
+	slices.SortStableFunc(tops, func(i, j int) int { return cmp.Compare(probes[j].y, probes[i].y) })
+	for _, i := range tops[:min(len(tops), most)] {
+		peaks = append(peaks, p.zoom(probes[max(i-1, 0)], probes[i], probes[min(i+1, len(probes)-1)], &taken))
+	}
+	return peaks, taken
+}
+
+// zoom closes in on a peak until its neighbours are nearly as high.
+func (p *Problem) zoom(left, top, right probe, taken *[]probe) probe {
+	const parts = 8
+	for !math.IsInf(top.y, 1) && top.y-min(left.height(), right.height()) > 0.5 {
+		xs := make([]float64, 2*parts+1)
+		for i := range parts {
+			share := float64(i) / parts
+			xs[i], xs[parts+i] = left.x+share*(top.x-left.x), top.x+share*(right.x-top.x)
+		}
+		xs[2*parts] = right.x
+		probes := p.probe(xs)
+		if len(probes) <= 3 {
+			break
+		}
+		*taken = append(*taken, probes...)
+		best, _ := slices.BinarySearchFunc(probes, top.x, byPlace)
+		for i := range probes {
+			if probes[i].y > probes[best].y {
+				best = i
+			}
+		}
+		left, top, right = probes[max(best-1, 0)], probes[best], probes[min(best+1, len(probes)-1)]
+	}
+	return top
+}

@@ -1,0 +1,192 @@
+package invert
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/carlo-mc/carlo/internal/scalar"
+)
+
+const (
+	// negligible is a share of the mass too small for any uniform draw to reach.
+	negligible = 1e-17
+	// slight is a share of the mass that may be lost without harm to the tolerance.
+	slight = Tolerance / 100
+)
+
+// A survey is what probing has shown of a density.
+type survey struct {
+	*Problem
+	probes  []probe
+	masses  []float64 // rough shares of the mass, between each probe and the next
+	logMass float64
+	spread  float64          // roughly the interquartile range
+	breaks  map[float64]bool // peaks, where a panel should end
+	poles   map[float64]pole // by their left edge
+}
+
+func newSurvey(p *Problem) (*survey, error) {
+	s := &survey{Problem: p, probes: p.search(1), breaks: map[float64]bool{}, poles: map[float64]pole{}}
+	if !s.holdsMass() {
+		if i := slices.IndexFunc(s.probes, isBad); i >= 0 && p.Negative(s.probes[i].x) {
+			return nil, p.badValue(s.typical(i, 1))
+		}
+		s.probes = p.search(closer)
+	}
+	if i := slices.IndexFunc(s.probes, isBad); !s.holdsMass() && i >= 0 {
+		return nil, p.badValue(s.typical(i, 1))
+	} else if !s.holdsMass() {
+		return nil, fmt.Errorf("%w from %g to %g, at %d points", ErrNoMass, p.Low, p.High, len(s.probes))
+	}
+	peaks, taken := p.climb(s.probes)
+	s.probes = merge(s.probes, taken)
+	for _, peak := range peaks {
+		s.breaks[peak.x] = true
+	}
+	if err := s.findPoles(peaks); err != nil {
+		return nil, err
+	}
+	if s.weigh(); math.IsInf(s.logMass, -1) {
+		return nil, fmt.Errorf("%w: the density is positive only at single points", ErrNoMass)
+	}
+	if err := s.checkTails(); err != nil {
+		return nil, err
+	}
+	return s, s.checkValues()
+}
+
+func isBad(p probe) bool      { return !(p.y < math.Inf(1)) }
+func isPositive(p probe) bool { return p.y-p.y == 0 }
+
+func (s *survey) holdsMass() bool { return slices.ContainsFunc(s.probes, isPositive) }
+
+// weigh sets the rough masses, by the trapezium rule.
+func (s *survey) weigh() {
+	s.masses = make([]float64, len(s.probes))
+	top := math.Inf(-1)
+	for i, here := range s.probes {
+		next := probe{here.x, math.Inf(-1)}
+		if i+1 < len(s.probes) {
+			next = s.probes[i+1]
+		} else if s.whole {
+			next.x++
+		}
+		s.masses[i] = s.logCell(here, next)
+		top = max(top, s.masses[i])
+	}
+	total := 0.0
+	for i, log := range s.masses {
+		if s.masses[i] = 0; log-top > -60 {
+			s.masses[i] = scalar.Exp(log - top)
+		}
+		total += s.masses[i]
+	}
+	s.logMass = top + scalar.Log(total)
+	below, quartile := 0.0, 0.0
+	for i := range s.masses {
+		s.masses[i] /= total
+		if below < 0.25 {
+			quartile = s.probes[i].x
+		}
+		if below < 0.75 {
+			s.spread = s.probes[min(i+1, len(s.probes)-1)].x - quartile
+		}
+		below += s.masses[i]
+	}
+}
+
+// logCell bounds the logarithm of the mass between two probes, if the density is monotone there.
+func (s *survey) logCell(a, b probe) float64 {
+	if isBad(a) || isBad(b) {
+		if pole, ok := s.poles[a.x]; ok {
+			return pole.logMass
+		}
+	}
+	log := math.Inf(-1)
+	for _, p := range [...]probe{a, b} {
+		if p.y > log && !isBad(p) {
+			log = p.y
+		}
+	}
+	if b.x-a.x < 0x1p-1022 || math.IsInf(log, -1) {
+		return math.Inf(-1)
+	}
+	// The bits of a positive number are nearly linear in its logarithm.
+	return log + (float64(math.Float64bits(b.x-a.x))/(1<<52)-1023)*math.Ln2
+}
+
+// share returns the share of the mass that the density at a probe would give over a width.
+func (s *survey) share(p probe, width float64) float64 {
+	return scalar.Exp(p.height() - s.logMass + scalar.Log(width))
+}
+
+// checkTails refuses a density that has not died away where it overflows or the probes end.
+func (s *survey) checkTails() error {
+	last := len(s.probes) - 1
+	for !isPositive(s.probes[last]) {
+		last--
+	}
+	first := s.probes[slices.IndexFunc(s.probes, isPositive)]
+	for _, side := range []struct {
+		probe
+		end float64
+	}{{s.probes[last], s.High}, {first, s.Low}} {
+		if far := math.Abs(side.x); math.IsInf(side.end, 0) && side.x*side.end > 0 && far > 1e100 && s.share(side.probe, far) > slight {
+			return invalidf("the mass is infinite, or lies beyond the range of numbers: the %s does not fall fast enough towards %g", s.noun(), side.end)
+		}
+	}
+	return nil
+}
+
+// narrow reports whether a stretch of bad values is so short that rounding can explain it.
+func (s *survey) narrow(width float64) bool { return !s.whole && width <= 1e-7*s.spread }
+
+// checkValues refuses negative, undefined and infinite values, but for those that come of overflow
+// where there is no mass, or of the likes of 0/0 at a point.
+func (s *survey) checkValues() error {
+	for start := 0; start < len(s.probes); start++ {
+		if !isBad(s.probes[start]) {
+			continue
+		}
+		end := start
+		for end+1 < len(s.probes) && isBad(s.probes[end+1]) {
+			end++
+		}
+		edge, beside := start, probe{y: math.Inf(-1)}
+		if start > 0 {
+			beside = s.probes[start-1]
+		}
+		if end+1 < len(s.probes) && (start == 0 || s.probes[end+1].y > beside.y) {
+			edge, beside = end, s.probes[end+1]
+		}
+		from, to := s.probes[start].x, s.probes[end].x
+		farOut := max(-from, to) > farthest/100 && math.Abs(beside.x) > max(s.spread, 1) && s.share(beside, math.Abs(beside.x)) < slight
+		underflowed := !slices.ContainsFunc(s.probes[max(start-2, 0):min(end+3, len(s.probes))], isPositive)
+		overflow := (farOut || underflowed) && math.IsNaN(s.probes[edge].y) && !s.Negative(s.typical(edge, s.spread))
+		if !overflow && !(s.narrow(to-from) && s.share(beside, to-from) < slight) {
+			return s.badValue(s.typical(edge, s.spread))
+		}
+		start = end
+	}
+	return nil
+}
+
+// typical returns a point to blame among the bad values that start or end at a probe: one about
+// a distance from 0 or from that probe, which reads better than 1e-301.
+func (s *survey) typical(edge int, distance float64) float64 {
+	origin := s.probes[edge].x
+	if math.Abs(origin) > farthest/100 {
+		origin = 0
+	}
+	miss := func(i int) float64 { return math.Abs(scalar.Log(math.Abs(s.probes[i].x-origin) / distance)) }
+	best := edge
+	for _, step := range []int{-1, 1} {
+		for i := edge; 0 <= i && i < len(s.probes) && isBad(s.probes[i]); i += step {
+			if miss(i) < miss(best) {
+				best = i
+			}
+		}
+	}
+	return s.probes[best].x
+}
