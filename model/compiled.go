@@ -48,7 +48,7 @@ func (c *compiled) newMachine(v *variant, lanes int) *kernel.Machine {
 func (c *compiled) cost() int {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return 1 + 3*c.function.Graph().Len()
+	return max(1, c.gradient.prepare(c.function).Cost())
 }
 
 func (c *compiled) newDensity(lanes int) mcmc.Evaluator {
