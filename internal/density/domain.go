@@ -15,7 +15,15 @@ type Param struct {
 }
 
 // Integer reports whether the parameter takes whole numbers only.
-func (p Param) Integer() bool { return p.Domain == Count || p.Domain == Whole }
+func (p Param) Integer() bool { return p.Domain.whole() }
+
+// Check says why v cannot be this parameter of the named family, or returns nil.
+func (p Param) Check(family string, v float64) error {
+	if !p.Domain.Holds(v) {
+		return fmt.Errorf("%s: %s is %v, but must be %v", family, p.Name, v, p.Domain)
+	}
+	return nil
+}
 
 // A Domain is the set of values that a parameter may take.
 type Domain uint8
@@ -57,13 +65,19 @@ var domains = [...]struct {
 // String says what a value of the domain is.
 func (d Domain) String() string { return domains[d].text }
 
-func (p Param) admits(v value) graph.Cond {
-	d := &domains[p.Domain]
+func (d Domain) whole() bool { return d == Count || d == Whole }
+
+// Holds reports whether x is in the domain.
+func (d Domain) Holds(x float64) bool {
+	return domains[d].low <= x && x <= domains[d].high && (!d.whole() || x == math.Floor(x))
+}
+
+func (d Domain) admits(v value) graph.Cond {
 	if x, known := v.Number(); known {
-		return graph.Bool(d.low <= x && x <= d.high && (!p.Integer() || x == math.Floor(x)))
+		return graph.Bool(d.Holds(x))
 	}
-	ok := v.GreaterEq(number(d.low)).And(v.LessEq(number(d.high)))
-	if p.Integer() {
+	ok := v.GreaterEq(number(domains[d].low)).And(v.LessEq(number(domains[d].high)))
+	if d.whole() {
 		return ok.And(v.Floor().Equal(v))
 	}
 	return ok
@@ -89,19 +103,14 @@ func (f *Family) obeys(p []value) graph.Cond {
 func (f *Family) guard(y value, p []value, logDensity bool) value {
 	for i, param := range f.Params {
 		if !logDensity || p[i].Graph() == nil || (param.Domain != Real && param.Domain != Scale) {
-			y = y.Add(param.admits(p[i]).Select(zero, nan))
+			y = y.Add(param.Domain.admits(p[i]).Select(zero, nan))
 		}
 	}
 	return y.Add(f.obeys(p).Select(zero, nan))
 }
 
 // CheckParam says why v cannot be parameter i, or returns nil.
-func (f *Family) CheckParam(i int, v float64) error {
-	if p := f.Params[i]; p.admits(number(v)) != graph.Bool(true) {
-		return fmt.Errorf("%s: %s is %v, but must be %v", f.Name, p.Name, v, p.Domain)
-	}
-	return nil
-}
+func (f *Family) CheckParam(i int, v float64) error { return f.Params[i].Check(f.Name, v) }
 
 // Check says why the parameters are invalid, or returns nil.
 func (f *Family) Check(p ...float64) error {

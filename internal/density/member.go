@@ -27,12 +27,12 @@ type quickForm struct {
 	at      func(x, k0, k1, k2, k3, k4, k5 float64) float64
 }
 
-// Member checks the parameters and binds them.
-func (f *Family) Member(p ...float64) (Member, error) {
+// Bind checks the parameters, and makes m that member of the family.
+func (m *Member) Bind(f *Family, p []float64) error {
 	if err := f.Check(p...); err != nil {
-		return Member{}, err
+		return err
 	}
-	m := Member{Family: f, ceiling: math.Inf(1)}
+	*m = Member{Family: f, ceiling: math.Inf(1)}
 	for i, v := range p {
 		m.values[i] = number(v)
 	}
@@ -47,7 +47,7 @@ func (f *Family) Member(p ...float64) (Member, error) {
 			m.ceiling = -0x1p-7 // the log of a near certainty needs more digits
 		}
 	}
-	return m, nil
+	return nil
 }
 
 // Params returns the parameters.

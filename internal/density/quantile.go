@@ -4,7 +4,7 @@ import "github.com/carlo-mc/carlo/internal/graph"
 
 // Quantile returns the least x with P(X ≤ x) ≥ u.
 func (f *Family) Quantile(u graph.Value, p ...graph.Value) graph.Value {
-	valid := Param{Domain: Probability}.admits(u)
+	valid := Probability.admits(u)
 	if f.Discrete {
 		// A u that is a value of the CDF, but for rounding, belongs to that point.
 		u = u.Less(one).Select(u.Scale(1-0x1p-51), u)
