@@ -14,6 +14,7 @@ type scalar = graph.Value
 var (
 	zero, one = graph.Const(0), graph.Const(1)
 	infinity  = graph.Const(math.Inf(1))
+	tolerance = graph.Const(linalg.Tolerance)
 	nan       = graph.Const(math.NaN())
 )
 

@@ -151,7 +151,7 @@ var functions = sync.OnceValue(func() table {
 	t := make(table, 1500)
 	for _, subject := range []func(table){
 		operators, scalars, reductions, sorting, containers, builders, matrices, factorisations, sparse, kernels,
-		univariate, linearModels, solvers, transforms,
+		special, univariate, linearModels, multivariate, categories, series, wiener, solvers, transforms,
 	} {
 		subject(t)
 	}

@@ -44,6 +44,7 @@ func scalars(t table) {
 		"Phi_approx": func(x scalar) scalar { return vmath.InvLogit(x.Square().Scale(0.07056).Shift(1.5976).Mul(x)) },
 
 		"tgamma": vmath.Tgamma, "lgamma": vmath.Lgamma, "digamma": vmath.Digamma, "trigamma": vmath.Trigamma,
+		"lambert_w0": vmath.LambertW0, "lambert_wm1": vmath.LambertWm1,
 	} {
 		t.def(name, "numeric -> real $1", elementwise(f))
 	}
@@ -66,7 +67,9 @@ func scalars(t table) {
 		"beta":                  func(x, y scalar) scalar { return vmath.Exp(vmath.Lbeta(x, y)) },
 		"log_rising_factorial":  func(x, n scalar) scalar { return logGammaRatio(x.Add(n), x) },
 		"log_falling_factorial": func(x, n scalar) scalar { return logGammaRatio(x.Shift(1), x.Sub(n).Shift(1)) },
-		"gamma_p":               vmath.GammaP, "gamma_q": vmath.GammaQ,
+		"gamma_p":               vmath.GammaP, "gamma_q": vmath.GammaQ, "owens_t": vmath.OwensT,
+
+		"log_modified_bessel_first_kind": vmath.LogBesselI,
 	} {
 		t.def(name, "numeric, numeric -> real broadcast", pairwise(f))
 	}

@@ -110,9 +110,10 @@ func parseResult(text string) (result func([]value.Type) value.Type, agree func(
 		return commonType, func(a []value.Type) bool { return a[0].Accepts(a[1]) || a[1].Accepts(a[0]) }
 	case text == "broadcast": // the container among two arguments, or a scalar
 		return broadcastType, broadcasts
-	case strings.HasSuffix(text, " in $1"): // another element in the same array
-		kind := parseType(strings.TrimSuffix(text, " in $1")).Kind
-		return func(a []value.Type) value.Type { return value.Type{Kind: kind, Arrays: a[0].Arrays} }, nil
+	case strings.Contains(text, " in $"): // another element in the array dimensions of an argument
+		element, place, _ := strings.Cut(text, " in $")
+		kind := parseType(element).Kind
+		return func(a []value.Type) value.Type { return value.Type{Kind: kind, Arrays: a[place[0]-'1'].Arrays} }, nil
 	case text == "$1 repeated": // an array with a dimension for each further argument
 		return func(a []value.Type) value.Type {
 			return value.Type{Kind: a[0].Kind, Arrays: a[0].Arrays + len(a) - 1, Fields: a[0].Fields}

@@ -2,6 +2,7 @@ package library
 
 import (
 	"errors"
+	"math"
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/density"
@@ -20,6 +21,9 @@ func univariate(t table) {
 		t.density(f.Name, f.Discrete, all, func(c call, a []value.Value) scalar { return c.logDensity(f, a) })
 
 		tail := func(combine func([]scalar) scalar, term formula) body {
+			if f.Name == "von_mises" {
+				term = wrapped(term)
+			}
 			return func(c call, a []value.Value) value.Value { return value.RealOf(c.overRows(f, a, combine, term)) }
 		}
 		signature, logCDF, logSurvival := all+" -> real", tail(total, f.LogCDF), tail(total, f.LogSurvival)
@@ -34,6 +38,13 @@ func univariate(t table) {
 			result = " -> int each"
 		}
 		t.random(f.Name, strings.Join(params, ", ")+result, func(c call, a []value.Value) value.Value { return c.draws(f, a) })
+	}
+}
+
+// wrapped extends a formula to every angle, from those within π of the first parameter.
+func wrapped(f formula) formula {
+	return func(x scalar, p ...scalar) scalar {
+		return f(x.Sub(x.Sub(p[0]).Scale(0.5/math.Pi).Round().Scale(2*math.Pi)), p...)
 	}
 }
 
