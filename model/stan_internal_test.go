@@ -121,8 +121,10 @@ const controlPreamble = `functions {
   int bin(real x, vector edges) { for (i in 1:size(edges)) if (x < edges[i]) return i; return size(edges) + 1; }
   vector swap(vector v) { vector[2] w = v; if (v[1] < v[2]) return w; w[1] = v[2]; w[2] = v[1]; return w; }
   void penalise_lp(real x) { if (x < 0) return; target += -x^2; }
-  real newton(real a) { real x = 1; while (abs(x^2 - a) > 1e-12) x = (x + a / x) / 2; return x; }
+  real newton(real a) { real x = 1; while (abs(x^2 - a) > 1e-13 * a) x = (x + a / x) / 2; return x; }
   real positive_rng(real mu) { real y = -1; while (y < 0) y = normal_rng(mu, 1); return y; }
+  vector stepped(real t, vector y, real rate, vector steps) { int i = 1; while (t > steps[i]) i += 1; return -rate * i * y; }
+  vector rooted(real t, vector y, real rate) { return -newton(square(rate)) * y; }
   int search(real x, vector v, int low, int high) {
     if (low == high) return low;
     int middle = (low + high) %/% 2;
@@ -153,8 +155,9 @@ func TestControlFlowOnParameters(t *testing.T) {
 		`if (a > 0) b ~ normal(0, 1); else { real s = 2; 1 ~ normal(0, s); }`:                                                    traced,
 		`if (a > 100) target += v[7]; target += a;`:                                                                              traced,
 		`a ~ normal(b, 2) T[-1, 1.5]; v ~ normal(d[1:3], 1) T[, 1.9]; 2 ~ poisson(exp(a)) T[0, 5]; 2 ~ poisson(exp(b)) T[1, ];`:  traced,
+		`target += ode_bdf(stepped, v, 0.1, {0.2}, exp(a), d)[1, 2] + ode_bdf(rooted, v, 0, {0.1}, exp(b))[1, 1];`:               traced,
 		`target += a; target += target() * b;`:                                                                                   traced,
-		`target += newton(exp(4 * a));`:                                                                                          cut,
+		`target += newton(exp(2 * a));`:                                                                                          cut,
 		`target += halve(exp(3 * a));`:                                                                                           cut,
 		`for (i in 1:bin(a, d)) target += i * b;`:                                                                                cut,
 		`target += sum(v[1:1 + (a > 0)]) + sum(rep_vector(b, bin(a, d)));`:                                                       cut,
@@ -166,7 +169,7 @@ func TestControlFlowOnParameters(t *testing.T) {
 				t.Errorf("cut is %v", p.density.Cut)
 			}
 			compareWithNumbers(t, p, 2)
-			if wantCut && !strings.Contains(code, "newton") { // past what was unrolled
+			if wantCut { // past what was unrolled
 				compareWithNumbers(t, p, 12)
 			}
 		})

@@ -109,8 +109,11 @@ func (m *machine) invoke(from *callee, f *function, args []value.Value) value.Va
 	site := &m.sites[f.site]
 	if site.depth == 0 {
 		site.entered = m.active
-	} else if m.active != site.entered && site.depth >= site.allowed {
-		m.giveUp()
+	} else if m.active != site.entered {
+		if !m.mayUnroll(site, site.depth, hopefulDepth) {
+			m.giveUp()
+		}
+		defer func(unrolled, nodes int) { m.unrolled = unrolled + m.graph.Len() - nodes }(m.unrolled, m.graph.Len())
 	}
 	site.depth++
 	site.most = max(site.most, site.depth)
@@ -153,39 +156,4 @@ func (m *machine) fallOffEnd(f *function) {
 func (m *machine) leave(v value.Value) {
 	m.result = m.blend(m.active, v, m.result)
 	m.returned, m.active = m.returned.Or(m.active), never
-}
-
-// resolve returns the overload of a solver's function that takes the arguments.
-func (m *machine) resolve(name value.Value, args []value.Value) (*callee, *function) {
-	id, _ := name.Int()
-	overloads := m.program.overloads[id]
-	f := bestOverload(overloads, args)
-	if f == nil {
-		m.fail("%s cannot take (%s)", overloads[0].source.Name, value.List(typesOf(args)))
-	}
-	return &callee{at: m.at, site: f.site, weight: 1}, f
-}
-
-func (m *machine) apply(name value.Value, args []value.Value) value.Value {
-	from, f := m.resolve(name, args)
-	return m.invoke(from, f, args)
-}
-
-// isolate calls a function on values of another graph, for a solver.
-func (m *machine) isolate(name value.Value, args []value.Value) (result value.Value, rejected graph.Cond) {
-	from, f := m.resolve(name, args)
-	from.weight = MaxDepth / 100 // a solver within a solver is far heavier than a call
-	inner := m.program.newMachine(m.ctx)
-	inner.at, inner.depth, inner.steps = m.at, m.depth, m.steps
-	err := inner.run(func() { result = inner.invoke(from, f, args) })
-	if m.steps = inner.steps; inner.cut {
-		m.stop("%s is given to a solver, so its loops, recursion and sizes cannot depend on the solver's state or on parameters", f.source.Name)
-	}
-	if err != nil {
-		rethrow(err)
-	}
-	for _, when := range inner.rejections {
-		rejected = rejected.Or(when)
-	}
-	return result, rejected
 }

@@ -99,13 +99,18 @@ func (m *machine) repeat(l *loop, turns int, next func(turn int) graph.Cond) {
 		} else if more != always {
 			m.broken, m.active = m.broken.Or(m.active.And(more.Not())), m.active.And(more)
 		}
-		if turns == unbounded && m.active != entry && turn >= site.allowed {
-			m.attempt((*machine).giveUp)
-			break
-		}
 		m.at = l.at
 		m.spend(1)
-		m.turn(l.body)
+		switch {
+		case turns != unbounded || m.active == entry:
+			m.turn(l.body)
+		case m.mayUnroll(site, turn, hopefulTurns):
+			unrolled, nodes := m.unrolled, m.graph.Len()
+			m.turn(l.body)
+			m.unrolled = unrolled + m.graph.Len() - nodes + 1
+		default:
+			m.attempt((*machine).giveUp)
+		}
 	}
 	site.most = max(site.most, turn)
 	if m.broken != never {

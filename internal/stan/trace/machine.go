@@ -56,6 +56,7 @@ type machine struct {
 	graph    *graph.Graph // nil in a run on numbers
 	maxNodes int
 	steps    int
+	unrolled int // nodes made by turns and calls that only some lanes take
 	sites    []siteState
 	tables   []*graph.Table
 	numbers  []float64 // working memory

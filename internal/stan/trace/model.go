@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/data"
@@ -109,9 +108,8 @@ func (b *Model) trace(ctx context.Context, maxNodes int, run recipe) (Trace, err
 	if err != nil || !t.Cut || m.graph.Len() > maxNodes {
 		return t, err
 	}
-	const unrolledNodes = 1 << 21
 	unrolling := b.newMachine()
-	unrolling.ctx, unrolling.exact, unrolling.maxNodes = ctx, true, min(m.graph.Len()+unrolledNodes, maxNodes-1)
+	unrolling.ctx, unrolling.exact, unrolling.maxNodes = ctx, true, min(m.graph.Len()+rehearsedNodes, maxNodes-1)
 	if err := b.rehearse(ctx, run, unrolling.sites); err != nil {
 		return t, err
 	}
@@ -128,25 +126,4 @@ func (m *machine) record(run recipe) (Trace, error) {
 		return Trace{}, err
 	}
 	return Trace{m.graph.Function(outputs...), m.hidden, m.cut, m.printed}, nil
-}
-
-// rehearse allows each loop and function somewhat more than it needs at a few fixed points.
-func (b *Model) rehearse(ctx context.Context, run recipe, sites []siteState) error {
-	const points, spareTurns = 8, 6
-	stream := rng.New(0)
-	for range points {
-		x := make([]float64, b.Dim)
-		for i := range x {
-			x[i] = 4*stream.Float64() - 2
-		}
-		m := b.newMachine()
-		m.ctx, m.draws.key = ctx, graph.Bits(stream.Uint64())
-		if err := m.run(func() { run(m, taker(&x)) }); m.halted {
-			return err
-		}
-		for i, site := range m.sites {
-			sites[i].allowed = max(sites[i].allowed, int(math.Ceil(1.25*float64(site.most)))+spareTurns)
-		}
-	}
-	return nil
 }

@@ -37,6 +37,20 @@ func (r *replay) at(x graph.Value) graph.Value {
 	return r.values[g.Node(x)]
 }
 
+// follow makes m build a graph along the branches that one point takes.
+func (m *machine) follow(x []float64) {
+	m.graph, m.exact = graph.New(), true
+	m.point = &replay{graph: m.graph, inputs: x}
+}
+
+// differentiate returns y as a number, and fills in its derivative by each input.
+func (r *replay) differentiate(y graph.Value, gradient []float64) float64 {
+	for i, partial := range graph.Gradient(y, r.graph.Inputs()) {
+		gradient[i] = r.at(partial).Float()
+	}
+	return r.at(y).Float()
+}
+
 // numbers returns v with numbers in place of its nodes.
 func (r *replay) numbers(v value.Value) value.Value {
 	v = v.Clone()
@@ -84,14 +98,7 @@ func (b *Model) DensityAt(x, gradient []float64) (logDensity float64, err error)
 		err = m.run(func() { logDensity = m.density(taker(&x)).Float() })
 		return logDensity, err
 	}
-	m.graph, m.exact = graph.New(), true
-	m.point = &replay{graph: m.graph, inputs: x}
-	err = m.run(func() {
-		y := m.density(m.newInputs)
-		logDensity = m.point.at(y).Float()
-		for i, partial := range graph.Gradient(y, m.graph.Inputs()) {
-			gradient[i] = m.point.at(partial).Float()
-		}
-	})
+	m.follow(x)
+	err = m.run(func() { logDensity = m.point.differentiate(m.density(m.newInputs), gradient) })
 	return logDensity, err
 }

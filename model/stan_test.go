@@ -1,0 +1,155 @@
+package model_test
+
+import (
+	"math"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/carlo-mc/carlo/mcmc"
+	"github.com/carlo-mc/carlo/model"
+)
+
+func bind(t *testing.T, source string, o model.Options) (*model.Posterior, error) {
+	return must(model.Compile("m.stan", source))(t).Bind(t.Context(), model.Data{}, o)
+}
+
+func sample(t *testing.T, source string) *mcmc.Result {
+	return must(mcmc.Sample(t.Context(), must(bind(t, source, model.Options{}))(t), mcmc.Settings{Seed: 1}))(t)
+}
+
+func TestKnownMeans(t *testing.T) {
+	for source, want := range map[string]float64{
+		// A half normal has mean √(2/π), whether it comes from a bound, a rejection or a loop of draws.
+		`parameters { real<lower=0> x; } model { x ~ normal(0, 1) T[0, ]; }`:                                           math.Sqrt(2 / math.Pi),
+		`generated quantities { real x = -1; while (x < 0) x = std_normal_rng(); }`:                                    math.Sqrt(2 / math.Pi),
+		`parameters { real u; } transformed parameters { real x = exp(u); jacobian += u; } model { x ~ gamma(3, 2); }`: 1.5,
+		`parameters { simplex[3] p; } model { p ~ dirichlet([1, 2, 5]); } generated quantities { real x = p[3]; }`:     5.0 / 8,
+		`parameters { ordered[2] v; } model { v ~ std_normal(); } generated quantities { real x = v[2]; }`:             1 / math.Sqrt(math.Pi),
+		`parameters { corr_matrix[3] R; } generated quantities { real x = R[2, 3]^2; }`:                                0.25,
+		`parameters { real<lower=0, upper=1> x; real<lower=0, upper=x> y; }`:                                           2.0 / 3,
+		`generated quantities { real x = 0; for (i in 1:poisson_rng(4)) x += exponential_rng(2); }`:                    2,
+		`generated quantities { real x = (uniform_rng(0, 1) - uniform_rng(0, 1))^2; }`:                                 1.0 / 6,
+		// The constants that differ between the sides of a branch must be kept.
+		`parameters { real u; } model { if (u > 0) { u ~ normal(0, 1); 0 ~ normal(0, 1); } else { u ~ normal(0, 1); 0 ~ normal(0, 1.5); } }
+		 generated quantities { int x = u > 0; }`: 0.6,
+	} {
+		if x, _ := sample(t, source).Variable("x"); !(math.Abs(x.Mean-want) < 4.5*x.MCSEMean) {
+			t.Errorf("%s\nx is %v ± %.2g, want %v", source, x.Mean, x.MCSEMean, want)
+		}
+	}
+}
+
+func TestRejectionsAreExplainedByLine(t *testing.T) {
+	for code, want := range map[string]string{
+		"model {\n 1 ~ normal(0, x); }":                                "m.stan:3:6: normal",
+		"model {\n if (x < 0) reject(\"x is \", x); }":                 "m.stan:3:13: x is -1",
+		"model {\n target += log(x); }":                                "m.stan:3:2: this adds nan to the log density",
+		"model {\n x ~ normal(0, 1) T[0, ]; }":                         "m.stan:3:6: -1 is outside the bounds",
+		"transformed parameters {\n vector<lower=0>[2] y = [1, x]'; }": "m.stan:3:21: y[2] is -1, but must be at least 0",
+	} {
+		p := must(bind(t, "parameters { real x; }\n"+code, model.Options{}))(t)
+		if err := p.Explain([]float64{-1}); err == nil || !strings.Contains(err.Error(), want) || p.Explain([]float64{1}) != nil {
+			t.Errorf("%s\ngives %v\nwant %q", code, err, want)
+		}
+	}
+}
+
+func TestFaultsThatOnlySomePointsReachEndTheRun(t *testing.T) {
+	for code, want := range map[string]string{
+		`model { x ~ std_normal(); if (x > 2) fatal_error("too far"); }`:                  "too far",
+		`model { x ~ std_normal(); target += [1, 1][1 + (x > 0) + (x > 2)]; }`:            "is 3, but must be from 1 to 2",
+		`model { x ~ std_normal(); } generated quantities { real y = [1][1 + (x > 2)]; }`: "is 2, but must be from 1 to 1",
+	} {
+		_, err := mcmc.Sample(t.Context(), must(bind(t, "parameters { real x; }"+code, model.Options{}))(t), mcmc.Settings{})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\ngives %v\nwant %q", code, err, want)
+		}
+	}
+}
+
+func TestFailedGeneratedQuantitiesAreNaNAndReported(t *testing.T) {
+	p := must(bind(t, `parameters { real x; } transformed parameters { real t = 2 * x; }
+		generated quantities { real a = 1; real<lower=0> b = x; }`, model.Options{}))(t)
+	values := make([]float64, 4*2)
+	if err := p.NewOutput(2)([]float64{3, -1}, []uint64{1, 2}, values); err != nil {
+		t.Fatal(err)
+	}
+	if [5]float64(values) != [5]float64{3, -1, 6, -2, 1} || !math.IsNaN(values[5]) || values[6] != 3 || !math.IsNaN(values[7]) {
+		t.Errorf("got %v", values)
+	}
+	if problems := p.Problems(); len(problems) != 1 || !strings.Contains(problems[0], "m.stan:2:52: b is -1") {
+		t.Errorf("got %v", problems)
+	}
+}
+
+func TestPrintRunsOnceForEachDraw(t *testing.T) {
+	var printed strings.Builder
+	p := must(bind(t, `transformed data { print("start"); } parameters { real x; } model { print("x=", x); }
+		generated quantities { if (x > 0) print("up"); }`, model.Options{Output: &printed}))(t)
+	err := p.NewOutput(2)([]float64{3, -1}, []uint64{1, 2}, make([]float64, 2))
+	if want := "start\nx=3\nup\nx=-1\n"; printed.String() != want || err != nil {
+		t.Errorf("got %q, %v; want %q", &printed, err, want)
+	}
+}
+
+func TestStarts(t *testing.T) {
+	const source = `parameters { real<lower=0> a; real<lower=a> b; simplex[2] p; } generated quantities { real g = a; }`
+	start := func(json string) (*model.Posterior, error) {
+		return bind(t, source, model.Options{Starts: []model.Data{must(model.ParseData("init.json", []byte(json)))(t)}})
+	}
+	p, x, values := must(start(`{"b": 5, "p": [0.25, 0.75], "g": 0}`))(t), []float64{0, 9, 9}, make([]float64, 5)
+	complete, err := p.Start(3, x)
+	if err != nil || complete || p.NewOutput(1)(x, []uint64{0}, values) != nil {
+		t.Fatal(complete, err)
+	}
+	for i, want := range []float64{1, 5, 0.25, 0.75} {
+		if math.Abs(values[i]-want) > 1e-14 {
+			t.Errorf("the start is %v", values)
+		}
+	}
+	for json, want := range map[string]string{
+		`{"a": -1}`: "init.json:1: a is -1, but must be at least 0",
+		`{"a": 0}`:  "not on the edge",
+		`{"A": 1}`:  "A, which is not a parameter",
+		`{"g": 1}`:  "only parameters",
+		`{"p": 1}`:  "p is a single value",
+	} {
+		if _, err := start(json); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v, want %q", json, err, want)
+		}
+	}
+}
+
+func TestOneProgramServesManyGoroutines(t *testing.T) {
+	program := must(model.Compile("ab.stan", abTest))(t)
+	shared := must(program.Bind(t.Context(), must(model.NewData(map[string]any{"visitors": []int{9, 9}, "sales": []int{1, 2}}))(t), model.Options{}))(t)
+	var group sync.WaitGroup
+	for sales := range 6 {
+		data := must(model.NewData(map[string]any{"visitors": []int{8, 8}, "sales": []int{sales, 0}}))(t)
+		group.Go(func() {
+			own, err := program.Bind(t.Context(), data, model.Options{})
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			for p, want := range map[*model.Posterior]float64{own: float64(sales+1) / 10, shared: 2.0 / 11} {
+				if result, err := mcmc.Sample(t.Context(), p, mcmc.Settings{Seed: uint64(sales)}); err != nil {
+					t.Error(err)
+				} else if rate := result.Variables[0]; math.Abs(rate.Mean-want) > 4.5*rate.MCSEMean {
+					t.Errorf("the rate is %v, want %v", rate.Mean, want)
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestGradientAllocatesNothing(t *testing.T) {
+	p := must(must(model.CompileFile("testdata/volatility.stan"))(t).Bind(t.Context(), model.Data{}, model.Options{}))(t)
+	evaluate, size := p.NewGradient(16), 16*p.Describe().Dim
+	x, logDensity, gradient := make([]float64, size), make([]float64, 16), make([]float64, size)
+	if n := testing.AllocsPerRun(5, func() { _ = evaluate(x, logDensity, gradient) }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
