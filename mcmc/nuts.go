@@ -116,8 +116,10 @@ func (n *nuts) join() {
 		turns := n.merge(level, carry&^n.count[level])
 		n.count[level] ^= carry
 		carry &^= n.count[level]
-		for lane := range carry.all {
-			ended |= laneIf(!(turns[lane] > 0), lane)
+		if level > 0 { // two points alone are too few to show a turn
+			for lane := range carry.all {
+				ended |= laneIf(!(turns[lane] > 0), lane)
+			}
 		}
 		doubled := carry & n.top[level]
 		for lane := range doubled.all {
