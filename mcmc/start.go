@@ -27,6 +27,7 @@ type search struct {
 	chains  []*chain
 	random  [GroupSize]rng.Stream
 	missing laneSet
+	given   laneSet // whole, by the user
 	x       rows
 }
 
@@ -57,40 +58,54 @@ func (s *search) forDensity(ctx context.Context, first *metric) error {
 	}
 	logDensity, gradient := newRows(1, s.x.lanes).values, newRows(s.job.Dim, s.x.lanes)
 	slopes := make([][]float64, len(s.chains))
-	var firstTried []float64
+	var invalid []float64 // the first such point, which is of the kind that users expect
 	rounds := min(mostRounds, 2*narrowRounds+200_000_000/gradientCost(s.job.Description))
-	for round := 0; round < rounds && s.missing != 0; round++ {
-		given, err := s.propose(round)
-		if err = errors.Join(err, ctx.Err()); err == nil {
-			err = evaluate(s.x.values, logDensity, gradient.values)
-		}
-		if err != nil {
+	for round := 0; s.missing != 0; round++ {
+		if err := errors.Join(s.propose(round), ctx.Err()); err != nil {
 			return err
 		}
-		if round == 0 {
-			firstTried = slices.Clone(s.chains[0].X)
+		if err := evaluate(s.x.values, logDensity, gradient.values); err != nil {
+			return err
 		}
 		for lane := range s.missing.all {
-			slopes[lane] = gradient.appendLane(slopes[lane][:0], lane)
-			if finite(logDensity[lane]) && allFinite(slopes[lane]) && allFinite(s.chains[lane].X) {
+			c := s.chains[lane]
+			c.Level, slopes[lane] = logDensity[lane], gradient.appendLane(slopes[lane][:0], lane)
+			switch {
+			case finite(c.Level) && allFinite(slopes[lane]) && allFinite(c.X):
 				s.missing &^= 1 << lane
-			} else if given&(1<<lane) != 0 {
-				return fmt.Errorf("%w: at the one given, %w", ErrNoStart, s.explain(s.chains[lane].X, logDensity[lane]))
+			case s.given&(1<<lane) != 0:
+				return fmt.Errorf("%w: at the one given, %w", ErrNoStart, s.explain(c.X, c.Level))
+			case invalid == nil:
+				invalid = append(slices.Clone(c.X), c.Level)
+			case round >= rounds:
+				return fmt.Errorf("%w among %d points tried; give one with --init. At the first, %w",
+					ErrNoStart, rounds*len(s.chains), s.explain(invalid[:len(c.X)], invalid[len(c.X)]))
 			}
 		}
-		if round == rounds-1 && s.missing != 0 {
-			lane := bits.TrailingZeros32(uint32(s.missing))
-			if lane > 0 || s.model.(Target).Explain(firstTried) == nil {
-				firstTried = s.chains[lane].X
-			}
-			return fmt.Errorf("%w among %d points tried; give one with --init. At one of them, %w",
-				ErrNoStart, rounds*len(s.chains), s.explain(firstTried, logDensity[lane]))
+		if s.missing == 0 && round < usualRounds {
+			s.missing = s.absurd()
 		}
 	}
 	if s.job.Method == NUTS && s.job.Step == 0 {
 		guessScale(first.scale(), slopes)
 	}
 	return nil
+}
+
+// absurd returns the random starts that are so far below the others, as in an explosive
+// recurrence, that their chains would only be restarted later.
+func (s *search) absurd() (lanes laneSet) {
+	levels := make([]float64, len(s.chains))
+	for lane, c := range s.chains {
+		levels[lane] = -c.Level
+	}
+	slices.Sort(levels)
+	const times = 1000
+	worst := levels[0] + times*(levels[len(levels)/4]-levels[0]+100)
+	for lane, c := range s.chains {
+		lanes |= laneIf(-c.Level > worst && !c.Scout, lane)
+	}
+	return lanes &^ s.given
 }
 
 // explain says why a point is no start.
@@ -115,21 +130,21 @@ func guessScale(scale []float64, gradients [][]float64) {
 	}
 }
 
-// propose puts a point in each lane that lacks a start, and returns those that the user gave whole.
-func (s *search) propose(round int) (given laneSet, err error) {
+// propose puts a point in each lane that lacks a start.
+func (s *search) propose(round int) error {
 	s.x.setIdle(0)
 	for lane := range s.missing.all {
 		c := s.chains[lane]
 		s.scatter(lane, round)
 		complete, err := s.model.Start(c.Number, c.X)
 		if err != nil {
-			return 0, fmt.Errorf("%w: %w", ErrNoStart, err)
+			return fmt.Errorf("%w: %w", ErrNoStart, err)
 		}
 		c.Scout = c.Scout && !complete
-		given |= laneIf(complete, lane)
+		s.given |= laneIf(complete, lane)
 		s.x.setLane(lane, c.X)
 	}
-	return given, nil
+	return nil
 }
 
 func (s *search) scatter(lane, round int) {
@@ -189,14 +204,13 @@ func (s *search) forSweeps() error {
 	for lane := range s.chains {
 		s.missing = 1 << lane
 		for round := 0; ; round++ {
-			given, err := s.propose(round * 4)
-			if err != nil {
+			if err := s.propose(round * 4); err != nil {
 				return err
 			}
 			keys[lane] = s.random[lane].Uint64()
-			if err = sweep(s.x.values, keys); err == nil {
+			if err := sweep(s.x.values, keys); err == nil {
 				break
-			} else if given != 0 || round == 2*narrowRounds {
+			} else if s.given&s.missing != 0 || round == 2*narrowRounds {
 				return fmt.Errorf("%w: %w", ErrNoStart, err)
 			}
 		}
