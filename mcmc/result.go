@@ -112,7 +112,9 @@ func (s *State) judge(r *Result) diag.Verdict {
 			"Check that the density has a finite integral: is a bound or a prior missing?")
 	}
 	v.Add(s.summary.Verdict)
-	if s.divergesForItsESS() && v.OK() {
+	v.Add(s.OfModel)
+	name, ess := s.leastESS()
+	if v.OK() && s.divergesOften(ess) {
 		v.Fail(fmt.Sprintf("%d transitions diverged, which is many for chains that mix this slowly: part of the target may have been missed.", r.Divergences),
 			"Reparameterise the model: write a hierarchy in non-centred form, and declare every bound.")
 	}
@@ -127,7 +129,7 @@ func (s *State) judge(r *Result) diag.Verdict {
 				"Use its quantiles, or ask for a bounded function.")
 		}
 	}
-	if name, ess := s.leastESS(); ess < float64(s.ESS) && v.OK() {
+	if ess < float64(s.ESS) && v.OK() {
 		short := fmt.Sprintf("The run ended at %d draws a chain with an ESS of %.0f for %s, short of %d.", r.Draws, math.Floor(ess), name, s.ESS)
 		if s.Insist {
 			v.Fail(short, "Keep fewer of more iterations, with --thin.")
@@ -137,13 +139,6 @@ func (s *State) judge(r *Result) diag.Verdict {
 	}
 	s.addNotes(&v, r)
 	return v
-}
-
-// divergesForItsESS weighs divergences against effective draws rather than transitions. A region
-// that slow chains reach seldom, and cannot enter, biases them by more than its share of those.
-func (s *State) divergesForItsESS() bool {
-	_, ess := s.leastESS()
-	return diag.TooManyDivergences(s.summary.Divergences, int(min(4*ess, mostValues)))
 }
 
 // runaway returns a parameter whose draws span more orders of magnitude than a model can mean.

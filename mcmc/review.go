@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/carlo-mc/carlo/diag"
-	"github.com/carlo-mc/carlo/draws"
 )
 
 // A run with no fixed size stops at this many draws over all chains, unless its ESS needs more,
@@ -61,21 +60,18 @@ func (r *Run) review(ctx context.Context) error {
 		s.Finished = true
 		return nil
 	}
-	share := s.glance() / float64(s.ESS)
-	if s.Job.Method == NUTS && s.Job.tuned() && s.Job.Warmup == 0 && s.divergesOften() &&
-		!slices.ContainsFunc(s.Groups, func(g *group) bool { return g.Aim >= greatestAim }) {
-		for _, g := range s.Groups {
-			g.reopen(&s.Job, s.Thin)
-		}
+	ess := s.glance()
+	if s.shortenStep(ess) {
 		return nil
 	}
+	share := ess / float64(s.ESS)
 	if share > 0.9 { // it is worth summarising
 		if err := s.summarise(ctx, r.settings.Threads); err != nil {
 			return err
 		}
-		if _, ess := s.leastESS(); ess < float64(s.ESS) {
+		if _, ess = s.leastESS(); ess < float64(s.ESS) {
 			share = ess / float64(s.ESS)
-		} else if share = 0.6; s.summary.Verdict.OK() || s.divergesOften() || s.Doubts >= mostDoubts {
+		} else if share = 0.6; s.summary.Verdict.OK() || s.divergesOften(ess) || s.Doubts >= mostDoubts {
 			s.Finished = true
 			return nil
 		} else {
@@ -83,7 +79,7 @@ func (r *Run) review(ctx context.Context) error {
 		}
 	}
 	needed := 1.15 * float64(s.Goal) / share
-	hopeless := s.Goal >= 4*s.Least && needed > 4*float64(s.drawCap())
+	hopeless := s.Goal >= 4*s.Least && (needed > 4*float64(s.drawCap()) || s.divergesOften(4*ess))
 	if s.Finished = s.Goal >= s.drawCap() || hopeless; !s.Finished {
 		s.Goal, s.summary = min(s.drawCap(), int(clamp(needed, 1.2*float64(s.Goal)+1, 4*float64(s.Goal)))), nil
 	}
@@ -92,14 +88,6 @@ func (r *Run) review(ctx context.Context) error {
 
 // mostDoubts limits how often a run that has its ESS is doubled for the sake of the verdict.
 const mostDoubts = 3
-
-func (s *State) divergesOften() bool {
-	n := 0
-	for _, divergent := range s.Table.Values(draws.Divergent) {
-		n += int(divergent)
-	}
-	return diag.TooManyDivergences(n, s.Job.Chains*s.Goal*s.Thin)
-}
 
 // glance returns the least ESS among the few variables whose chains' means differ most, which
 // spares a full summary of draws that are plainly too few.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/carlo-mc/carlo/diag"
 )
 
 // Sample runs chains on the model until the settings are met.
@@ -90,6 +92,9 @@ func (r *Run) Advance(ctx context.Context) (done bool, err error) {
 		err = r.sample(ctx)
 	case !s.Finished:
 		err = r.review(ctx)
+	}
+	if judged, ok := r.team.model.(interface{ Verdict() diag.Verdict }); ok && s.Finished {
+		s.OfModel = judged.Verdict()
 	}
 	return s.Finished, err
 }

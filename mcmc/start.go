@@ -192,10 +192,12 @@ func (s *search) scatter(lane, round int) {
 	}
 }
 
-// scouts reports whether half of the chains start far out. They need a warm-up that waits for them.
+// scouts reports whether half of the chains start far out. They need a warm-up that waits for
+// them, and that is long where a scale parameter can grow to excuse their distance.
 func (j *job) scouts() bool {
-	const mostDim, mostCost = 8, 400
-	return j.Warmup == 0 && j.tuned() && j.Dim <= mostDim && j.Cost <= mostCost
+	const mostDim, mostCost = 10, 2000
+	simple := len(j.Plain) == j.Dim && j.Dim <= mostDim || len(j.Plain) == 1 && j.Dim == 2
+	return j.Warmup == 0 && j.tuned() && simple && j.Cost <= mostCost
 }
 
 // forSweeps finds starts from which a sweep succeeds: a scale, say, may have to be positive.

@@ -33,6 +33,7 @@ type record struct {
 	Goal     int  // the draws of each chain at which the run is next reviewed
 	Doubts   int  // times that it went on only for the verdict
 	Finished bool
+	OfModel  diag.Verdict // what the model had to say at the end
 }
 
 func (s *State) warming() bool {

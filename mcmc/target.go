@@ -7,6 +7,8 @@ package mcmc
 // goroutine. These functions work on rows of lanes: coordinate i of a lane is x[i*lanes+lane].
 // They keep no slice, and a lane's result depends neither on other lanes nor on their number. A
 // lane whose first coordinate is NaN is idle: its results are ignored, so it may be skipped.
+//
+// If a model has a method Verdict() diag.Verdict, what it finds is added to the run's verdict.
 type Model interface {
 	Describe() Description
 	// NewOutput returns the map from positions to the variables.

@@ -101,7 +101,7 @@ func (g *group) scaleSteps(factor float64) {
 }
 
 // steadyStep corrects the step of NUTS after a window in which it was fixed, and reports whether
-// it was about right. A chain that struggles with the common step gets a shorter one.
+// it was about right. A chain that struggles with the common step has a shorter one while it does.
 func (g *group) steadyStep() bool {
 	var acceptances []float64
 	for _, c := range g.Chains {
@@ -111,13 +111,15 @@ func (g *group) steadyStep() bool {
 		}
 		acceptances = append(acceptances, sum/float64(len(c.trace.moves)))
 	}
-	usual := median(slices.Clone(acceptances))
+	usual, common := median(slices.Clone(acceptances)), g.medianStep(0)
 	steady, sum, count := true, 0.0, 0.0
 	for k, a := range acceptances {
-		if a < usual/3 {
-			g.Chains[k].Steps[0] /= 2
-			steady = false
-		} else {
+		switch step := &g.Chains[k].Steps[0]; {
+		case a < usual/3:
+			*step, steady = *step/2, false
+		case *step < common && a > usual:
+			*step = min(2**step, common)
+		default:
 			sum, count = sum+a, count+1
 		}
 	}
@@ -126,28 +128,4 @@ func (g *group) steadyStep() bool {
 	fourthRoot := math.Sqrt(math.Sqrt(ratio))
 	g.scaleSteps(fourthRoot * math.Sqrt(fourthRoot))
 	return steady && ratio > 0.7 && ratio < 1.6
-}
-
-// greatestAim bounds the acceptance that divergences can lead NUTS to aim at.
-const greatestAim = 0.98
-
-// aimHigher shortens the step of NUTS because of divergences, and reports whether it could.
-func (g *group) aimHigher() bool {
-	if g.Aim >= greatestAim {
-		return false
-	}
-	g.Aim = 1 - (1-g.Aim)/2.5
-	g.scaleSteps(0.7)
-	return true
-}
-
-func (g *group) divergences() (n int) {
-	for _, c := range g.Chains {
-		for _, m := range c.trace.moves {
-			if m.divergent {
-				n++
-			}
-		}
-	}
-	return n
 }

@@ -101,7 +101,7 @@ func (g *group) learn(j *job, l *leg, evaluations int, m multiplier) {
 	if g.Stage == exploring {
 		g.explore(j, l, m)
 	} else {
-		g.close(j)
+		g.close(j, l)
 	}
 }
 
@@ -111,7 +111,7 @@ func (g *group) explore(j *job, l *leg, m multiplier) {
 	if l.draws >= 4*parts && 2*l.draws*l.thin >= g.Window*parts {
 		w := newWindow(g.Chains)
 		c := w.compare()
-		g.Agreed, g.Correlation = c.agree() && g.Window >= s.least, exp(log(c.correlation)/float64(l.thin))
+		g.Agreed, g.Correlation = c.agree() && g.Window >= s.least, c.perIteration(l)
 		level := g.rescue(j, w)
 		done = g.Agreed || level && c.separate(w.length)
 		if j.tuned() {
@@ -136,7 +136,7 @@ func (g *group) explore(j *job, l *leg, m multiplier) {
 	}
 	g.Stage, g.Window, g.Windows = closing, s.closing, 0
 	if j.Method == NUTS && g.divergences() > 0 {
-		g.Window *= 3 // long enough to show whether they persist
+		g.Window = j.watch()
 	}
 	if g.poolSteps(); !j.tuned() || g.Iterations == j.Warmup {
 		g.Stage = sampling
@@ -157,32 +157,32 @@ func (g *group) refit(j *job, w *window, f fitter, level bool) {
 	}
 }
 
-func (g *group) close(j *job) {
+func (g *group) close(j *job, l *leg) {
 	const mostWindows = 8
 	steady := true
 	if j.Method != NUTS {
 		g.poolSteps()
-	} else if steady = g.steadyStep(); g.divergences() > 1 && g.Windows > 1 || g.divergences() > 3 {
-		steady = !(steady && g.aimHigher()) && steady
-		g.Window = 3 * j.schedule().closing
-	} else if g.divergences() > 1 {
-		steady, g.Window = false, 3*j.schedule().closing
+	} else if steady = g.steadyStep(); g.divergences() > 1 {
+		// Divergences persist if they come with a step that is about right, in a long window.
+		if steady && g.Window >= j.watch() {
+			steady = !g.aimHigher()
+		} else {
+			steady = false
+		}
+		g.Window = max(g.Window, j.watch())
+	}
+	if parts := segmentsInChain(len(g.Chains)); j.Method == NUTS && l.draws >= 4*parts {
+		// The final metric may mix better than the last one did, and the less of two estimates
+		// offsets taking the worst of many coordinates.
+		g.Correlation = min(g.Correlation, newWindow(g.Chains).compare().perIteration(l))
 	}
 	if j.Warmup > 0 {
 		g.Window += g.Window / 2
 		steady = g.Iterations >= j.Warmup
 	}
 	if steady || j.Warmup == 0 && g.Windows >= mostWindows {
-		g.Stage = sampling
-	}
-}
-
-// reopen drops the kept draws, which diverged too often, and tunes a shorter step.
-func (g *group) reopen(j *job, thin int) {
-	g.aimHigher()
-	g.Iterations, g.Dropped, g.Kept = g.Iterations+g.Kept*thin, g.Dropped+g.Kept, 0
-	g.Stage, g.Window, g.Windows = closing, 3*j.schedule().closing, 0
-	for _, c := range g.Chains {
-		c.Undefined = 0
+		if g.Stage = sampling; g.Agreed { // one short step would keep the other lanes waiting
+			g.poolSteps()
+		}
 	}
 }

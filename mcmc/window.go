@@ -137,6 +137,9 @@ func (w *window) compare() comparison {
 	return c
 }
 
+// perIteration returns the correlation of successive iterations, given that of the leg's draws.
+func (c comparison) perIteration(l *leg) float64 { return exp(log(c.correlation) / float64(l.thin)) }
+
 // agree reports whether the window spans several autocorrelation times, with no trend left.
 func (c comparison) agree() bool { return c.apart < 0.35 && c.drift < 0.5 }
 
