@@ -34,11 +34,11 @@ func (c *checker) expr(e syntax.Expr) value.Type {
 	case *syntax.ArrayLit:
 		t := c.elements(e.Elems)
 		t.Arrays++
-		return t
+		return limited(e.Pos, t)
 	case *syntax.RowLit:
 		return c.row(e)
 	case *syntax.TupleLit:
-		return value.Type{Kind: value.Tuple, Fields: c.exprs(e.Elems)}
+		return limited(e.Pos, value.Type{Kind: value.Tuple, Fields: c.exprs(e.Elems)})
 	default:
 		panic(e.Position().Errorf("a string can only be printed"))
 	}

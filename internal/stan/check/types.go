@@ -12,8 +12,29 @@ var (
 	realType = value.Type{Kind: value.Real}
 )
 
-// maxDepth limits arrays and tuples within one another, which bounds the cost of comparing types.
-const maxDepth = 32
+// These limits bound the cost of comparing and printing types.
+const (
+	maxDimensions = 32
+	maxMembers    = 1000 // of a tuple, with those of the tuples within it
+)
+
+// limited returns t, having seen that it is within the limits.
+func limited(at syntax.Pos, t value.Type) value.Type {
+	switch {
+	case t.Arrays > maxDimensions:
+		panic(at.Errorf("an array has more than the limit of %d dimensions", maxDimensions))
+	case countMembers(t) > maxMembers:
+		panic(at.Errorf("a tuple has more than the limit of %d members", maxMembers))
+	}
+	return t
+}
+
+func countMembers(t value.Type) (n int) {
+	for _, member := range t.Fields {
+		n += 1 + countMembers(member)
+	}
+	return n
+}
 
 // typeOf returns a written type without its sizes and constraints. A nil one is void.
 func typeOf(t *syntax.Type) value.Type {
@@ -24,14 +45,11 @@ func typeOf(t *syntax.Type) value.Type {
 		syntax.Int: value.Int, syntax.Real: value.Real, syntax.Vector: value.Vector,
 		syntax.RowVector: value.RowVector, syntax.Matrix: value.Matrix, syntax.Tuple: value.Tuple,
 	}
-	if len(t.Dims) > maxDepth {
-		panic(t.Errorf("an array has more than the limit of %d dimensions", maxDepth))
-	}
 	u := value.Type{Kind: kinds[t.Kind.Base()], Arrays: len(t.Dims)}
 	for _, member := range t.Elems {
 		u.Fields = append(u.Fields, typeOf(member))
 	}
-	return u
+	return limited(t.Pos, u)
 }
 
 func holdsInts(t value.Type) bool {

@@ -135,6 +135,7 @@ var tableCases = []struct{ declarations, text, want string }{
 	{"int N; vector[N] y;", "y,id\n1,2\n3,4\n,5\n", "error d, line 4, column 1: the cell of y is empty"},
 	{regression, "y,y,X\n1,2,3\n", "error d, line 1, column 2: y is given twice"},
 	{regression, "y,X1,X3\n1,2,3\n", "error d, line 1, column 3: there is a column X3, but none numbered 2"},
+	{regression, "y,X\n", "error d: the table has names but no rows"},
 	{regression, "1,2\n3,4\n", "error d, line 1: the first row must name the columns"},
 	{regression, "y,X\n1,2\n3,4\n5,6,7\n8,9\n", "error d, line 4: the row has 3 cells, but the header names 2"},
 }

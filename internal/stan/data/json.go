@@ -30,7 +30,7 @@ func jsonObject(s *scanner, set *Set) {
 
 func (s *scanner) key() string {
 	if s.peek() != '"' {
-		s.fail("expected a name in double quotes, found %s", s.found())
+		s.fail("expected a name in double quotes (JSON has no comma after the last value), found %s", s.found())
 	}
 	quoted := s.quoted()
 	key := string(quoted[1 : len(quoted)-1])

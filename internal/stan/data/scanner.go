@@ -129,6 +129,9 @@ func (s *scanner) found() string {
 		return "the end of the file"
 	}
 	rest := s.rest()
+	if bytes.HasPrefix(rest, []byte("//")) || bytes.HasPrefix(rest, []byte("/*")) {
+		return "a comment, which this format does not allow"
+	}
 	_, n := utf8.DecodeRune(rest)
 	if more := bytes.IndexAny(rest[n:], ",:[]{}() \t\r\n"); more >= 0 {
 		rest = rest[:n+more]
@@ -153,9 +156,10 @@ func isWordByte(c byte) bool { return c|' '-'a' < 26 || c-'0' < 10 || c == '_' |
 func (s *scanner) quoted() []byte {
 	rest := s.rest()
 	for n := 1; n < len(rest) && rest[n] != '\n'; n++ {
-		if rest[n] == '\\' {
+		switch rest[n] {
+		case '\\':
 			n++
-		} else if rest[n] == rest[0] {
+		case rest[0]:
 			s.at += n + 1
 			return rest[:n+1]
 		}

@@ -51,18 +51,21 @@ func ReadTable(name string, input io.Reader, o table.Options) (*Set, error) {
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
+	if s.rows == 0 {
+		return nil, fmt.Errorf("%s: the table has names but no rows", name)
+	}
 	return s.set(), nil
 }
 
 func (s *sheet) readHeader() error {
 	const maxColumns = 1 << 20
 	names, err := s.Header()
-	switch {
+	switch line := strings.Join(names, " "); {
 	case err != nil:
 		return err
 	case len(names) > maxColumns:
 		return s.Errorf("the table has more than the limit of %d columns", maxColumns)
-	case len(names) > 0 && (strings.HasPrefix(names[0], "{") || strings.Contains(names[0]+strings.Join(names[1:min(2, len(names))], ""), "<-")):
+	case strings.HasPrefix(line, "{") || strings.Contains(line, "<-"):
 		return s.Errorf("this is no table; end the name of a JSON file in .json, and that of an R dump in .R")
 	}
 	named := false

@@ -34,7 +34,7 @@ func parse[T any](source *Source, s scanner, rule func(*parser) T) (result T, er
 	return tree, nil
 }
 
-// Catch, when deferred, turns a panic with an *Error into that error. Other panics go on.
+// Catch turns a panic with an *Error into that error, when it is deferred. Other panics go on.
 func Catch(err *error) {
 	switch r := recover().(type) {
 	case nil:

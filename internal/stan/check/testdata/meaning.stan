@@ -129,3 +129,5 @@ functions { vector f(real t, vector y) { return y; } }
 model { target += ode_rk45(f, [1]', 0, {1.0}, 2.5)[1]; } // error: needs a function vector f\(real, vector, real\)
 ---
 model { target += get_real(1); } // error: get_real is not supported
+---
+model { print({{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{1}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}); } // error: limit of 32 dimensions
