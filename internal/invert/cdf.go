@@ -59,9 +59,9 @@ func (p *Problem) rise() ([]probe, error) {
 	first, final := probes[0].y, probes[len(probes)-1].y
 	switch {
 	case math.IsInf(p.Low, -1) && first > slight:
-		return nil, invalidf("the CDF tends to %.6g, not 0, towards -Inf", first)
+		return nil, Invalidf("the CDF tends to %.6g, not 0, towards -Inf", first)
 	case math.IsInf(p.High, 1) && final < 1-slight:
-		return nil, invalidf("the CDF tends to %.6g, not 1, towards +Inf", final)
+		return nil, Invalidf("the CDF tends to %.6g, not 1, towards +Inf", final)
 	case final-first < wobble:
 		return nil, fmt.Errorf("%w: the CDF does not rise from %g to %g", ErrNoMass, p.Low, p.High)
 	}
@@ -100,12 +100,12 @@ func (p *Problem) checkRise(probes []probe) error {
 	for _, q := range probes {
 		switch {
 		case math.IsNaN(q.y):
-			blame(q.x, func() error { return invalidf("the CDF is undefined at %.6g", q.x) })
+			blame(q.x, func() error { return Invalidf("the CDF is undefined at %.6g", q.x) })
 		case q.y < top.y-wobble:
 			blame(q.x, func() error { return decreases(top, q) })
 			top = q
 		case q.y < -wobble || q.y > 1+wobble:
-			blame(q.x, func() error { return invalidf("the CDF is %.10g at %.6g, outside 0 to 1", q.y, q.x) })
+			blame(q.x, func() error { return Invalidf("the CDF is %.10g at %.6g, outside 0 to 1", q.y, q.x) })
 		}
 		if !(q.y <= top.y) {
 			top = q
@@ -115,7 +115,7 @@ func (p *Problem) checkRise(probes []probe) error {
 }
 
 func decreases(from, to probe) error {
-	return invalidf("the CDF decreases, from %.10g at %.6g to %.10g at %.6g", from.y, from.x, to.y, to.x)
+	return Invalidf("the CDF decreases, from %.10g at %.6g to %.10g at %.6g", from.y, from.x, to.y, to.x)
 }
 
 func (p *Problem) measureRise(panel *panel, total float64) error {
@@ -124,7 +124,7 @@ func (p *Problem) measureRise(panel *panel, total float64) error {
 	for j, y := range f {
 		switch before := f[max(j-1, 0)]; {
 		case math.IsNaN(y) && (j == 0 || j == last || !slices.Contains(p.anchors(), panel.x[j])):
-			return invalidf("the CDF is undefined at %.6g", panel.x[j])
+			return Invalidf("the CDF is undefined at %.6g", panel.x[j])
 		case math.IsNaN(y):
 			y = before
 		case j > 0 && clip(y) < before-wobble:

@@ -28,7 +28,8 @@ type invalid struct{ error }
 
 func (invalid) Unwrap() error { return ErrInvalid }
 
-func invalidf(format string, args ...any) error { return invalid{fmt.Errorf(format, args...)} }
+// Invalidf returns an error that wraps [ErrInvalid].
+func Invalidf(format string, args ...any) error { return invalid{fmt.Errorf(format, args...)} }
 
 // A Problem is a function of one variable on a range.
 type Problem struct {
@@ -60,11 +61,11 @@ func (p *Problem) noun() string {
 func (p *Problem) badValue(x float64) error {
 	switch {
 	case math.IsInf(p.at(x), 1):
-		return invalidf("the %s is infinite at %.6g, so its mass is infinite", p.noun(), x)
+		return Invalidf("the %s is infinite at %.6g, so its mass is infinite", p.noun(), x)
 	case p.Negative(x):
-		return invalidf("the %s is negative at %.6g", p.noun(), x)
+		return Invalidf("the %s is negative at %.6g", p.noun(), x)
 	default:
-		return invalidf("the %s is undefined at %.6g", p.noun(), x)
+		return Invalidf("the %s is undefined at %.6g", p.noun(), x)
 	}
 }
 

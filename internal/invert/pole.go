@@ -33,7 +33,7 @@ func (s *survey) findPoles(peaks []probe) error {
 				continue
 			}
 			if p.power < 1e-6 || p.doubt > 1e-4 {
-				return invalidf("the mass is infinite, or cannot be measured, at the pole at %.6g", at)
+				return Invalidf("the mass is infinite, or cannot be measured, at the pole at %.6g", at)
 			}
 			s.addPole(p)
 		}

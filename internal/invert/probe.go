@@ -125,8 +125,9 @@ func merge(many, few []probe) []probe {
 func byPlace(p probe, x float64) int { return cmp.Compare(p.x, x) }
 
 // Maxima returns the local maxima of a function, each found to within a factor of e^½ or to the
-// last place of x, by the search that an inversion makes.
-func Maxima(p Problem) []float64 {
+// last place of x, by the search that an inversion makes, on all numbers or on whole ones.
+func Maxima(p Problem, whole bool) []float64 {
+	p.whole = whole
 	peaks, _ := p.climb(p.search(1))
 	xs := make([]float64, len(peaks))
 	for i, peak := range peaks {

@@ -133,7 +133,7 @@ func (s *survey) checkTails() error {
 		end float64
 	}{{s.probes[last], s.High}, {first, s.Low}} {
 		if far := math.Abs(side.x); math.IsInf(side.end, 0) && side.x*side.end > 0 && far > 1e100 && s.share(side.probe, far) > slight {
-			return invalidf("the mass is infinite, or lies beyond the range of numbers: the %s does not fall fast enough towards %g", s.noun(), side.end)
+			return Invalidf("the mass is infinite, or lies beyond the range of numbers: the %s does not fall fast enough towards %g", s.noun(), side.end)
 		}
 	}
 	return nil

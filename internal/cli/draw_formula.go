@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/carlo-mc/carlo/dist"
+	"github.com/carlo-mc/carlo/model"
+)
+
+// A typedTarget is a formula to draw from.
+type typedTarget struct {
+	kind      string // its flag
+	function  dist.Function
+	variables []string // those of the region come first
+	region    *model.Region
+}
+
+// bounds returns the range of a variable, with NaN for a bound that depends on another.
+func (t *typedTarget) bounds(i int) (low, high float64) {
+	if i >= len(t.region.Variables()) {
+		return math.Inf(-1), math.Inf(1)
+	}
+	low, high, _ = t.region.Bounds(i)
+	return low, high
+}
+
+func newTypedTarget(kind, text string, over []string) (*typedTarget, error) {
+	region, err := model.NewRegion(over...)
+	if err != nil {
+		return nil, err
+	}
+	formula, err := model.NewFormula(text)
+	if err != nil {
+		return nil, err
+	}
+	t := &typedTarget{kind: kind, region: region, variables: slices.Clone(region.Variables())}
+	for _, name := range formula.Variables() {
+		if !slices.Contains(t.variables, name) {
+			t.variables = append(t.variables, name)
+		}
+	}
+	if len(t.variables) == 0 {
+		t.variables = []string{"x"}
+	}
+	if !slices.Equal(t.variables, formula.Variables()) {
+		if formula, err = model.NewFormula(text, t.variables...); err != nil {
+			return nil, err
+		}
+	}
+	if t.function = dist.Formula(formula); kind == "log-density" {
+		t.function = t.function.Exp()
+	}
+	return t, nil
+}
+
+func (in *drawInput) typed(kind, text string, n int) (*drawSource, error) {
+	t, err := newTypedTarget(kind, text, in.over)
+	if err != nil {
+		return nil, err
+	}
+	rejecting := len(in.proposals) > 0 || in.c.given("bound")
+	switch {
+	case kind == "cdf" && (rejecting || *in.method == "reject"):
+		return nil, errors.New("accept–reject sampling needs --density or --pmf; a CDF is inverted")
+	case *in.method == "invert" && rejecting:
+		return nil, errors.New("--proposal and --bound are for --method reject")
+	case len(t.variables) > 1 && (kind == "cdf" || *in.method == "invert"):
+		return nil, fmt.Errorf("inversion needs one variable, but there are %s", strings.Join(t.variables, ", "))
+	case !rejecting && *in.method != "reject" && len(t.variables) == 1:
+		return t.invert(in.hints, n)
+	case len(in.hints) > 0:
+		return nil, errors.New("--hint is for inversion")
+	case in.c.given("bound") && !(in.bound > 0):
+		return nil, fmt.Errorf("--bound is %v, but must be positive", in.bound)
+	}
+	return t.reject(in.proposals, in.bound, n)
+}
+
+func (t *typedTarget) invert(hints []float64, n int) (*drawSource, error) {
+	s, method := &drawSource{names: t.variables}, dist.InvertDensity
+	switch t.kind {
+	case "cdf":
+		method = dist.InvertCDF
+	case "pmf":
+		method = dist.InvertMass
+	}
+	low, high := t.bounds(0)
+	inverse, err := method(t.function, low, high, hints...)
+	if t.kind == "pmf" && len(t.region.Variables()) == 0 && errors.Is(err, dist.ErrInvalid) {
+		s.verdict.Notef("The formula is no mass function on all whole numbers, so %s runs from 0.", t.variables[0])
+		low = 0
+		inverse, err = method(t.function, low, high, hints...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.distribution, s.searched = inverse, [2]float64{low, high}
+	if rise := math.Exp(inverse.LogMass()); t.kind == "cdf" && rise < 1-1e-9 {
+		s.verdict.Notef("The CDF rises by only %.6g over the range, so the draws are from the distribution truncated to it.", rise)
+	}
+	// An error matters once it nears the sampling error of a probability.
+	if accuracy := inverse.Accuracy(); accuracy*math.Sqrt(float64(n)) > 0.1 {
+		s.verdict.Fail(fmt.Sprintf("The formula could be inverted only to %.1g in probability.", accuracy), "Narrow its range with --over, or give a --proposal.")
+	}
+	return s, nil
+}
+
+// The limits past which missed mass fails the verdict, and past which a run is not worth starting.
+const mostUnreached, mostProposals, poorAcceptance = 0.01, 5e9, 1e-3
+
+func (t *typedTarget) reject(texts []string, bound float64, n int) (*drawSource, error) {
+	proposal, err := t.proposal(texts)
+	if err != nil {
+		return nil, err
+	}
+	r, err := dist.NewRejection(t.function, dist.RejectionSettings{Proposal: proposal, Bound: bound, Region: t.region})
+	if err != nil {
+		return nil, err
+	}
+	if rate := r.Acceptance(); rate < poorAcceptance && float64(n)/rate > mostProposals {
+		return nil, fmt.Errorf("%w: at about %.2g, %s would take %.1g proposals", dist.ErrHopeless, rate, counted(n, "draw"), float64(n)/rate)
+	}
+	s := &drawSource{rejection: r, names: t.variables}
+	if r.Dim() > 1 {
+		s.shape = []int{r.Dim()}
+	}
+	missed := fmt.Sprintf("The proposal cannot reach %s%% of the target's mass, so the draws are from the rest.", significant(100*r.Unreached(), 2+int(1.05*r.Unreached())))
+	switch {
+	case math.IsNaN(r.Unreached()):
+		s.verdict.Notef("The formula's mass seems infinite where the proposal cannot reach, so the draws are from the part that it can.")
+	case r.Unreached() > mostUnreached:
+		s.verdict.Fail(missed, "Choose a proposal that covers the target, or confine the target with --over.")
+	case r.Unreached() > 1e-9:
+		s.verdict.Notef("%s", missed)
+	}
+	return s, nil
+}
+
+// proposal gives each variable the proposal that names it, or else the next that has no name, or
+// else a uniform one over its range.
+func (t *typedTarget) proposal(texts []string) ([]dist.Distribution, error) {
+	named := map[string]dist.Distribution{}
+	var unnamed, parts []dist.Distribution
+	for _, text := range texts {
+		name, d, err := parseNamed(text)
+		switch {
+		case err != nil:
+			return nil, err
+		case d.Discrete() != (t.kind == "pmf"):
+			return nil, fmt.Errorf("the proposal %s does not suit --%s: whole numbers need --pmf, and a continuous proposal --density", text, t.kind)
+		case name == "":
+			unnamed = append(unnamed, d)
+		case !slices.Contains(t.variables, name) || named[name] != nil || d.Shape() != nil:
+			return nil, fmt.Errorf("the proposal %s must be the only one for a single variable among %s", text, strings.Join(t.variables, ", "))
+		default:
+			named[name] = d
+		}
+	}
+	for i := 0; i < len(t.variables); {
+		d := named[t.variables[i]]
+		delete(named, t.variables[i])
+		if d == nil && len(unnamed) > 0 {
+			d, unnamed = unnamed[0], unnamed[1:]
+		} else if d == nil {
+			var err error
+			if d, err = t.uniform(i); err != nil {
+				return nil, err
+			}
+		}
+		parts, i = append(parts, d), i+len(elementNames("", d.Shape()))
+	}
+	if len(unnamed)+len(named) > 0 {
+		return nil, fmt.Errorf("there are more proposals than the variables %s", strings.Join(t.variables, ", "))
+	}
+	return parts, nil
+}
+
+func (t *typedTarget) uniform(i int) (dist.Distribution, error) {
+	low, high := t.bounds(i)
+	switch {
+	case !(high-low < math.Inf(1)):
+		return nil, fmt.Errorf("%s needs a --proposal, or a fixed and finite range in --over; for a density of many variables, try carlo sample", t.variables[i])
+	case t.kind == "pmf":
+		return dist.NewDiscreteRange(math.Ceil(low), math.Floor(high))
+	default:
+		return dist.NewUniform(low, high)
+	}
+}
