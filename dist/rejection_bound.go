@@ -45,8 +45,10 @@ func (r *Rejection) survey(given float64) error {
 	switch {
 	case r.Acceptance() >= leastAcceptance:
 		return nil
-	case r.logBound > highest+1:
+	case given > 0 && r.logBound > highest+1:
 		return fmt.Errorf("%w: about %.2g with a bound of %s, where %s would do", ErrHopeless, r.Acceptance(), expText(r.logBound), expText(highest+margin))
+	case highest > 700:
+		return fmt.Errorf("%w: there is no usable bound, as the target outgrows the proposal towards %s", ErrHopeless, pointText(x))
 	default:
 		return fmt.Errorf("%w: the proposal is far too thin at %s, where the target is %s times it", ErrHopeless, pointText(x), expText(highest))
 	}

@@ -50,7 +50,7 @@ type drawBlock struct {
 
 func (r *drawRun) draw(ctx context.Context) error {
 	dim := len(r.source.names)
-	perBlock := max(16, blockNumbers/dim)
+	perBlock := max(32, blockNumbers/dim)
 	blocks := (r.n-1)/perBlock + 1
 	threads, perRound := min(r.c.threads, blocks), 1
 	if threads > 1 {
@@ -148,9 +148,9 @@ func (r *drawRun) startSummary(firstBlock []float64) {
 	dim := len(r.source.names)
 	r.moments = make([]sketch.Moments, dim)
 	for j := range dim {
-		centre := sketch.Centre(columnOf(firstBlock, j, dim, new([]float64)))
+		q := sketch.NewQuantiles(columnOf(firstBlock, j, dim, new([]float64)))
 		for _, w := range r.workers {
-			w.quantiles = append(w.quantiles, sketch.NewQuantiles(centre))
+			w.quantiles = append(w.quantiles, q.Empty())
 		}
 	}
 }

@@ -13,16 +13,18 @@ const (
 	pageCount  = 1 << 12 // a page for each sign and exponent
 )
 
-// Quantiles is a histogram with 128 buckets to each doubling of the distance from a centre. It
-// depends on the values alone, not on their order or on how they were shared out and merged.
+// Quantiles is a histogram with 128 buckets to each doubling of the distance from the nearest of a
+// few centres. It depends on the values alone, not on their order or on how they were shared out
+// and merged.
 //
-// A quantile is off by under 0.8% of its distance from the centre, and by about 0.001% where the
+// A quantile is off by under 0.8% of its distance from its centre, and by about 0.001% where the
 // density is smooth. A value that has a bucket to itself, as small counts do, comes back exactly.
 type Quantiles struct {
-	centre float64
-	count  int64
-	exact  []float64 // all the values, until there are too many
-	pages  *[pageCount]*page
+	centres []float64 // in order
+	borders []float64 // between them
+	count   int64
+	exact   []float64 // all the values, until there are too many
+	pages   []*page   // pageCount for each centre
 }
 
 type page [1 << bucketBits]bucket
@@ -32,20 +34,39 @@ type bucket struct {
 	low, high float64
 }
 
-// NewQuantiles returns an empty sketch. Sketches that are to be merged need the same centre.
-func NewQuantiles(centre float64) *Quantiles { return &Quantiles{centre: centre} }
-
-// Centre chooses the centre from the first values of a stream: their median if they huddle far
-// from 0, and otherwise 0.
-func Centre(first []float64) float64 {
-	const enough = 255
-	sorted := slices.Clone(first[:min(len(first), enough)])
+// NewQuantiles returns an empty sketch whose centres suit a stream that begins with the given
+// values, which it does not add. Sketches that are to be merged need the same first values.
+func NewQuantiles(first []float64) *Quantiles {
+	const enough, window = 512, 16
+	sorted := slices.DeleteFunc(slices.Clone(first[:min(len(first), enough)]), func(x float64) bool { return x-x != 0 })
 	slices.Sort(sorted)
-	if n := len(sorted); n > 0 && sorted[n-1-n/4]-sorted[n/4] < math.Abs(sorted[n/2])/4 {
-		return sorted[n/2]
+	q := &Quantiles{}
+	distance := func(x float64) float64 {
+		least := math.Inf(1)
+		for _, centre := range q.centres {
+			least = min(least, math.Abs(x-centre))
+		}
+		return least
 	}
-	return 0
+	// Where values crowd into about one bucket, they get a centre of their own.
+	for i := 0; i+window < len(sorted); i += window / 2 {
+		x, width := sorted[i+window/2], sorted[i+window]-sorted[i]
+		if width > 0 && width*(1<<bucketBits) < min(math.Abs(x), distance(x)) {
+			q.centres = append(q.centres, x)
+		}
+	}
+	if len(sorted) == 0 || slices.ContainsFunc(sorted, func(x float64) bool { return math.Abs(x) < distance(x) }) {
+		q.centres = append(q.centres, 0)
+		slices.Sort(q.centres)
+	}
+	for i, centre := range q.centres[1:] {
+		q.borders = append(q.borders, q.centres[i]/2+centre/2)
+	}
+	return q
 }
+
+// Empty returns an empty sketch that can be merged with q.
+func (q *Quantiles) Empty() *Quantiles { return &Quantiles{centres: q.centres, borders: q.borders} }
 
 // Add adds values to the sketch.
 func (q *Quantiles) Add(values []float64) {
@@ -59,19 +80,25 @@ func (q *Quantiles) Add(values []float64) {
 
 func (q *Quantiles) spill() {
 	if q.pages == nil {
-		q.pages = new([pageCount]*page)
+		q.pages = make([]*page, len(q.centres)*pageCount)
 		q.tally(q.exact)
 		q.exact = nil
 	}
 }
 
 func (q *Quantiles) tally(values []float64) {
-	pages, centre := q.pages, q.centre
+	pages, centres, borders := q.pages, q.centres, q.borders
 	for _, x := range values {
-		bits := math.Float64bits(x - centre)
-		p := pages[bits>>52]
+		nearest := 0
+		for _, border := range borders {
+			if x > border {
+				nearest++
+			}
+		}
+		bits := math.Float64bits(x - centres[nearest])
+		p := pages[nearest*pageCount+int(bits>>52)]
 		if p == nil {
-			p = q.newPage(int(bits >> 52))
+			p = q.newPage(nearest*pageCount + int(bits>>52))
 		}
 		b := &p[bits>>(52-bucketBits)%(1<<bucketBits)]
 		b.count++
@@ -93,9 +120,9 @@ func (q *Quantiles) newPage(i int) *page {
 	return p
 }
 
-// Merge adds the values of another sketch, which must have the same centre.
+// Merge adds the values of another sketch, which must have the same centres.
 func (q *Quantiles) Merge(other *Quantiles) {
-	if q.centre != other.centre {
+	if !slices.Equal(q.centres, other.centres) {
 		panic("sketch: merging sketches with different centres")
 	}
 	if other.pages == nil {
@@ -153,10 +180,10 @@ func (q *Quantiles) value(rank int64) float64 {
 	if q.pages == nil {
 		return q.exact[rank]
 	}
-	for i := -pageCount / 2; ; i++ {
-		p, flip := q.pages[max(i, 0)], 0
-		if i < 0 { // negative distances, from the largest down
-			p, flip = q.pages[pageCount/2-1-i], len(p)-1
+	for i := 0; ; i++ {
+		p, flip := q.pages[i^pageCount/2], 0
+		if i&(pageCount/2) == 0 { // negative distances, from the largest down
+			p, flip = q.pages[i^(pageCount-1)], len(p)-1
 		}
 		for j := 0; p != nil && j < len(p); j++ {
 			b := p[j^flip]

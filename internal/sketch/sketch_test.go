@@ -20,6 +20,7 @@ func sample(n int, draw func(r *rand.Rand) float64) []float64 {
 var streams = map[string]func(r *rand.Rand) float64{
 	"normal":      (*rand.Rand).NormFloat64,
 	"far Cauchy":  func(r *rand.Rand) float64 { return 1e9 + r.NormFloat64()/r.NormFloat64() },
+	"far modes":   func(r *rand.Rand) float64 { return 1e6*float64(r.IntN(3)) + r.NormFloat64() },
 	"many scales": func(r *rand.Rand) float64 { return -math.Pow(r.Float64(), 50) },
 	"counts":      func(r *rand.Rand) float64 { return math.Floor(20 * r.ExpFloat64()) },
 	"atoms":       func(r *rand.Rand) float64 { return 0.1 * float64(r.IntN(7)) },
@@ -29,7 +30,7 @@ func TestQuantilesAreWithinSamplingError(t *testing.T) {
 	const n = 200_001
 	for name, draw := range streams {
 		values := sample(n, draw)
-		q := NewQuantiles(Centre(values))
+		q := NewQuantiles(values)
 		q.Add(values)
 		slices.Sort(values)
 		for _, p := range []float64{0, 0.001, 0.05, 0.5, 0.95, 1} {
@@ -44,11 +45,11 @@ func TestQuantilesAreWithinSamplingError(t *testing.T) {
 func TestMergingInAnyOrderGivesOneAnswer(t *testing.T) {
 	for _, n := range []int{1000, exactLimit + 1, 5 * exactLimit} {
 		values := sample(n, streams["far Cauchy"])
-		whole, merged := NewQuantiles(1e9), NewQuantiles(1e9)
+		whole, merged := NewQuantiles(values), NewQuantiles(values)
 		whole.Add(values)
 		var moments Moments
 		for _, part := range [][]float64{values[n/2:], values[:7], nil, values[7 : n/2]} {
-			q := NewQuantiles(1e9)
+			q := whole.Empty()
 			q.Add(part)
 			merged.Merge(q)
 			moments.Merge(MomentsOf(part))
@@ -65,7 +66,7 @@ func TestMergingInAnyOrderGivesOneAnswer(t *testing.T) {
 }
 
 func TestFewValuesAndNaN(t *testing.T) {
-	q := NewQuantiles(0)
+	q := NewQuantiles(nil)
 	if q.Add([]float64{4, 1, 2, math.Inf(1), 3}); q.At(0.375) != 2.5 || q.At(0.75) != 4 {
 		t.Errorf("quantiles are %v and %v, want 2.5 and 4", q.At(0.375), q.At(0.75))
 	}
@@ -77,7 +78,7 @@ func TestFewValuesAndNaN(t *testing.T) {
 }
 
 func BenchmarkAdd(b *testing.B) {
-	values, q := sample(1<<14, streams["normal"]), NewQuantiles(0)
+	values, q := sample(1<<14, streams["normal"]), NewQuantiles(nil)
 	for b.Loop() {
 		q.Add(values)
 	}
