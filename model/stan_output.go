@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/stan/trace"
 	"github.com/carlo-mc/carlo/mcmc"
@@ -64,15 +65,15 @@ func (p *Posterior) newOutputKernel(lanes int) func(x []float64, keys []uint64, 
 	}
 }
 
-// Problems describes, line by line, the draws so far whose generated quantities were rejected.
-func (p *Posterior) Problems() []string {
+// Verdict fails if the generated quantities of a draw have been rejected, in any run so far.
+func (p *Posterior) Verdict() (v diag.Verdict) {
 	p.failures.Lock()
 	defer p.failures.Unlock()
-	var problems []string
 	for _, place := range slices.Sorted(maps.Keys(p.failures.byPlace)) {
-		problems = append(problems, fmt.Sprintf("The generated quantities of some draws failed, and are NaN there: %s", p.failures.byPlace[place].reason))
+		v.Fail(fmt.Sprintf("The generated quantities failed in some draws, and are NaN there. For one: %s.", p.failures.byPlace[place].reason),
+			"Mend that line of the generated quantities; the draws of the parameters are not affected.")
 	}
-	return problems
+	return v
 }
 
 // failures keeps one example for each place in the program.

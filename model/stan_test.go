@@ -78,7 +78,7 @@ func TestFailedGeneratedQuantitiesAreNaNAndReported(t *testing.T) {
 	if [5]float64(values) != [5]float64{3, -1, 6, -2, 1} || !math.IsNaN(values[5]) || values[6] != 3 || !math.IsNaN(values[7]) {
 		t.Errorf("got %v", values)
 	}
-	if problems := p.Problems(); len(problems) != 1 || !strings.Contains(problems[0], "m.stan:2:52: b is -1") {
+	if problems := p.Verdict().Problems; len(problems) != 1 || !strings.Contains(problems[0], "m.stan:2:52: b is -1") {
 		t.Errorf("got %v", problems)
 	}
 }

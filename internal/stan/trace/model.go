@@ -63,17 +63,17 @@ func (b *Model) newMachine() *machine {
 	return m
 }
 
-// transform defines the parameters and the transformed parameters.
-func (m *machine) transform(next func(n int) []graph.Value) {
+// defineParameters takes the free coordinates from next.
+func (m *machine) defineParameters(next func(n int) []graph.Value) {
 	for _, d := range m.program.parameters.declared {
 		m.constrain(d, next)
 	}
-	m.program.transformedParameters.run(m)
 }
 
 // density returns the log density of the coordinates that next gives.
 func (m *machine) density(next func(n int) []graph.Value) graph.Value {
-	m.transform(next)
+	m.defineParameters(next)
+	m.program.transformedParameters.run(m)
 	m.program.model.run(m)
 	return m.poisoned(m.terms...)
 }

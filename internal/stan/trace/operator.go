@@ -59,6 +59,8 @@ func intResult(at syntax.Pos, op syntax.Op, x, y value.Value, n graph.Value) val
 	switch {
 	case !known:
 		return value.IntOf(n)
+	case x.Scalar.Float() == unassignedInt || y.Scalar.Float() == unassignedInt:
+		return value.OfInt(int(int32(int64(number)))) // harmless in Stan, so long as it is not used
 	case number < math.MinInt32 || number > math.MaxInt32:
 		panic(at.Errorf("%s %v %s is too large for an int", show(x.Scalar), op, show(y.Scalar)).WithHint("make one of them real, as in 1.0 * n"))
 	}

@@ -47,7 +47,11 @@ func (b *Model) Outputs(ctx context.Context) (Trace, error) {
 	// Past this size, running each draw on numbers is about as quick as compiling.
 	const maxNodes = 1 << 24
 	return b.trace(ctx, maxNodes, func(m *machine, next func(int) []graph.Value) []graph.Value {
-		m.transform(next)
+		m.defineParameters(next)
+		// The density has accepted the point, and rounding here must not overrule it.
+		if m.program.transformedParameters.body(m); !m.cut {
+			m.rejections = nil
+		}
 		if m.graph != nil {
 			m.draws.key = m.graph.Input()
 		}
@@ -77,11 +81,9 @@ func (b *Model) OutputsAt(x []float64, key uint64, verbose bool, values []float6
 	m.output, m.draws.key = b.output, graph.Bits(key)
 	var done []graph.Value
 	err := m.run(func() {
-		for _, d := range p.parameters.declared {
-			m.constrain(d, taker(&x))
-		}
+		m.defineParameters(taker(&x))
 		done = m.collect(make([]graph.Value, 0, len(values)), p.parameters.declared)
-		p.transformedParameters.run(m)
+		p.transformedParameters.body(m)
 		done = m.collect(done, p.transformedParameters.declared)
 		if verbose {
 			p.model.run(m)

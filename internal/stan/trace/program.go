@@ -32,7 +32,7 @@ type Program struct {
 
 // A section is a block of a program.
 type section struct {
-	run      stmt
+	body     stmt
 	declared []*declaration // at its top level
 }
 
@@ -47,7 +47,7 @@ func Compile(source *syntax.Program) (_ *Program, err error) {
 	p.transformedData = c.section(source.TransformedData)
 	p.parameters = c.inputs(source.Parameters)
 	p.transformedParameters = c.section(source.TransformedParameters)
-	p.model.run = c.block(source.Model...)
+	p.model.body = c.block(source.Model...)
 	p.generatedQuantities = c.section(source.GeneratedQuantities)
 	p.slots = c.slots
 	return p, nil
@@ -108,7 +108,7 @@ func (c *compiler) inputs(decls []*syntax.Decl) section {
 	return s
 }
 
-// section compiles a block whose variables stay in scope, and are validated at its end.
+// section compiles a block whose variables stay in scope.
 func (c *compiler) section(stmts []syntax.Stmt) section {
 	var declared []*declaration
 	steps := make([]stmt, len(stmts))
@@ -120,11 +120,13 @@ func (c *compiler) section(stmts []syntax.Stmt) section {
 			steps[i] = c.stmt(s)
 		}
 	}
-	body := sequence(steps)
-	return section{declared: declared, run: func(m *machine) {
-		body(m)
-		for _, d := range declared {
-			m.validate(d, nil)
-		}
-	}}
+	return section{sequence(steps), declared}
+}
+
+// run runs the block, and then validates its variables.
+func (s *section) run(m *machine) {
+	s.body(m)
+	for _, d := range s.declared {
+		m.validate(d, nil)
+	}
 }
