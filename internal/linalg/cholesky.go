@@ -14,7 +14,7 @@ import (
 const smallCholesky = 20
 
 // Cholesky returns the lower triangular l with l·lᵀ = a, from the lower triangle of a. If a is not
-// positive definite, the last diagonal element of l is NaN or 0.
+// positive definite, some diagonal element of l is NaN or 0; see [IsFactor].
 func Cholesky(a Matrix) Matrix {
 	n := a.Rows
 	switch {
@@ -28,6 +28,15 @@ func Cholesky(a Matrix) Matrix {
 		return fromDense(u).T().Lower()
 	}
 	return unpack(n, choleskyRoutine(n).Call(a.packed()...))
+}
+
+// IsFactor reports whether [Cholesky] succeeded in giving l.
+func IsFactor(l Matrix) graph.Cond {
+	ok := graph.Bool(true)
+	for _, x := range l.Diagonal() {
+		ok = ok.And(x.Greater(zero))
+	}
+	return ok
 }
 
 func cholesky(a Matrix) Matrix {

@@ -98,9 +98,7 @@ func (c call) symmetric(argument string, v value.Value) linalg.Matrix {
 // cholesky returns the factor of an argument that must be symmetric and positive definite.
 func (c call) cholesky(argument string, v value.Value) linalg.Matrix {
 	l := linalg.Cholesky(c.symmetric(argument, v))
-	if l.Rows > 0 {
-		c.require(l.Elems[len(l.Elems)-1].Greater(zero), argument, unshown, "positive definite")
-	}
+	c.require(linalg.IsFactor(l), argument, unshown, "positive definite")
 	return l
 }
 

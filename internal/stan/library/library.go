@@ -5,7 +5,6 @@
 package library
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -34,21 +33,6 @@ type overload struct {
 // A body defines a function. It changes no argument and keeps no slice of them, but its result
 // may share their scalars.
 type body func(c call, a []value.Value) value.Value
-
-// Lookup returns the function of a name, or nil. An operator's name is its symbol, such as "+",
-// ".*" or "'". A sampling statement calls name_lupdf or name_lupmf; see [Density].
-func Lookup(name string) *Function { return functions()[name] }
-
-// Density returns the function that y ~ family(…) calls, or nil.
-func Density(family string) *Function {
-	if f := Lookup(family + "_lupdf"); f != nil {
-		return f
-	}
-	return Lookup(family + "_lupmf")
-}
-
-// Names returns the name of each function and operator, in order.
-func Names() []string { return slices.Sorted(maps.Keys(functions())) }
 
 // Call applies f. The result may share the scalars of an argument. A fault that no parameter can
 // mend, such as sizes that differ, is a panic with a [*value.Error].
@@ -127,33 +111,3 @@ func (f *Function) parse() {
 		f.overloads[i].signature = parseSignature(f.overloads[i].text)
 	}
 }
-
-// A table maps names to functions.
-type table map[string]*Function
-
-// def adds an overload; see [parseSignature]. The first that fits a call is taken.
-func (t table) def(name, signature string, b body) *overload {
-	f := t[name]
-	if f == nil {
-		f = &Function{Name: name}
-		t[name] = f
-	}
-	f.overloads = append(f.overloads, overload{text: signature, body: b})
-	return &f.overloads[len(f.overloads)-1]
-}
-
-// alias gives a function that is fully defined another name.
-func (t table) alias(name, original string) {
-	t[name] = &Function{Name: name, Random: t[original].Random, overloads: slices.Clone(t[original].overloads)}
-}
-
-var functions = sync.OnceValue(func() table {
-	t := make(table, 1500)
-	for _, subject := range []func(table){
-		operators, scalars, reductions, sorting, containers, builders, matrices, factorisations, sparse, kernels,
-		special, univariate, linearModels, multivariate, categories, series, wiener, solvers, transforms,
-	} {
-		subject(t)
-	}
-	return t
-})

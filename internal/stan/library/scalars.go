@@ -2,6 +2,7 @@ package library
 
 import (
 	"math"
+	"slices"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/value"
@@ -82,7 +83,7 @@ func scalars(t table) {
 	})
 	t.def("choose", "int[*], int[*] -> broadcast", choose)
 	for name, step := range map[string]int{"rising_factorial": 1, "falling_factorial": -1} {
-		t.def(name, "numeric, int[*] -> real broadcast", factorial(step))
+		t.def(name, "numeric, int[*] -> broadcast", factorial(step))
 	}
 
 	for name, f := range map[string]func(x, y, z scalar) scalar{
@@ -120,6 +121,7 @@ func (c call) pair(a []value.Value, f func(x, y scalar) scalar) value.Value {
 }
 
 // commonShape returns the shape of the containers among the arguments, which must agree in size.
+// It holds ints only if they all do.
 func (c call) commonShape(a []value.Value) *value.Shape {
 	widest := a[0]
 	for _, v := range a[1:] {
@@ -130,6 +132,9 @@ func (c call) commonShape(a []value.Value) *value.Shape {
 		if widest.IsScalar() || widest.Kind == value.Int {
 			widest = v
 		}
+	}
+	if slices.ContainsFunc(a, func(v value.Value) bool { return v.Kind != value.Int }) {
+		return widest.Promoted()
 	}
 	return widest.Shape
 }
@@ -197,7 +202,8 @@ func choose(c call, a []value.Value) value.Value {
 func factorial(step int) body {
 	const maxFactors = 1000 // by then a product is 0 or infinite
 	return func(c call, a []value.Value) value.Value {
-		return c.pair(a, func(x, n scalar) scalar {
+		return generate(c.commonShape(a), func(i int) scalar {
+			x, n := a[0].At(i), a[1].At(i)
 			c.require(n.GreaterEq(zero), "the number of factors", n, "0 or more")
 			result := one
 			for i := range min(c.integer(n, "the number of factors"), maxFactors) {

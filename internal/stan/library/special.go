@@ -119,7 +119,7 @@ func sumSeries(above, below []float64, z float64, sums []float64) {
 		}
 		largest = max(largest, math.Abs(terms[0]))
 		if k >= settling && size <= 1e-17*math.Abs(sums[0]) {
-			if largest <= mostCancellation*max(1e-4, math.Abs(sums[0])) {
+			if largest/max(1e-4, math.Abs(sums[0])) <= mostCancellation {
 				return
 			}
 			break

@@ -10,35 +10,33 @@ import (
 	"github.com/carlo-mc/carlo/internal/stan/value"
 )
 
-// univariate defines the vectorised functions of each family of package density.
-func univariate(t table) {
-	for _, f := range density.Families() {
-		var params []string
-		for _, p := range f.Params {
-			params = append(params, plural(p.Integer()))
-		}
-		all := strings.Join(append([]string{plural(f.Discrete)}, params...), ", ")
-		t.density(f.Name, f.Discrete, all, func(c call, a []value.Value) scalar { return c.logDensity(f, a) })
-
-		tail := func(combine func([]scalar) scalar, term formula) body {
-			if f.Name == "von_mises" {
-				term = wrapped(term)
-			}
-			return func(c call, a []value.Value) value.Value { return value.RealOf(c.overRows(f, a, combine, term)) }
-		}
-		signature, logCDF, logSurvival := all+" -> real", tail(total, f.LogCDF), tail(total, f.LogSurvival)
-		t.def(f.Name+"_cdf", signature, tail(productOf, f.CDF))
-		t.def(f.Name+"_lcdf", signature, logCDF)
-		t.def(f.Name+"_cdf_log", signature, logCDF)
-		t.def(f.Name+"_lccdf", signature, logSurvival)
-		t.def(f.Name+"_ccdf_log", signature, logSurvival)
-
-		result := " -> real each"
-		if f.Discrete {
-			result = " -> int each"
-		}
-		t.random(f.Name, strings.Join(params, ", ")+result, func(c call, a []value.Value) value.Value { return c.draws(f, a) })
+// univariate defines the vectorised functions of a family of package density.
+func univariate(t table, f *density.Family) {
+	var params []string
+	for _, p := range f.Params {
+		params = append(params, plural(p.Integer()))
 	}
+	all := strings.Join(append([]string{plural(f.Discrete)}, params...), ", ")
+	t.density(f.Name, f.Discrete, all, func(c call, a []value.Value) scalar { return c.logDensity(f, a) })
+
+	tail := func(combine func([]scalar) scalar, term formula) body {
+		if f.Name == "von_mises" {
+			term = wrapped(term)
+		}
+		return func(c call, a []value.Value) value.Value { return value.RealOf(c.overRows(f, a, combine, term)) }
+	}
+	signature, logCDF, logSurvival := all+" -> real", tail(total, f.LogCDF), tail(total, f.LogSurvival)
+	t.def(f.Name+"_cdf", signature, tail(productOf, f.CDF))
+	t.def(f.Name+"_lcdf", signature, logCDF)
+	t.def(f.Name+"_cdf_log", signature, logCDF)
+	t.def(f.Name+"_lccdf", signature, logSurvival)
+	t.def(f.Name+"_ccdf_log", signature, logSurvival)
+
+	result := " -> real each"
+	if f.Discrete {
+		result = " -> int each"
+	}
+	t.random(f.Name, strings.Join(params, ", ")+result, func(c call, a []value.Value) value.Value { return c.draws(f, a) })
 }
 
 // wrapped extends a formula to every angle, from those within π of the first parameter.

@@ -1,0 +1,138 @@
+package linalg
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/carlo-mc/carlo/internal/fuse"
+	"github.com/carlo-mc/carlo/internal/graph"
+)
+
+const lanes = 8
+
+func positiveDefinite(a Matrix) Matrix { return Gram(a).Add(Identity(a.Rows)) }
+
+func dominant(a Matrix) Matrix { return a.Add(Identity(a.Rows).Map(double)) }
+
+func tall(a Matrix) Matrix { return a.Block(0, 0, a.Rows, (a.Cols+1)/2) }
+
+func only(x graph.Value) Matrix { return Column([]graph.Value{x}) }
+
+// Each operation takes a square matrix, and is made free of arbitrary signs.
+var operations = map[string]func(a Matrix) Matrix{
+	"product":         func(a Matrix) Matrix { return Mul(a, tall(a)) },
+	"Cholesky":        func(a Matrix) Matrix { return Cholesky(positiveDefinite(a)) },
+	"lower solve":     func(a Matrix) Matrix { return SolveLower(dominant(a), a) },
+	"upper solve":     func(a Matrix) Matrix { return SolveLowerT(dominant(a), tall(a)) },
+	"solve":           func(a Matrix) Matrix { return Solve(dominant(a).T(), tall(a)) },
+	"determinant":     func(a Matrix) Matrix { return only(Determinant(dominant(a)).Scale(math.Ldexp(1, -a.Rows))) },
+	"log determinant": func(a Matrix) Matrix { return only(LogDeterminant(dominant(a))) },
+	"exponential":     func(a Matrix) Matrix { return Exp(a.Map(double)) },
+	"pseudo-inverse":  func(a Matrix) Matrix { return PseudoInverse(tall(dominant(a))) },
+	"eigen": func(a Matrix) Matrix {
+		values, vectors := EigenSym(a.Add(a.T()))
+		return Mul(vectors.Map(graph.Value.Square), Diagonal(values))
+	},
+	"SVD": func(a Matrix) Matrix {
+		u, s, v := SVD(tall(a))
+		return Mul(Mul(u.Map(graph.Value.Square), Diagonal(s)), v.Map(graph.Value.Square))
+	},
+}
+
+func random(r *rand.Rand, n int) Matrix {
+	return Build(n, n, func(int, int) graph.Value { return graph.Const(r.NormFloat64() / 2 / math.Sqrt(float64(n))) })
+}
+
+func mix(m Matrix) graph.Value {
+	return Dot(Build(m.Rows, m.Cols, func(i, j int) graph.Value { return graph.Const(math.Sin(float64(1 + i + 7*j))) }).Elems, m.Elems)
+}
+
+// The sizes reach straight-line code, whole tiles and padded tiles. Numbers take other paths.
+func TestKernelsAgreeWithNumbersAndDifferences(t *testing.T) {
+	for name, op := range operations {
+		for _, n := range []int{1, 5, 24, 27} {
+			t.Run(fmt.Sprint(name, n), func(t *testing.T) {
+				r := rand.New(rand.NewPCG(1, uint64(n)))
+				f := graph.Trace(n*n, func(x []graph.Value) []graph.Value { return []graph.Value{mix(op(Matrix{n, n, x}))} })
+				machine := fuse.Gradient(f).Compile(lanes).NewMachine()
+				a, direction := random(r, n), random(r, n)
+				x, y, gradient := make([]float64, n*n*lanes), make([]float64, lanes), make([]float64, n*n*lanes)
+				for i := range x {
+					x[i] = math.NaN()
+				}
+				machine.Run(0, x, y, gradient) // leaves NaN in all working memory
+				const lane, h = 3, 1e-6
+				for i, v := range a.Elems {
+					x[i*lanes+lane] = v.Float()
+				}
+				machine.Run(0, x, y, gradient)
+
+				at := func(step float64) float64 { return mix(op(a.Add(direction.Map(graph.Const(step).Mul)))).Float() }
+				slope := 0.0
+				for i, v := range direction.Elems {
+					slope += v.Float() * gradient[i*lanes+lane]
+				}
+				if want := at(0); !(math.Abs(y[lane]-want) < 1e-10) {
+					t.Errorf("the value is %v, want %v", y[lane], want)
+				}
+				if want := (at(h) - at(-h)) / (2 * h); !(math.Abs(slope-want) < 1e-6*max(1, math.Abs(want))) {
+					t.Errorf("the slope is %v, want %v", slope, want)
+				}
+			})
+		}
+	}
+}
+
+func TestFactorsMultiplyOut(t *testing.T) {
+	for _, n := range []int{1, 6, 30} {
+		a := random(rand.New(rand.NewPCG(2, 2)), n)
+		l := Cholesky(positiveDefinite(a))
+		q, r := QR(tall(a), n)
+		var exp mat.Dense
+		exp.Exp(a.Map(graph.Const(20).Mul).dense())
+		for name, pair := range map[string][2]Matrix{
+			"Cholesky":    {Gram(l), positiveDefinite(a)},
+			"inverse":     {Mul(a, Inverse(a)), Identity(n)},
+			"SPD inverse": {Mul(positiveDefinite(a), InverseCholesky(l)), Identity(n)},
+			"QR":          {Mul(q, r), tall(a)},
+			"orthogonal":  {Gram(q), Identity(n)},
+			"exponential": {Exp(a.Map(graph.Const(20).Mul)), fromDense(&exp)},
+		} {
+			if !mat.EqualApprox(pair[0].dense(), pair[1].dense(), 1e-9) {
+				t.Errorf("%s fails at size %d", name, n)
+			}
+		}
+	}
+}
+
+func TestCholeskyShowsFailure(t *testing.T) {
+	for _, n := range []int{3, 30} {
+		a := Identity(n)
+		a.Set(0, 0, one.Neg())
+		if IsFactor(Cholesky(a)) != graph.Bool(false) {
+			t.Errorf("an indefinite matrix of size %d has a factor", n)
+		}
+	}
+}
+
+func BenchmarkGradient(b *testing.B) {
+	for _, name := range []string{"Cholesky", "eigen", "solve", "exponential"} {
+		for _, n := range []int{4, 16, 30, 100} {
+			b.Run(fmt.Sprint(name, n), func(b *testing.B) {
+				f := graph.Trace(n*n, func(x []graph.Value) []graph.Value { return []graph.Value{mix(operations[name](Matrix{n, n, x}))} })
+				machine := fuse.Gradient(f).Compile(16).NewMachine()
+				x, y, gradient := make([]float64, n*n*16), make([]float64, 16), make([]float64, n*n*16)
+				for i := range x {
+					x[i] = math.Sin(float64(i*i)) / math.Sqrt(float64(n))
+				}
+				for b.Loop() {
+					machine.Run(0, x, y, gradient)
+				}
+			})
+		}
+	}
+}
