@@ -71,6 +71,9 @@ func (r *Reader) Len() int {
 	return max(len(r.spans)-r.margin, 0)
 }
 
+// Width is like Len, but also counts the empty cells at the end.
+func (r *Reader) Width() int { return r.Len() + r.trailing }
+
 func (r *Reader) splitRow() {
 	r.spans, r.split = splitRow(r.spans[:0], r.row, r.separator, MaxRowCells), true
 	if len(r.spans) > MaxRowCells {
@@ -78,7 +81,7 @@ func (r *Reader) splitRow() {
 	} else if !utf8.Valid(r.row) {
 		r.err = r.Errorf("this is not UTF-8 text; name its encoding, as in --encoding windows-1252")
 	}
-	for len(r.spans) > 0 && len(r.spans[len(r.spans)-1].of(r.row)) == 0 {
+	for r.trailing = 0; len(r.spans) > 0 && len(r.spans[len(r.spans)-1].of(r.row)) == 0; r.trailing++ {
 		r.spans = r.spans[:len(r.spans)-1]
 	}
 	for _, s := range r.spans[:min(r.margin, len(r.spans))] {

@@ -43,12 +43,13 @@ type Reader struct {
 	closer  io.Closer
 	lines   lines
 	layout
-	titles []string
-	row    []byte
-	line   int
-	spans  []span
-	split  bool // whether spans describes row
-	err    error
+	titles   []string
+	row      []byte
+	line     int
+	spans    []span
+	trailing int  // empty cells after those
+	split    bool // whether spans describes row
+	err      error
 }
 
 // Open opens the table in a file, or on standard input if the path is "-".
