@@ -1,0 +1,209 @@
+// Package sparse holds square matrices as compressed rows, and the graph algorithms on them.
+package sparse
+
+import (
+	"math"
+	"slices"
+)
+
+// A Matrix is square. Row i has the entries P[Start[i]:Start[i+1]], in the columns To[…].
+type Matrix struct {
+	Start []int
+	To    []int32
+	P     []float64
+}
+
+// Len returns the number of rows.
+func (m *Matrix) Len() int { return len(m.Start) - 1 }
+
+// Row returns the columns and the entries of a row.
+func (m *Matrix) Row(i int) (to []int32, p []float64) {
+	low, high := m.Start[i], m.Start[i+1]
+	return m.To[low:high], m.P[low:high]
+}
+
+// Targets returns the columns of a row.
+func (m *Matrix) Targets(i int) []int32 { return m.To[m.Start[i]:m.Start[i+1]] }
+
+// At returns an entry of a matrix whose rows are sorted.
+func (m *Matrix) At(i, j int) float64 {
+	to, p := m.Row(i)
+	if k, found := slices.BinarySearch(to, int32(j)); found {
+		return p[k]
+	}
+	return 0
+}
+
+// Transpose returns the transpose, whose rows are sorted.
+func (m *Matrix) Transpose() *Matrix {
+	t := shapedFor(m.Len(), m.To)
+	for i := range m.Len() {
+		to, p := m.Row(i)
+		for k, j := range to {
+			t.put(j, int32(i), p[k])
+		}
+	}
+	return t
+}
+
+// shapedFor returns a matrix with room for entries in the given rows. Until all have been put,
+// Start[i+1] is the next free place of row i.
+func shapedFor(n int, rows []int32) *Matrix {
+	start := make([]int, n+2)
+	for _, i := range rows {
+		start[i+2]++
+	}
+	for i := range n {
+		start[i+2] += start[i+1]
+	}
+	return &Matrix{start[:n+1], make([]int32, len(rows)), make([]float64, len(rows))}
+}
+
+func (m *Matrix) put(i, j int32, p float64) {
+	at := m.Start[i+1]
+	m.To[at], m.P[at], m.Start[i+1] = j, p, at+1
+}
+
+// FromEntries returns the tidy n×n matrix with the given entries. It may keep and alter to and p.
+func FromEntries(n int, from, to []int32, p []float64) *Matrix {
+	if slices.IsSorted(from) {
+		start := make([]int, n+1)
+		for k, i := range from {
+			start[i+1] = k + 1
+		}
+		for i := range n {
+			start[i+1] = max(start[i+1], start[i])
+		}
+		return (&Matrix{start, to, p}).Tidy()
+	}
+	m := shapedFor(n, from)
+	for k, i := range from {
+		m.put(i, to[k], p[k])
+	}
+	return m.Tidy()
+}
+
+// IsTidy reports whether each row has ascending columns and no zeros.
+func (m *Matrix) IsTidy() bool {
+	for i := range m.Len() {
+		to, p := m.Row(i)
+		last := int32(-1)
+		for k, j := range to {
+			if j <= last || p[k] == 0 {
+				return false
+			}
+			last = j
+		}
+	}
+	return true
+}
+
+// Tidy sorts each row in place, adds up entries in the same column, drops zeros, and returns m.
+func (m *Matrix) Tidy() *Matrix {
+	if m.IsTidy() {
+		return m
+	}
+	sums, kept := make([]float64, m.Len()), 0
+	for i := range m.Len() {
+		to, p := m.Row(i)
+		for k, j := range to {
+			sums[j] += p[k]
+		}
+		slices.Sort(to)
+		m.Start[i] = kept
+		for _, j := range to {
+			if sums[j] != 0 {
+				m.To[kept], m.P[kept], sums[j] = j, sums[j], 0
+				kept++
+			}
+		}
+	}
+	m.Start[m.Len()], m.To, m.P = kept, m.To[:kept], m.P[:kept]
+	return m
+}
+
+// Clone returns a copy.
+func (m *Matrix) Clone() *Matrix {
+	return &Matrix{slices.Clone(m.Start), slices.Clone(m.To), slices.Clone(m.P)}
+}
+
+// Append adds an entry to the row that [Matrix.EndRow] will close. Start must begin as {0}.
+func (m *Matrix) Append(j int32, p float64) { m.To, m.P = append(m.To, j), append(m.P, p) }
+
+// EndRow closes a row.
+func (m *Matrix) EndRow() { m.Start = append(m.Start, len(m.To)) }
+
+// AppendRows appends the given rows of another matrix, with each column j renamed to rename[j].
+func (m *Matrix) AppendRows(source *Matrix, rows []int, rename []int32) {
+	entries := 0
+	for _, i := range rows {
+		entries += len(source.Targets(i))
+	}
+	m.Start, m.To, m.P = slices.Grow(m.Start, len(rows)), slices.Grow(m.To, entries), slices.Grow(m.P, entries)
+	for _, i := range rows {
+		to, p := source.Row(i)
+		for k, j := range to {
+			m.Append(rename[j], p[k])
+		}
+		m.EndRow()
+	}
+}
+
+// Exits returns the sum of each row without its diagonal. For a chain that is 1 − P[i][i], free of
+// cancellation.
+func (m *Matrix) Exits() []float64 {
+	exits := make([]float64, m.Len())
+	for i := range exits {
+		to, p := m.Row(i)
+		sum := 0.0
+		for k, j := range to {
+			if int(j) != i {
+				sum += p[k]
+			}
+		}
+		exits[i] = sum
+	}
+	return exits
+}
+
+// Advance sets next to x·m.
+func (m *Matrix) Advance(next, x []float64) {
+	clear(next)
+	for i, mass := range x {
+		if mass != 0 {
+			to, p := m.Row(i)
+			for k, j := range to {
+				next[j] += mass * p[k]
+			}
+		}
+	}
+}
+
+// IsOne reports whether a sum of so many terms differs from 1 by no more than its own rounding.
+func IsOne(sum float64, terms int) bool { return math.Abs(sum-1) <= float64(terms)*0x1p-52 }
+
+// DivideRow divides a row by its sum.
+func (m *Matrix) DivideRow(i int, sum float64) {
+	_, p := m.Row(i)
+	for k := range p {
+		p[k] /= sum
+	}
+}
+
+// Absorbing returns the matrix with a 1 on the diagonal of the given empty rows, which must ascend.
+func (m *Matrix) Absorbing(rows []int) *Matrix {
+	if len(rows) == 0 {
+		return m
+	}
+	size := len(m.To) + len(rows)
+	out := &Matrix{make([]int, 1, len(m.Start)), make([]int32, 0, size), make([]float64, 0, size)}
+	for i := range m.Len() {
+		to, p := m.Row(i)
+		if out.To, out.P = append(out.To, to...), append(out.P, p...); len(rows) > 0 && rows[0] == i {
+			out.Append(int32(i), 1)
+			rows = rows[1:]
+		}
+		out.EndRow()
+	}
+	return out
+}
