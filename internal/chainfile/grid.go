@@ -1,0 +1,217 @@
+package chainfile
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/carlo-mc/carlo/internal/table"
+)
+
+// A grid is a table read as numbers, before it is known whether its first row and column are labels.
+// Its entries are numbered by its own rows and columns.
+type grid struct {
+	*entries
+	top     row      // the first row
+	side    []string // the first cell of each row
+	rowLine []int
+	width   int  // up to the last cell that is not empty
+	padded  int  // with empty cells
+	body    int  // width, leaving out the first row
+	worded  bool // the first column has text below the first row
+}
+
+// maxSide bounds the rows and columns of a table; larger chains come as lists of moves.
+const maxSide = 100_000
+
+func (e *entries) readGrid(r *rows) error {
+	margin := marginOf(r.ahead)
+	g := &grid{entries: e, top: r.ahead[0][margin:], padded: r.width - margin}
+	if last := r.ahead[len(r.ahead)-1]; len(last) > 100 {
+		filled := len(slices.DeleteFunc(slices.Clone(last), func(c table.Cell) bool { n, _ := valueOf(c); return n.Value == 0 }))
+		e.reserve((filled + 2) * (len(last) + 1))
+	}
+	for numbers := make([]float64, r.width); r.next(); {
+		if n, plain := r.plain(numbers); plain && n > 0 && margin == 0 && !e.careful() {
+			g.addPlain(numbers[:n], r.Line())
+		} else if cells := r.row(); len(cells) > 0 {
+			if err := g.addCells(cells, margin); err != nil {
+				return err
+			}
+		}
+		if len(g.side) > maxSide || g.width > maxSide {
+			return e.errorf(r.Line(), "the table is beyond the limit of %d rows and columns; give a list of moves", maxSide)
+		}
+		if err := e.checkSize(r.Line()); err != nil {
+			return err
+		}
+	}
+	e.How = "a matrix"
+	return g.interpret()
+}
+
+// marginOf counts the empty columns to the left of a table that has labels.
+func marginOf(first []row) int {
+	margin := math.MaxInt
+	for _, r := range first {
+		margin = min(margin, slices.IndexFunc(r, func(c table.Cell) bool { return len(c.Text) > 0 }))
+	}
+	if !slices.ContainsFunc(first[0], isText) {
+		return 0
+	}
+	return margin
+}
+
+func (g *grid) addRow(label string, line, width int) int32 {
+	if g.width = max(g.width, width); len(g.side) > 0 {
+		g.body = max(g.body, width)
+	}
+	g.side, g.rowLine = append(g.side, label), append(g.rowLine, line)
+	return int32(len(g.side) - 1)
+}
+
+func (g *grid) addPlain(numbers []float64, line int) {
+	i := g.addRow(strconv.FormatFloat(numbers[0], 'f', -1, 64), line, len(numbers))
+	for j, x := range numbers {
+		if x != 0 {
+			g.add(i, int32(j), x)
+		}
+	}
+}
+
+func (g *grid) addCells(cells row, margin int) error {
+	if stray := slices.IndexFunc(cells, func(c table.Cell) bool { return len(c.Text) > 0 }); stray < margin {
+		return cells[stray].Errorf("%s stands to the left of the table", table.Quote(cells[stray].Text))
+	}
+	cells = cells[margin:]
+	if len(cells) == 1 && len(g.side) > 0 && isText(cells[0]) && !slices.ContainsFunc(g.top, func(c table.Cell) bool { return bytes.EqualFold(c.Text, cells[0].Text) }) {
+		g.notef("Line %d holds only the text %s, and was left out.", cells[0].Line, table.Quote(cells[0].Text))
+		return nil
+	}
+	i := g.addRow(cells.text(0), cells[0].Line, len(cells))
+	for j, c := range cells {
+		n, err := valueOf(c)
+		switch {
+		case err == nil:
+			g.addNumber(i, int32(j), n)
+		case c.IsNumber() || i > 0 && j > 0:
+			return err
+		case i > 0:
+			g.worded = true
+		}
+	}
+	return nil
+}
+
+// interpret decides which of the first row and the first column are labels.
+func (g *grid) interpret() error {
+	top, rows := g.top, len(g.side)
+	switch {
+	case slices.ContainsFunc(top[1:], isText) || len(top) == 1 && isText(top[0]):
+		corner := len(top[0].Text) == 0 || len(top) >= g.body && !slices.ContainsFunc(g.side[1:], func(s string) bool { return keyOf(s) == keyOf(top.text(0)) })
+		switch {
+		case corner && (g.worded || len(top[0].Text) == 0 || rows-1 < len(top) && g.sideIsOnTop()):
+			return g.label(top[1:])
+		case g.worded || g.body == len(top)+1:
+			return g.label(top)
+		}
+		return g.labelByTop()
+	case g.worded && (len(top[0].Text) == 0 || rows == g.width && isNumbering(top[1:])):
+		return g.label(top[1:])
+	case g.worded:
+		return g.labelBySide()
+	case isText(top[0]) && rows == 1:
+		return g.labelBySide()
+	case isText(top[0]) && (g.sideIsOnTop() || isNumbering(top[1:])):
+		return g.label(top[1:])
+	case isText(top[0]) && rows == g.width+1:
+		return g.labelByTop()
+	case len(top[0].Text) == 0 && len(top) > 1 && (isNumbering(top[1:]) || g.sideIsOnTop()) && !g.isStochastic():
+		return g.label(top[1:])
+	case rows == g.width+1 && len(top) == g.width && (g.padded != rows || !g.isStochastic() || isNumbering(top)) && areDistinctIntegers(top):
+		return g.labelByTop()
+	}
+	return g.unlabelled()
+}
+
+func areDistinctIntegers(cells row) bool {
+	seen := map[float64]bool{}
+	for _, c := range cells {
+		if x, ok := whole(c); ok {
+			seen[x] = true
+		}
+	}
+	return len(seen) == len(cells)
+}
+
+// sideIsOnTop reports whether each row below the first begins with another cell of the first row.
+func (g *grid) sideIsOnTop() bool {
+	free := map[string]bool{}
+	for j := 1; j < len(g.top); j++ {
+		free[keyOf(g.top.text(j))] = true
+	}
+	for _, label := range g.side[1:] {
+		if !free[keyOf(label)] || label == "" {
+			return false
+		}
+		delete(free, keyOf(label))
+	}
+	return len(g.side) > 1
+}
+
+// isStochastic reports whether the whole grid, labels and all, could be a transition matrix.
+func (g *grid) isStochastic() bool {
+	n := len(g.side)
+	return g.width <= n && slices.ContainsFunc([]float64{1, 100}, func(scale float64) bool {
+		isOff := func(sum float64) bool { return !(math.Abs(sum/scale-1) <= mostSlack) }
+		return !slices.ContainsFunc(g.sums(g.from, n), isOff) || !slices.ContainsFunc(g.sums(g.to, n), isOff)
+	})
+}
+
+func (g *grid) unlabelled() error {
+	if at := slices.IndexFunc(g.top, isText); at >= 0 {
+		_, err := valueOf(g.top[at])
+		return err
+	}
+	n := len(g.side)
+	margin := max(g.width-n, 0)
+	if max(g.width, g.padded) < n || slices.ContainsFunc(g.to, func(j int32) bool { return int(j) < margin }) || g.side[0] != "" && margin > 0 {
+		return g.notSquare(n, g.width)
+	}
+	g.states, g.lines = n, g.rowLine
+	if margin > 0 {
+		g.move(counting(0, n), counting(-margin, g.width))
+	}
+	return nil
+}
+
+func (g *grid) notSquare(rows, columns int) error {
+	return g.errorf(0, "the matrix has %d rows and %d columns, but must be square; label both if a state has no row, or give --layout edges for a list of moves", rows, columns)
+}
+
+func counting(first, n int) []int32 {
+	list := make([]int32, n)
+	for i := range list {
+		list[i] = int32(first + i)
+	}
+	return list
+}
+
+// move gives each entry the states of its row and column, and drops it if either is negative.
+func (g *grid) move(rowState, columnState []int32) {
+	kept, spelt := 0, 0
+	for k, value := range g.values {
+		i, j := rowState[g.from[k]], columnState[g.to[k]]
+		if i < 0 || j < 0 {
+			continue
+		}
+		if k < len(g.digits) {
+			g.digits[spelt] = g.digits[k]
+			spelt++
+		}
+		g.from[kept], g.to[kept], g.values[kept] = i, j, value
+		kept++
+	}
+	g.from, g.to, g.values, g.digits = g.from[:kept], g.to[:kept], g.values[:kept], g.digits[:spelt]
+}

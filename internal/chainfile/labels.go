@@ -1,0 +1,165 @@
+package chainfile
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/carlo-mc/carlo/internal/table"
+)
+
+// keyOf returns what two spellings of a label have in common.
+func keyOf(label string) string {
+	if x, err := strconv.ParseFloat(label, 64); err == nil {
+		return strconv.FormatFloat(x, 'g', -1, 64)
+	}
+	return strings.ToLower(label)
+}
+
+func (r row) texts() []string {
+	texts := make([]string, len(r))
+	for j := range texts {
+		texts[j] = r.text(j)
+	}
+	return texts
+}
+
+// checkLabels refuses labels that are empty or repeated. line gives the line of each.
+func (g *grid) checkLabels(labels []string, kind string, line func(k int) int) error {
+	seen := make(map[string]bool, len(labels))
+	for k, label := range labels {
+		switch {
+		case label == "":
+			return g.errorf(line(k), "%s %d has no label, though others do", kind, k+1)
+		case seen[label]:
+			return g.errorf(line(k), "two %ss are labelled %s", kind, table.Quote(label))
+		}
+		seen[label] = true
+	}
+	return nil
+}
+
+func (g *grid) topLine(int) int { return g.rowLine[0] }
+
+// labelByTop reads a matrix with labels above it and none beside it.
+func (g *grid) labelByTop() error {
+	n := len(g.top)
+	if len(g.side) != n+1 || g.width > n {
+		if len(g.side) == n && !isWords(g.top) {
+			return g.unlabelled()
+		}
+		return g.notSquare(len(g.side)-1, g.width)
+	}
+	g.states, g.labels, g.lines = n, g.top.texts(), g.rowLine[1:]
+	g.move(counting(-1, n+1), counting(0, n))
+	return g.checkLabels(g.labels, "column", g.topLine)
+}
+
+// labelBySide reads a matrix with labels beside it and none above it.
+func (g *grid) labelBySide() error {
+	n := len(g.side)
+	if g.width > n+1 || max(g.width, g.padded) < n+1 {
+		if g.width == n && !isText(g.top[0]) { // most likely a mistyped number
+			at := slices.IndexFunc(g.side, func(s string) bool { c := g.top[0]; c.Text = []byte(s); return isText(c) })
+			return &table.Error{Name: g.name, Line: g.rowLine[at], Column: 1, Message: table.Quote(g.side[at]) + " is not a number"}
+		}
+		return g.notSquare(n, g.width-1)
+	}
+	g.states, g.labels, g.lines = n, g.side, g.rowLine
+	g.move(counting(0, n), counting(-1, n+1))
+	return g.checkLabels(g.labels, "row", g.line)
+}
+
+// label reads a matrix with labels on both sides, which may differ in order. The states are those
+// of the rows, then those that have only a column.
+func (g *grid) label(header row) error {
+	rows, columns := g.side[1:], header.texts()
+	if g.body > len(columns)+1 {
+		return g.errorf(g.rowLine[0], "there are %d labels, but a row has %d entries", len(columns), g.body-1)
+	}
+	if len(rows) == 0 {
+		return g.errorf(g.rowLine[0], "there are labels, but no rows below them")
+	}
+	rowState, columnState := counting(-1, len(rows)+1), slices.Repeat([]int32{-1}, len(columns)+2)
+	if g.isTotal(columns, g.to) {
+		columns = columns[:len(columns)-1]
+	}
+	if g.isTotal(rows, g.from) {
+		rows, rowState[len(rows)] = rows[:len(rows)-1], -1
+	}
+	g.lines = slices.Clone(g.rowLine[1 : len(rows)+1])
+	if err := g.checkLabels(rows, "row", g.line); err != nil {
+		return err
+	}
+	if err := g.checkLabels(columns, "column", g.topLine); err != nil {
+		return err
+	}
+	g.labels = slices.Clone(rows)
+	if matched := g.match(columns, columnState[1:]); matched == 0 && len(rows) == len(columns) {
+		g.notef("The columns are not labelled like the rows, so they are taken to be in the same order.")
+		copy(columnState[1:], counting(0, len(rows)))
+	}
+	for j, label := range columns {
+		if columnState[j+1] < 0 {
+			columnState[j+1], g.labels, g.lines = int32(len(g.labels)), append(g.labels, label), append(g.lines, 0)
+		}
+	}
+	g.states = len(g.labels)
+	g.hasRow, g.hasColumn = make([]bool, g.states), make([]bool, g.states)
+	for j := range columns {
+		g.hasColumn[columnState[j+1]] = true
+	}
+	for i := range rows {
+		g.hasRow[i] = true
+	}
+	if lone := slices.Index(g.hasColumn, false); lone >= 0 && g.states > len(rows) {
+		return g.errorf(g.lines[lone], "row %s has no column, and column %s has no row; spell the labels alike, or add a column of zeros",
+			table.Quote(rows[lone]), table.Quote(g.labels[len(rows)]))
+	}
+	g.move(rowState, columnState)
+	return nil
+}
+
+// match finds the row of each column: by its exact label, or else by another spelling of it.
+func (g *grid) match(columns []string, state []int32) (matched int) {
+	taken := make([]bool, len(g.labels))
+	for _, key := range []func(string) string{strings.Clone, keyOf} {
+		free := map[string]int32{}
+		for i, label := range g.labels {
+			if !taken[i] {
+				free[key(label)] = int32(i)
+			}
+		}
+		for j, label := range columns {
+			if i, ok := free[key(label)]; ok && state[j] < 0 && !taken[i] {
+				state[j], taken[i] = i, true
+				matched++
+			}
+		}
+	}
+	return matched
+}
+
+// isTotal reports whether the last of the rows or columns is named like a total, and is one.
+func (g *grid) isTotal(labels []string, index []int32) bool {
+	last := len(labels)
+	if last < 3 || !among(labels[last-1], "total totals sum all grandtotal rowsum rowtotal σ 合计 总计 合計 summe gesamt") {
+		return false
+	}
+	var total, others float64
+	for k, value := range g.values {
+		switch {
+		case g.from[k] == 0 || g.to[k] == 0:
+		case int(index[k]) == last:
+			total += value
+		default:
+			others += value
+		}
+	}
+	if !(math.Abs(total-others) <= mostSlack*total) {
+		return false
+	}
+	g.notef("%s holds totals, and was left out.", table.Quote(labels[last-1]))
+	return true
+}

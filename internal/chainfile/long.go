@@ -1,0 +1,210 @@
+package chainfile
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/carlo-mc/carlo/internal/table"
+)
+
+const (
+	idNames    = "id subject patient customer user person firm company issuer unit individual path sequence seq chain ptnum name"
+	timeNames  = "time t step date year month day week quarter period wave visit timestamp iteration"
+	stateNames = "state status rating"
+)
+
+// longColumns are the places of the columns of a long table; id and time may be -1.
+type longColumns struct {
+	id, time, state int
+	header          bool
+}
+
+// longColumns returns nil if the table is not a long one.
+func (d *observations) longColumns(headed bool, width int) (*longColumns, error) {
+	if d.Long != nil {
+		return d.askedColumns()
+	}
+	c := &longColumns{d.named(idNames), d.named(timeNames), d.named(stateNames), true}
+	if c.id < 0 {
+		c.id = slices.IndexFunc(d.rows[0], func(id int32) bool {
+			name := strings.ToLower(d.text(id))
+			return strings.HasSuffix(name, "_id") || strings.HasSuffix(name, " id") || strings.HasSuffix(d.text(id), "ID")
+		})
+	}
+	found := 0
+	for _, place := range []int{c.id, c.time, c.state} {
+		found += min(place+1, 1)
+	}
+	known := headed || c.state >= 0 || found > 1 // a state may well be called t
+	switch {
+	case found == 3 || known && c.state >= 0 && found == width:
+		return c, nil
+	case known && found == 2 && width == 3: // the third is the one that is left
+		for _, place := range []*int{&c.id, &c.time, &c.state} {
+			if *place < 0 {
+				*place = 3 - (c.id + c.time + c.state + 1)
+			}
+		}
+		return c, nil
+	case width == 2 && c.time >= 0 && headed:
+		return &longColumns{-1, c.time, 1 - c.time, true}, nil
+	case width == 3 && (d.Layout == Long || d.looksLong()):
+		_, isTime := parseTime(d.text(d.cell(0, 1)))
+		return &longColumns{0, 1, 2, !isTime}, nil
+	case d.Layout == Long || c.state >= 0 || found > 1:
+		return nil, d.errorf(0, "this looks like a long table, but its columns are unclear; name them, as in --columns id,time,state")
+	}
+	return nil, nil
+}
+
+func (d *observations) askedColumns() (*longColumns, error) {
+	if len(d.Long) != 3 || d.Long[2] == "" {
+		return nil, d.errorf(-1, "--columns takes three names, as in id,time,state; the first two may be empty")
+	}
+	places := [3]int{-1, -1, -1}
+	for k, name := range d.Long {
+		if name == "" {
+			continue
+		}
+		places[k] = slices.IndexFunc(d.rows[0], func(id int32) bool { return strings.EqualFold(d.text(id), strings.TrimSpace(name)) })
+		if places[k] < 0 {
+			return nil, d.errorf(0, "there is no column named %s", table.Quote(name))
+		}
+	}
+	return &longColumns{places[0], places[1], places[2], true}, nil
+}
+
+func (d *observations) cell(row, column int) int32 {
+	if column < 0 || column >= len(d.rows[row]) {
+		return missing
+	}
+	return d.rows[row][column]
+}
+
+// looksLong reports whether the first column has repeated ids and the second their distinct times.
+func (d *observations) looksLong() bool {
+	const sample = 10_000
+	pairs, ids := map[[2]int32]bool{}, map[int32]bool{}
+	for i := 1; i < min(len(d.rows), sample); i++ {
+		pair := [2]int32{d.cell(i, 0), d.cell(i, 1)}
+		if text := d.text(pair[1]); pairs[pair] || text == "" || !unicode.IsDigit(rune(text[0])) {
+			return false
+		}
+		pairs[pair], ids[pair[0]] = true, true
+	}
+	return len(pairs) > 3 && len(ids) < len(pairs)
+}
+
+type visit struct {
+	time           float64
+	id, state, row int32
+}
+
+// readLong sorts the rows by id and time.
+func (d *observations) readLong(c longColumns) ([][]int32, error) {
+	d.How = "a long table of id, time and state"
+	visits, times := make([]visit, 0, len(d.rows)), slices.Repeat([]float64{math.NaN()}, len(d.labels))
+	for i := range d.rows {
+		v, when := visit{float64(i), d.cell(i, c.id), d.cell(i, c.state), int32(i)}, d.cell(i, c.time)
+		switch {
+		case i == 0 && c.header:
+			continue
+		case c.id >= 0 && v.id == missing || c.time >= 0 && when == missing:
+			return nil, d.errorf(i, "the id or the time is missing")
+		case c.time < 0:
+		case math.IsNaN(times[when]):
+			var ok bool
+			if times[when], ok = parseTime(d.text(when)); !ok {
+				return nil, d.errorf(i, "the time %s is neither a number nor a date that begins with its year, such as 2024-01-31", table.Quote(d.text(when)))
+			}
+			fallthrough
+		default:
+			v.time = times[when]
+		}
+		visits = append(visits, v)
+	}
+	slices.SortFunc(visits, func(a, b visit) int {
+		if a.id != b.id {
+			return cmp.Compare(a.id, b.id)
+		}
+		return cmp.Compare(a.time, b.time)
+	})
+	longest := math.Inf(1)
+	if c.time >= 0 {
+		longest = d.longestStep(visits)
+	}
+	states, start, gaps := make([]int32, len(visits)), 0, 0
+	var sequences [][]int32
+	for k, v := range visits {
+		if states[k] = v.state; k == 0 {
+			continue
+		}
+		switch last := visits[k-1]; {
+		case last.id == v.id && last.time == v.time:
+			return nil, d.errorf(int(max(v.row, last.row)), "this id and time are also on line %d", d.lines[min(v.row, last.row)])
+		case last.id == v.id && v.time-last.time > longest:
+			gaps++
+			fallthrough
+		case last.id != v.id:
+			sequences, start = append(sequences, states[start:k]), k
+		}
+	}
+	if gaps > 0 {
+		d.notef("No move is counted across a gap in time, of which there are %d.", gaps)
+	}
+	return append(sequences, states[start:]), nil
+}
+
+// longestStep returns the longest time that is one step, and not a gap.
+func (d *observations) longestStep(visits []visit) float64 {
+	var steps []float64
+	for k := 1; k < len(visits); k++ {
+		if visits[k].id == visits[k-1].id {
+			steps = append(steps, visits[k].time-visits[k-1].time)
+		}
+	}
+	if len(steps) == 0 {
+		return math.Inf(1)
+	}
+	slices.Sort(steps)
+	usual := steps[(len(steps)-1)/2]
+	low, _ := slices.BinarySearch(steps, 0.85*usual) // months differ by less
+	high, _ := slices.BinarySearch(steps, 1.15*usual)
+	if 2*(high-low) < len(steps) {
+		d.notef("The times are unevenly spaced, so a step is from one observation to the next, whatever time it took.")
+		return math.Inf(1)
+	}
+	return 1.5 * usual
+}
+
+// parseTime reads a number, or a date that begins with its year as seconds.
+func parseTime(text string) (float64, bool) {
+	if x, size := table.ScanNumber([]byte(text)); size == len(text) {
+		if date, err := time.Parse("20060102", text); size == 8 && err == nil && date.Year() >= 1900 && date.Year() < 2200 {
+			return float64(date.Unix()) / 86400, true
+		}
+		return x, size > 0
+	}
+	if t, err := time.Parse(time.RFC3339Nano, strings.Replace(text, " ", "T", 1)); err == nil {
+		return float64(t.UnixMicro()) / 1e6, true
+	}
+	groups := strings.FieldsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
+	if len(groups) < 2 || len(groups) > 6 || len(groups[0]) != 4 {
+		return 0, false
+	}
+	parts := [6]int{1: 1, 2: 1}
+	for k, group := range groups {
+		parts[k], _ = strconv.Atoi(group) // digits; too many give the largest int
+	}
+	if strings.ContainsAny(text, "Qq") {
+		parts[1] *= 3
+	} else if strings.ContainsAny(text, "Ww") {
+		parts[1], parts[2] = 1, 7*parts[1]
+	}
+	return float64(time.Date(parts[0], time.Month(parts[1]), parts[2], parts[3], parts[4], parts[5], 0, time.UTC).Unix()), parts[1] <= 12
+}

@@ -1,0 +1,95 @@
+package chainfile
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/carlo-mc/carlo/internal/table"
+)
+
+// names numbers labels in the order in which they are first met.
+type names struct {
+	labels   []string
+	byText   map[string]int32
+	byNumber []int32    // for small whole numbers: 1 more than their place in labels, or 0
+	byByte   [256]int32 // likewise for labels of one byte
+}
+
+const smallNumber = 1 << 24
+
+func isSmall(x float64) bool { return x >= 0 && x < smallNumber && x == float64(int32(x)) }
+
+// ofNumber returns the label of a small whole number.
+func (n *names) ofNumber(x float64) int32 {
+	i := int(x)
+	if i >= len(n.byNumber) {
+		n.byNumber = append(n.byNumber, make([]int32, i+1-len(n.byNumber))...)
+	}
+	if n.byNumber[i] == 0 {
+		n.labels = append(n.labels, strconv.Itoa(i))
+		n.byNumber[i] = int32(len(n.labels))
+	}
+	return n.byNumber[i] - 1
+}
+
+// of returns the number of a label. 7, 07 and 7.0 are the same one.
+func (n *names) of(text []byte) int32 {
+	if len(text) == 1 && n.byByte[text[0]] > 0 {
+		return n.byByte[text[0]] - 1
+	}
+	if x, size := table.ScanNumber(text); size > 0 && size == len(text) && isSmall(x) {
+		return n.ofNumber(x)
+	}
+	text = table.Label(text)
+	id, ok := n.byText[string(text)]
+	if !ok {
+		if n.byText == nil {
+			n.byText = map[string]int32{}
+		}
+		id, n.labels = int32(len(n.labels)), append(n.labels, string(text))
+		n.byText[n.labels[id]] = id
+	}
+	if len(text) == 1 {
+		n.byByte[text[0]] = id + 1
+	}
+	return id
+}
+
+// renumber keeps only the labels in the lists, and puts them in numerical order if all are numbers.
+// Otherwise they are sorted as text, or stay in the order met. Negative entries are left alone.
+func (n *names) renumber(sortText bool, lists ...[]int32) (labels []string) {
+	rename := make([]int32, len(n.labels))
+	for _, list := range lists {
+		for _, id := range list {
+			if id >= 0 {
+				rename[id] = 1
+			}
+		}
+	}
+	var order []int32
+	values, numeric := make([]float64, len(n.labels)), true
+	for id, label := range n.labels {
+		if rename[id] == 1 {
+			x, size := table.ScanNumber([]byte(label))
+			order, values[id], numeric = append(order, int32(id)), x, numeric && size == len(label)
+		}
+	}
+	if numeric {
+		slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(values[a], values[b]) })
+	} else if sortText {
+		slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(n.labels[a], n.labels[b]) })
+	}
+	labels = make([]string, len(order))
+	for place, id := range order {
+		rename[id], labels[place] = int32(place), n.labels[id]
+	}
+	for _, list := range lists {
+		for k, id := range list {
+			if id >= 0 {
+				list[k] = rename[id]
+			}
+		}
+	}
+	return labels
+}

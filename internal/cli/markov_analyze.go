@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/carlo-mc/carlo/internal/chainfile"
+	"github.com/carlo-mc/carlo/markov"
+)
+
+// partNames are in the order of the bits of [markov.Parts].
+var partNames = []string{"structure", "stationary", "absorption", "passage", "gap", "mixing"}
+
+func analyzeCommand() *cobra.Command {
+	c := newCommand(&cobra.Command{
+		Use:     "analyze CHAIN",
+		Aliases: []string{"analyse"},
+		Short:   "Find a chain's classes, stationary distributions, absorption and mixing",
+		Long:    "Find a chain's classes, stationary distributions, absorption and mixing.\n\n" + chainForms,
+		Example: `  carlo markov analyze '0.9 0.1; 0.5 0.5'
+  carlo markov analyze ratings.csv --start BBB --steps 10
+  carlo markov analyze queue.mtx --only stationary -o stationary.csv`,
+		Args: arguments(1, 1, "a file or a matrix"),
+	}, withOutput|withThreads|withFormula)
+	in := c.chainFlags()
+	only := c.Flags().StringSlice("only", nil, "find just these `PARTS`, whatever they cost: "+oneOf(partNames))
+	start := c.Flags().String("start", "", "follow the chain from "+startUsage)
+	steps := c.countFlag("steps", "", 0, 1, "also give the distribution so many steps after the start")
+	reversed := c.Flags().String("reversed", "", "write the reversed chain to `FILE`, as CSV")
+	return c.runs(func(ctx context.Context, args []string) (*result, error) {
+		settings := markov.Settings{Steps: *steps}
+		for _, name := range *only {
+			k := slices.Index(partNames, strings.ToLower(strings.TrimSpace(name)))
+			if k < 0 {
+				return nil, badInputf("--only has %q, but expected %s", name, oneOf(partNames))
+			}
+			settings.Only |= 1 << k
+		}
+		out, separator, err := c.createTable(args[0])
+		var reversedOut *output
+		if err == nil && *reversed != "" {
+			reversedOut, err = c.create(*reversed, args[0])
+		}
+		if err != nil {
+			return nil, err
+		}
+		r, err := in.read(ctx, args[0], chainfile.ReadChain)
+		if err != nil {
+			return nil, err
+		}
+		if settings.Start, err = parseStart(r.Chain, *start); err != nil {
+			return nil, err
+		}
+		a, err := interruptible(ctx, func() (*markov.Analysis, error) { return markov.Analyze(ctx, r.Chain, settings) })
+		if errors.Is(err, markov.ErrTooLarge) {
+			return nil, badInput(err)
+		}
+		if err == nil && out != nil {
+			err = chainfile.WriteStates(out, a, separator)
+		}
+		if err == nil && reversedOut != nil {
+			err = writeReversed(ctx, reversedOut, r.Chain)
+		}
+		if err != nil {
+			return nil, err
+		}
+		page := analysisPage{a, r.How, *start, *steps}
+		found := &result{verdict: withReading(r, a.Verdict), print: page.print}
+		if c.json {
+			found.json = newAnalysisJSON(r, a)
+		}
+		return found, nil
+	})
+}
+
+func writeReversed(ctx context.Context, w io.Writer, chain *markov.Chain) error {
+	reversed, err := chain.Reversed(ctx)
+	if err != nil {
+		return badInput(err)
+	}
+	return chainfile.Write(w, reversed, nil, ',')
+}
+
+type analysisJSON struct {
+	readingJSON
+	Irreducible bool    `json:"irreducible"`
+	Ergodic     bool    `json:"ergodic"`
+	Period      *int    `json:"period"`
+	Classes     [][]int `json:"communicating_classes"`
+	Closed      [][]int `json:"recurrent_classes"`
+	Periods     []int   `json:"class_periods"`
+	Transient   []int   `json:"transient_states"`
+	Absorbing   []int   `json:"absorbing_states"`
+	*stationaryJSON
+	Probabilities   []numbers `json:"absorption_probabilities,omitempty"`
+	Steps           numbers   `json:"expected_steps_to_absorption,omitempty"`
+	AbsorptionError *number   `json:"absorption_error,omitempty"`
+	Passage         []numbers `json:"mean_first_passage_times,omitempty"`
+	Returns         numbers   `json:"mean_return_times,omitempty"`
+	Kemeny          *number   `json:"kemeny_constant,omitempty"`
+	Gap             *number   `json:"spectral_gap,omitempty"`
+	Mixing          *number   `json:"mixing_time,omitempty"`
+	After           numbers   `json:"after_steps,omitempty"`
+	LongRun         numbers   `json:"long_run,omitempty"`
+	Endings         numbers   `json:"class_probabilities,omitempty"`
+}
+
+type stationaryJSON struct {
+	Full       []numbers       `json:"stationary,omitempty"`
+	Within     []numbers       `json:"stationary_within_classes,omitempty"`
+	Error      number          `json:"stationary_error"`
+	Methods    []markov.Method `json:"methods"`
+	Reversible bool            `json:"reversible"`
+	Cycle      []int           `json:"unbalanced_cycle,omitempty"`
+}
+
+func newAnalysisJSON(r *chainfile.Reading, a *markov.Analysis) analysisJSON {
+	found := func(x float64) *number {
+		if math.IsNaN(x) {
+			return nil
+		}
+		return new(number(x))
+	}
+	j := analysisJSON{
+		readingJSON: newReadingJSON(r), Irreducible: a.Irreducible(), Ergodic: a.Ergodic(),
+		Transient: append([]int{}, a.Transient...), Absorbing: append([]int{}, a.Absorbing...),
+		Gap: found(a.SpectralGap), Mixing: found(a.MixingTime), After: a.After,
+	}
+	for _, class := range a.Classes {
+		if j.Classes = append(j.Classes, class.States); class.Closed {
+			j.Closed, j.Periods = append(j.Closed, class.States), append(j.Periods, class.Period)
+		}
+	}
+	if a.Irreducible() {
+		j.Period = &j.Periods[0]
+	}
+	if a.Stationary != nil {
+		j.stationaryJSON = newStationaryJSON(a)
+	}
+	if a.Absorption != nil {
+		j.Probabilities, j.Steps, j.AbsorptionError = tableJSON(a.Absorption.Probabilities), a.Absorption.Steps, found(a.Absorption.Error)
+	}
+	if a.Passage != nil {
+		j.Passage, j.Returns, j.Kemeny = tableJSON(a.Passage.Times), a.Passage.Returns, found(a.Passage.Kemeny)
+	}
+	if a.LongRun != nil {
+		j.LongRun, j.Endings = a.LongRun.P, a.LongRun.Weights
+	}
+	return j
+}
+
+func newStationaryJSON(a *markov.Analysis) *stationaryJSON {
+	const mostZeros = 1e7
+	n, j := a.Chain.Len(), &stationaryJSON{Error: number(a.StationaryError()), Reversible: a.Reversible(), Methods: methodsOf(a)}
+	for _, s := range a.Stationary {
+		if float64(len(a.Stationary)-1)*float64(n) > mostZeros {
+			j.Within = append(j.Within, s.P)
+		} else {
+			j.Full = append(j.Full, s.Full(n))
+		}
+		if j.Cycle == nil && s.Imbalance != nil {
+			j.Cycle = s.Imbalance.Cycle
+		}
+	}
+	return j
+}
+
+func methodsOf(a *markov.Analysis) (methods []markov.Method) {
+	for _, s := range a.Stationary {
+		if !slices.Contains(methods, s.Method) {
+			methods = append(methods, s.Method)
+		}
+	}
+	return methods
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/carlo-mc/carlo/internal/chainfile"
+	"github.com/carlo-mc/carlo/markov"
+)
+
+func simulateCommand() *cobra.Command {
+	c := newCommand(&cobra.Command{
+		Use:   "simulate CHAIN",
+		Short: "Draw paths of a chain, and estimate its stationary distribution from them",
+		Long:  "Draw paths of a chain, and estimate its stationary distribution from their visits.\n\n" + chainForms,
+		Example: `  carlo markov simulate '.2 .4 .4; .3 .1 .6; .7 .2 .1' --steps 1e6 --warmup 1000
+  carlo markov simulate weather.csv --start sunny --steps 365 --paths 100 -o years.csv`,
+		Args: arguments(1, 1, "a file or a matrix"),
+	}, withSeed|withThreads|withOutput|withFormula)
+	in := c.chainFlags()
+	start := c.Flags().String("start", "", "begin each path at "+startUsage+" (default the first state)")
+	steps := c.countFlag("steps", "n", 1e5, 1, "the steps to keep of each path")
+	warmup := c.countFlag("warmup", "", 0, 0, "the steps to drop before those")
+	paths := c.countFlag("paths", "", 1, 1, "how many paths to draw")
+	return c.runs(func(ctx context.Context, args []string) (*result, error) {
+		if float64(*steps)*float64(*paths) > 1<<53 {
+			return nil, badInputf("--steps times --paths is beyond the limit of 9e15")
+		}
+		out, separator, err := c.createTable(args[0])
+		if err != nil {
+			return nil, err
+		}
+		r, err := in.read(ctx, args[0], chainfile.ReadChain)
+		if err != nil {
+			return nil, err
+		}
+		s := markov.Simulation{Steps: *steps, Warmup: *warmup, Paths: *paths, Seed: c.seed}
+		if s.Start, err = parseStart(r.Chain, *start); err != nil {
+			return nil, err
+		}
+		s.Progress = func(done, total int) { c.progress("steps", done, total) }
+		finish := func() error { return nil }
+		if out != nil {
+			s.Keep, finish = chainfile.PathWriter(out, r.Chain, separator)
+		}
+		f, err := markov.Estimate(ctx, r.Chain, s)
+		if err != nil {
+			return nil, err
+		}
+		found := &result{verdict: withReading(r, f.Verdict), print: func(w io.Writer) { printFrequencies(w, r.How, s, f) }}
+		if c.json {
+			found.json = frequenciesJSON{newReadingJSON(r), s.Steps, s.Warmup, s.Paths, f.Visits, f.P, f.StdError, intervalsJSON(f.Low, f.High), f.Exact}
+		}
+		return found, finish()
+	})
+}
+
+type frequenciesJSON struct {
+	readingJSON
+	Steps       int       `json:"steps"`
+	Warmup      int       `json:"warmup"`
+	Paths       int       `json:"paths"`
+	Visits      int       `json:"visits"`
+	Frequencies numbers   `json:"frequencies"`
+	StdErrors   numbers   `json:"std_errors"`
+	Intervals   []numbers `json:"intervals"`
+	Exact       numbers   `json:"exact,omitempty"`
+}
+
+func intervalsJSON(low, high []float64) []numbers {
+	intervals := make([]numbers, len(low))
+	for i := range intervals {
+		intervals[i] = numbers{low[i], high[i]}
+	}
+	return intervals
+}
+
+// intervalCells shows an estimate and its 95% interval to the digits that the width warrants.
+func intervalCells(x, low, high float64) []string {
+	se := (high - low) / 4
+	return []string{rounded(x, se), rounded(low, se), rounded(high, se)}
+}
+
+func printFrequencies(w io.Writer, how string, s markov.Simulation, f *markov.Frequencies) {
+	chain := f.Chain
+	fmt.Fprintf(w, "%s, read as %s.\n", counted(chain.Len(), "state"), how)
+	fmt.Fprintf(w, "%s of %s, after a warm-up of %s.\n", counted(s.Paths, "path"), counted(s.Steps, "step"), counted(s.Warmup, "step"))
+	var opening []string
+	for _, state := range f.Opening[:min(len(f.Opening), s.Steps+1, shownStates)] {
+		opening = append(opening, chain.Label(int(state)))
+	}
+	if s.Steps >= shownStates {
+		opening = append(opening, "…")
+	}
+	indices, remark := shown(f.P, "most visited")
+	fmt.Fprintf(w, "Path: %s\n\nVisits%s:\n", harmless(strings.Join(opening, " ")), remark)
+	header, rows := []string{"state", "frequency", "95% from", "to"}, make([][]string, len(indices))
+	if f.Exact != nil {
+		header = append(header, "exact")
+	}
+	for r, i := range indices {
+		if rows[r] = append([]string{chain.Label(i)}, intervalCells(f.P[i], f.Low[i], f.High[i])...); f.Exact != nil {
+			rows[r] = append(rows[r], significant(f.Exact[i], 6))
+		}
+	}
+	printTable(w, header, rows)
+	fmt.Fprintln(w)
+}
