@@ -29,12 +29,13 @@ func (s *Summary) judge(t *draws.Table, findings []finding, l limits) {
 	var constants, heavy []int
 	for i, f := range findings {
 		role := t.Variables[i].Role
-		if f.fault == constant && s.Chains*s.Draws > 1 && (role == draws.Derived || role == draws.Unknown && moving) {
+		switch {
+		case f.fault == constant && s.Chains*s.Draws > 1 && (role == draws.Derived || role == draws.Unknown && moving):
 			constants = append(constants, i)
-		} else if f.fault != none {
+		case f.fault != none:
 			byFault[f.fault] = append(byFault[f.fault], i)
 			s.Variables[i].Suspect = true
-		} else if s.Variables[i].HeavyTailed {
+		case s.Variables[i].HeavyTailed:
 			heavy = append(heavy, i)
 		}
 	}

@@ -2,7 +2,7 @@
 //
 // [Summarise] gives each variable's mean, quantiles, Monte Carlo errors, effective sample sizes
 // and R-hat, and a [Verdict] on the whole table. The estimators are those of Vehtari, Gelman,
-// Simpson, Carpenter and Bürkner, "Rank-normalization, folding, and localization" (2021), on
+// Simpson, Carpenter and Bürkner (2021), on ranks and on
 // chains that are split in half. Results do not depend on the back end or the number of threads.
 package diag
 

@@ -63,10 +63,9 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func TestFormulasStayText(t *testing.T) {
-	for text, want := range map[string]string{"=A1": "'=A1", "-x": "'-x", "@a": "'@a", " +1": `"' +1"`, "a-b": "a-b", "b[1,2]": `"b[1,2]"`} {
-		if got := TextCell(text); got != want {
-			t.Errorf("%q is written %s, want %s", text, got, want)
-		}
+	var file strings.Builder
+	if err := Write(&file, normals(1, 1, "=A1", "-x", "a-b"), Settings{}); err != nil || !strings.HasPrefix(file.String(), "'=A1,'-x,a-b,") {
+		t.Errorf("got %s, %v", &file, err)
 	}
 }
 
@@ -132,6 +131,9 @@ func TestCmdStanPutsTheFirstIndexFastest(t *testing.T) {
 	}
 	if want := "\nlp__,m.1.1,m.2.1,m.1.2,m.2.2,part_2,x_y_2,x_y_3,x_y,v1_x\n"; !strings.Contains(file.String(), want) {
 		t.Errorf("got %s, want the header %s", &file, want)
+	}
+	if !strings.Contains(file.String(), "# num_warmup = 1\n") {
+		t.Error("cmdstanpy refuses a run with no warm-up")
 	}
 	if got, err := read(t, Options{}, file.String()); err != nil || !slices.Equal(got.Values("m[1,2]"), table.Chain(table.Values("m[1,2]"), 1)) {
 		t.Errorf("m[1,2] does not read back: %v", err)

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/table"
@@ -69,9 +68,7 @@ func (r *textReader) readHeader() (err error) {
 	r.headless = true
 	for j, name := range r.names {
 		r.headless = r.headless && (r.Cell(j).IsNumber() || name == "NA")
-		if looksLikeFormula(name) {
-			r.names[j] = strings.TrimPrefix(name, "'")
-		}
+		r.names[j] = string(table.Label([]byte(name)))
 	}
 	switch {
 	case r.headless && len(r.names) == 1:

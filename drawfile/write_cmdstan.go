@@ -15,7 +15,7 @@ import (
 type Run struct {
 	Model  string
 	Seed   uint64
-	Warmup int
+	Warmup int // written as at least 1, since cmdstanpy refuses 0
 }
 
 // WriteCmdStan writes one chain, counting from 0, as CmdStan's CSV, which cmdstanpy, cmdstanr and
@@ -45,7 +45,7 @@ func WriteCmdStan(w io.Writer, t *draws.Table, chain int, run Run) error {
 	text := newTextWriter(w, names, ',', 1)
 	first := &text.blocks[0].text
 	*first = fmt.Appendf(nil, cmdStanSettings+"%s%s",
-		identifier(cmp.Or(run.Model, "carlo")), t.Draws, run.Warmup, algorithm, chain+1, run.Seed, *first, adaptation)
+		identifier(cmp.Or(run.Model, "carlo")), t.Draws, max(1, run.Warmup), algorithm, chain+1, run.Seed, *first, adaptation)
 	if err := text.Write(values); err != nil {
 		return err
 	}

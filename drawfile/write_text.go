@@ -3,10 +3,10 @@ package drawfile
 import (
 	"io"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/carlo-mc/carlo/internal/decimal"
+	"github.com/carlo-mc/carlo/internal/table"
 )
 
 // A textWriter writes delimited text. Threads format blocks of rows, which are written in order.
@@ -30,30 +30,11 @@ func newTextWriter(w io.Writer, names []string, separator byte, threads int) *te
 	t := &textWriter{w: w, separator: separator, blocks: make([]textBlock, max(1, threads))}
 	var header []byte
 	for _, name := range names {
-		header = append(append(header, TextCell(name)...), separator)
+		header = append(append(header, table.TextCell(name)...), separator)
 	}
 	header[len(header)-1] = '\n'
 	t.blocks[0].text = header
 	return t
-}
-
-// formulaMarks begin the cells that a spreadsheet would run.
-const formulaMarks = "=+-@\t\r"
-
-// TextCell returns text as a cell of a CSV file. It is quoted if need be, and gets an apostrophe
-// in front if a spreadsheet would take it for a formula. [Read] undoes both.
-func TextCell(text string) string {
-	if looksLikeFormula(text) {
-		text = "'" + text
-	}
-	if text == "" || strings.ContainsAny(text, "\",;|#% \t\r\n") {
-		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-	}
-	return text
-}
-
-func looksLikeFormula(text string) bool {
-	return strings.IndexAny(strings.TrimLeft(text, "' "), formulaMarks) == 0
 }
 
 func (t *textWriter) Write(columns [][]float64) error {

@@ -100,7 +100,7 @@ func (c *column) add(rows int, levels []byte, e format.Encoding, data []byte) er
 
 // decode returns the values in the data, and perhaps some padding.
 func (c *column) decode(e format.Encoding, data []byte) ([]float64, error) {
-	if e == format.PlainDictionary || e == format.RLEDictionary {
+	if e == format.PlainDictionary || e == format.RLEDictionary { //nolint:staticcheck // older files use it
 		indices, err := new(rle.DictionaryEncoding).DecodeInt32(nil, data)
 		values := make([]float64, len(indices))
 		for i, index := range indices {
