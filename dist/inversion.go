@@ -102,9 +102,7 @@ func (d *Inverse) Quantile(p float64) float64 {
 	if !(0 <= p && p <= 1) {
 		return math.NaN()
 	}
-	x := [1]float64{p}
-	d.table.Transform(x[:])
-	return x[0]
+	return d.table.Quantile(p)
 }
 
 // CDF returns P(X ≤ x).
@@ -134,11 +132,11 @@ func (d *Inverse) Draw(r *rng.Stream) float64 { return d.Quantile(r.Float64()) }
 // Sampler returns a sampler whose draws are fixed by the state of r, which it advances.
 func (d *Inverse) Sampler(r *rng.Stream) *Sampler {
 	return d.recipe.sampler(r, func() *recipe {
-		// A piece fills one cache line, so plain Go reads it faster than gathers would. Taking many
-		// rows at once makes the pause for it cheap.
-		const rows = 16
+		// Taking many rows at once makes the pause for plain Go cheap.
+		const rows = 4
+		grid := d.table.Grid()
 		transform := &graph.Routine{Name: "quantile", Inputs: rows, Outputs: rows, New: func(int) func(in, out []float64) {
-			return func(in, out []float64) { d.table.Transform(out[:copy(out, in)]) }
+			return func(in, out []float64) { grid.Quantiles(out, in) }
 		}}
 		return newRecipe(1, func(a *density.Attempt) []graph.Value {
 			var u [rows]graph.Value

@@ -66,8 +66,7 @@ func (s *survey) bridgeGaps() bool {
 
 // continues reports whether a panel may go on past a probe.
 func (s *survey) continues(i int) bool {
-	_, pole := s.poles[s.probes[i].x]
-	return s.masses[i] >= negligible/100 && !pole && !s.breaks[s.probes[i].x]
+	return s.masses[i] >= negligible/100 && !s.breaks[i]
 }
 
 // measure integrates the density over a panel.
@@ -123,7 +122,7 @@ func (s *survey) enumerate(pieces []piece, start, end float64) ([]piece, error) 
 			return nil, s.badValue(ks[i])
 		}
 		if mass := scalar.Exp(log - s.logMass); mass > 0 {
-			pieces = append(pieces, piece{scale: mass, c: [degree + 1]float64{ks[i]}})
+			pieces = append(pieces, piece{scale: mass, c: polynomial{ks[i]}})
 		}
 	}
 	return pieces, nil

@@ -59,11 +59,12 @@ func checkInverse(t *testing.T, name string, table *Table, err error, cdf functi
 		return
 	}
 	us, xs, worst := levels(), levels(), 0.0
-	table.Transform(xs)
+	table.Grid().Quantiles(xs, us)
 	for i, x := range xs {
 		slack := math.Abs(x)*0x1p-50 + 1e-322
 		worst = max(worst, cdf(x-slack)-us[i], us[i]-cdf(x+slack))
-		if own, _ := table.CDF(x); i%16 == 0 {
+		if i%16 == 0 {
+			own, _ := table.CDF(x)
 			worst = max(worst, cdf(x-slack)-own, own-cdf(x+slack))
 		}
 	}

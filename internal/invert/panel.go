@@ -94,7 +94,7 @@ func (b *builder) cover(start, end float64) (err error) {
 // fit returns the piece for a panel, and its error over what is allowed.
 func (b *builder) fit(p *panel) (fitted piece, excess float64) {
 	start, end, mass := p.x[0], p.x[last], p.u[last]
-	fitted = piece{scale: mass, c: [degree + 1]float64{start, end - start}}
+	fitted = piece{scale: mass, c: polynomial{start, end - start}}
 	if middle := start + (end-start)/2; middle == start || middle == end {
 		fitted.c[0], fitted.c[1] = end, 0 // a CDF jumps here
 		return fitted, 0
@@ -119,7 +119,7 @@ func (b *builder) fit(p *panel) (fitted piece, excess float64) {
 	worst := p.doubt
 	for j := 1; j < last; j += 2 {
 		density := (p.u[j+1] - p.u[j-1]) / (p.x[j+1] - p.x[j-1])
-		worst = max(worst, math.Abs(fitted.at(t[j])-p.x[j])*density)
+		worst = max(worst, math.Abs(fitted.c.at(t[j])-p.x[j])*density)
 	}
 	// Far out in a tail, an error that is small beside the whole mass is not small enough.
 	allowed := max(min(b.tolerance/margin, mass/1000), b.floor)
@@ -127,7 +127,7 @@ func (b *builder) fit(p *panel) (fitted piece, excess float64) {
 }
 
 // throughEvenNodes returns the coefficients of the polynomial from t to x, by Newton's differences.
-func throughEvenNodes(t, x *nodes) (c [degree + 1]float64) {
+func throughEvenNodes(t, x *nodes) (c polynomial) {
 	for i := range c {
 		c[i] = x[2*i]
 	}

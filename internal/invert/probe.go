@@ -10,7 +10,7 @@ const (
 	nearest, farthest = 0x1p-1000, 0x1p1000 // distances from an anchor
 	// Between fineFrom and fineTo, probes are 1% of their distance from an anchor apart.
 	fineFrom, fineTo, fineStep = 0x1p-12, 0x1p40, 0.01
-	// evenSteps is the least number of steps between two finite anchors.
+	// evenSteps is the least number of steps across a finite range.
 	evenSteps = 4096
 	// On a shortRange, or within evenSteps of an anchor, every whole number is probed.
 	shortRange = 1 << 15
@@ -33,12 +33,13 @@ func (p *Problem) holds(x float64) bool { return p.Low <= x && x <= p.High && !m
 // ladder appends points that go from an anchor towards a limit, and stop short of it.
 func (p *Problem) ladder(xs []float64, anchor, limit, detail float64) []float64 {
 	direction, length := math.Copysign(1, limit-anchor), math.Abs(limit-anchor)
-	from, to, longest := fineFrom*min(1, length), fineTo, length/(evenSteps/2*detail)
+	from, to, longest := fineFrom*min(1, length), fineTo, (p.High/evenSteps-p.Low/evenSteps)/detail
 	if detail > 1 {
 		from, to = from/fineTo, to*fineTo
 	}
 	d := max(nearest, math.Abs(anchor)*0x1p-52)
-	if p.whole {
+	if longest = max(longest, d); p.whole {
+		longest = max(longest, 1)
 		for d = 1; d < length && (d < evenSteps || length < shortRange); d++ {
 			xs = append(xs, anchor+direction*d)
 		}
@@ -51,11 +52,10 @@ func (p *Problem) ladder(xs []float64, anchor, limit, detail float64) []float64 
 		} else if d < 0x1p-80 || d > 0x1p80 {
 			step = 15 * d
 		}
-		if p.whole {
-			d += max(1, min(step, longest))
-		} else {
-			d += min(step, max(longest, nearest))
+		if step > longest {
+			step = longest
 		}
+		d += step
 	}
 	return xs
 }

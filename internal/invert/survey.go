@@ -22,12 +22,12 @@ type survey struct {
 	masses  []float64 // rough shares of the mass, between each probe and the next
 	logMass float64
 	spread  float64          // roughly the interquartile range
-	breaks  map[float64]bool // peaks, where a panel should end
+	breaks  []bool           // for each probe, whether a panel must end there
 	poles   map[float64]pole // by their left edge
 }
 
 func newSurvey(p *Problem) (*survey, error) {
-	s := &survey{Problem: p, probes: p.search(1), breaks: map[float64]bool{}, poles: map[float64]pole{}}
+	s := &survey{Problem: p, probes: p.search(1), poles: map[float64]pole{}}
 	if !s.holdsMass() {
 		if i := slices.IndexFunc(s.probes, isBad); i >= 0 && p.Negative(s.probes[i].x) {
 			return nil, p.badValue(s.typical(i, 1))
@@ -41,11 +41,16 @@ func newSurvey(p *Problem) (*survey, error) {
 	}
 	peaks, taken := p.climb(s.probes)
 	s.probes = merge(s.probes, taken)
-	for _, peak := range peaks {
-		s.breaks[peak.x] = true
-	}
 	if err := s.findPoles(peaks); err != nil {
 		return nil, err
+	}
+	for left := range s.poles {
+		peaks = append(peaks, probe{x: left})
+	}
+	s.breaks = make([]bool, len(s.probes)+1)
+	for _, peak := range peaks {
+		i, _ := slices.BinarySearchFunc(s.probes, peak.x, byPlace)
+		s.breaks[i] = true
 	}
 	if s.weigh(); math.IsInf(s.logMass, -1) {
 		return nil, fmt.Errorf("%w: the density is positive only at single points", ErrNoMass)
@@ -61,7 +66,7 @@ func isPositive(p probe) bool { return p.y-p.y == 0 }
 
 func (s *survey) holdsMass() bool { return slices.ContainsFunc(s.probes, isPositive) }
 
-// weigh sets the rough masses, by the trapezium rule.
+// weigh sets the rough masses.
 func (s *survey) weigh() {
 	s.masses = make([]float64, len(s.probes))
 	top := math.Inf(-1)
@@ -78,7 +83,7 @@ func (s *survey) weigh() {
 	total := 0.0
 	for i, log := range s.masses {
 		if s.masses[i] = 0; log-top > -60 {
-			s.masses[i] = scalar.Exp(log - top)
+			s.masses[i] = roughExp(log - top)
 		}
 		total += s.masses[i]
 	}
@@ -112,8 +117,15 @@ func (s *survey) logCell(a, b probe) float64 {
 	if b.x-a.x < 0x1p-1022 || math.IsInf(log, -1) {
 		return math.Inf(-1)
 	}
-	// The bits of a positive number are nearly linear in its logarithm.
-	return log + (float64(math.Float64bits(b.x-a.x))/(1<<52)-1023)*math.Ln2
+	return log + roughLog(b.x-a.x)
+}
+
+// The bits of a positive number are linear in its logarithm, to within 6% of the number.
+func roughLog(x float64) float64 {
+	return float64(int64(math.Float64bits(x))-1023<<52) * (math.Ln2 / (1 << 52))
+}
+func roughExp(x float64) float64 {
+	return math.Float64frombits(uint64(int64(x*((1<<52)/math.Ln2)) + 1023<<52))
 }
 
 // share returns the share of the mass that the density at a probe would give over a width.

@@ -8,26 +8,28 @@ import (
 	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
-// A piece gives x as a polynomial in t = (u − start)·scale, from 0 to 1. It fills a cache line.
+// A piece gives x as a polynomial in t = (u − start)·scale, from 0 to 1.
 type piece struct {
 	start, scale float64
-	c            [degree + 1]float64
+	c            polynomial
 }
 
-func (p *piece) at(t float64) float64 {
-	c, square := &p.c, t*t
+type polynomial [degree + 1]float64
+
+func (c *polynomial) at(t float64) float64 {
+	square := t * t
 	return c[0] + t*(c[1]+t*c[2]+square*(c[3]+t*c[4]+square*c[5]))
 }
 
 // piece returns a piece that is not a polynomial, which its NaN gives away.
 func (p pole) piece(mass float64) piece {
-	return piece{scale: mass, c: [degree + 1]float64{min(p.at, p.at+p.reach), p.at, p.reach, 1 / p.power, degree: math.NaN()}}
+	return piece{scale: mass, c: polynomial{min(p.at, p.at+p.reach), p.at, p.reach, 1 / p.power, degree: math.NaN()}}
 }
 
-// exactly is at for any piece.
+// exactly returns x at t, for a polynomial or a pole.
 func (p *piece) exactly(t float64) float64 {
 	if !math.IsNaN(p.c[degree]) {
-		return p.at(t)
+		return p.c.at(t)
 	}
 	if p.c[2] < 0 {
 		t = 1 - t
@@ -35,18 +37,20 @@ func (p *piece) exactly(t float64) float64 {
 	return p.c[1] + p.c[2]*scalar.Pow(min(max(t, 0), 1), p.c[3])
 }
 
+func (p *piece) quantile(u float64) float64 { return p.exactly((u - p.start) * p.scale) }
+
 // A Table is a quantile function. It is safe for concurrent use.
 type Table struct {
 	// LogMass is the logarithm of the integral or sum of the function, or of the rise of a CDF.
 	LogMass float64
 	// Accuracy is the error in u. It exceeds [Tolerance] only for a function that could not be resolved.
 	Accuracy float64
-	// Low and High bound the points that hold mass.
-	Low, High float64
 
-	pieces []piece // the last one only marks the end
-	guide  []int32 // the piece at the start of each equal stretch of u
-	whole  bool
+	low, high float64 // bound the points that hold mass
+	pieces    []piece // the last one only marks the end
+	guide     []int32 // the piece at the start of each equal stretch of u
+	cells     float64 // the number of those stretches
+	whole     bool
 }
 
 func (b *builder) table() (*Table, error) {
@@ -71,11 +75,12 @@ func (b *builder) table() (*Table, error) {
 	}
 	t := &Table{
 		LogMass: scalar.Log(total), Accuracy: max(b.tolerance, b.doubt/total),
-		Low: kept[0].c[0], High: kept[len(kept)-1].exactly(1),
+		low: kept[0].c[0], high: kept[len(kept)-1].exactly(1),
 		pieces: append(kept, piece{start: 2}),
 		guide:  make([]int32, min(1<<bits.Len(uint(8*len(kept))), mostPieces)+1),
 	}
-	i, step := int32(0), 1/float64(len(t.guide)-1)
+	t.cells = float64(len(t.guide) - 1)
+	i, step := int32(0), 1/t.cells
 	for cell := range t.guide {
 		for t.pieces[i+1].start <= float64(cell)*step {
 			i++
@@ -85,26 +90,26 @@ func (b *builder) table() (*Table, error) {
 	return t, nil
 }
 
-// Transform replaces each u, from 0 to 1, with its quantile.
-func (t *Table) Transform(us []float64) {
-	pieces, guide, cells, low, high := t.pieces, t.guide, float64(len(t.guide)-1), t.Low, t.High
-	for k, u := range us {
-		i := int(guide[int(u*cells)])
-		for pieces[i+1].start < u {
-			i++
-		}
-		p := &pieces[i]
-		x := p.at((u - p.start) * p.scale)
-		if !(x >= low && x <= high) {
-			x = min(max(p.exactly((u-p.start)*p.scale), low), high)
-		}
-		us[k] = x
+// Quantile returns the quantile at u, from 0 to 1.
+func (t *Table) Quantile(u float64) float64 {
+	x := t.pieces[t.find(u)].quantile(u)
+	if x < t.low {
+		x = t.low
+	} else if x > t.high {
+		x = t.high
 	}
 	if t.whole {
-		for k, x := range us {
-			us[k] = math.Floor(x)
-		}
+		return math.Floor(x)
 	}
+	return x
+}
+
+func (t *Table) find(u float64) int32 {
+	i := t.guide[int(u*t.cells)]
+	for t.pieces[i+1].start < u {
+		i++
+	}
+	return i
 }
 
 // CDF returns the probability of a value up to x, and the density there, which is 0 at a jump.

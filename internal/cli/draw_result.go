@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/carlo-mc/carlo/dist"
+)
+
+type drawJSON struct {
+	Method    string             `json:"method"`
+	Draws     int                `json:"draws"`
+	Variables []drawVariableJSON `json:"variables"`
+	*inversionJSON
+	*rejectionJSON
+}
+
+type drawVariableJSON struct {
+	Name     string `json:"name"`
+	Mean     number `json:"mean"`
+	SD       number `json:"sd"`
+	MCSEMean number `json:"mcse_mean"`
+	Min      number `json:"min"`
+	Q5       number `json:"q5"`
+	Median   number `json:"median"`
+	Q95      number `json:"q95"`
+	Max      number `json:"max"`
+}
+
+type inversionJSON struct {
+	Searched numbers `json:"searched"`
+	Support  numbers `json:"support"`
+	LogMass  number  `json:"log_mass"`
+	Accuracy number  `json:"accuracy"`
+}
+
+type rejectionJSON struct {
+	Acceptance number `json:"acceptance_rate"`
+	Bound      number `json:"bound"`
+	LogBound   number `json:"log_bound"`
+	Unreached  number `json:"unreached_mass"`
+}
+
+func (r *drawRun) result() *result {
+	s := r.source
+	j, how := drawJSON{Method: "exact", Draws: r.done, Variables: r.variables()}, ""
+	if inverse, ok := s.distribution.(*dist.Inverse); ok {
+		low, high := inverse.Support()
+		j.Method, j.inversionJSON = "invert", &inversionJSON{s.searched[:], numbers{low, high}, number(inverse.LogMass()), number(inverse.Accuracy())}
+		how = fmt.Sprintf("Inverted to %.1g in probability. Searching %s to %s in steps of about 1%% found mass from %s to %s.\n", inverse.Accuracy(),
+			significant(s.searched[0], 6), significant(s.searched[1], 6), significant(low, 6), significant(high, 6))
+	} else if s.rejection != nil {
+		rate, logBound := float64(r.accepted)/float64(r.proposed), s.rejection.LogBound()
+		j.Method, j.rejectionJSON = "reject", &rejectionJSON{number(rate), number(math.Exp(logBound)), number(logBound), number(s.rejection.Unreached())}
+		bound := significant(math.Exp(logBound), 6)
+		if math.Abs(logBound) > 700 {
+			bound = "exp(" + significant(logBound, 9) + ")"
+		}
+		how = fmt.Sprintf("Acceptance rate %s, with a bound of %s.\n", rounded(rate, math.Sqrt(rate*(1-rate)/float64(r.proposed))), bound)
+	}
+	if r.overflowed > 0 {
+		s.verdict.Fail(fmt.Sprintf("The draws hold %s beyond the range of floating point.", counted(r.overflowed, "value")), "Truncate the distribution, or rescale it.")
+	}
+	if d, ok := s.distribution.(*dist.Univariate); ok && r.c.json && !(d.Variance() < math.Inf(1)) {
+		s.verdict.Notef("The distribution has no finite variance, so rely on the quantiles and not on the mean or sd.")
+	}
+	return &result{verdict: s.verdict, json: j, certain: true, print: func(w io.Writer) {
+		if !r.c.stdoutTaken {
+			fmt.Fprintf(w, "Wrote %s to %s.\n", counted(r.done, "draw"), harmless(r.c.output))
+		}
+		fmt.Fprint(w, how)
+	}}
+}
+
+func (r *drawRun) variables() []drawVariableJSON {
+	variables := make([]drawVariableJSON, len(r.moments))
+	for j, m := range r.moments {
+		q := r.workers[0].quantiles[j]
+		for _, w := range r.workers[1:] {
+			q.Merge(w.quantiles[j])
+		}
+		at := func(p float64) number { return number(q.At(p)) }
+		variables[j] = drawVariableJSON{
+			r.source.names[j], number(m.Mean), number(m.SD()), number(m.SD() / math.Sqrt(float64(m.Count))),
+			at(0), at(0.05), at(0.5), at(0.95), at(1),
+		}
+	}
+	return variables
+}
