@@ -82,9 +82,7 @@ func (c Cov) Check(x []graph.Value, require Require) {
 			}
 		}
 	}
-	if c.N > 0 { // a failure anywhere reaches the last pivot as NaN
-		require(cholesky(x, c.N)[len(x)-1].Greater(zero), "it is not positive definite")
-	}
+	require(linalg.IsFactor(linalg.Cholesky(square(x, c.N))), "it is not positive definite")
 }
 
 // CholeskyCorr is the set of Cholesky factors of correlation matrices of size N.

@@ -13,7 +13,7 @@ import (
 // A Rejection says why one point is impossible. Any other error of a run is a fault of the program.
 type Rejection struct{ Cause *syntax.Error }
 
-func (r *Rejection) Error() string { return r.Cause.Error() }
+func (r *Rejection) Error() string { return r.Cause.Summary() }
 func (r *Rejection) Unwrap() error { return r.Cause }
 
 // A run unwinds by panicking with a *Rejection, a *syntax.Error, a *value.Error or one of these.

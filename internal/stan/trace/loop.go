@@ -70,8 +70,8 @@ func (c *compiler) forEach(s *syntax.ForEach) stmt {
 	return func(m *machine) {
 		over := container(m)
 		turns, element := over.Len, over.Index
-		if over.Kind == value.Matrix && over.Arrays == 0 { // by columns
-			turns, element = over.Size, func(i int) value.Value { return over.Index(i % over.Len).Index(i / over.Len) }
+		if over.Kind == value.Matrix && over.Arrays == 0 { // by rows, as Stan's compiler does
+			turns, element = over.Size, func(i int) value.Value { return value.RealOf(over.Elems[i]) }
 		}
 		m.repeat(l, turns, func(turn int) graph.Cond {
 			m.frame[l.slot].Value = element(turn)
