@@ -19,7 +19,7 @@ type Function struct {
 	plain      func(x float64) float64 // if it is a Go function of one variable
 	logged     bool                    // plain gives the logarithm
 	value, log func(x []graph.Value) graph.Value
-	constants  []float64 // of a formula: they often mark where something happens
+	landmarks  []float64 // of a formula of one variable
 }
 
 // Func returns the function of one variable that f computes.
@@ -52,21 +52,10 @@ func Formula[F interface {
 }](formula F) Function {
 	value, log := formula.Graph(), formula.Log().Graph()
 	return Function{
-		dim: len(value.Graph().Inputs()), constants: constantsOf(value.Graph()),
+		dim: len(value.Graph().Inputs()), landmarks: landmarks(value),
 		value: func(x []graph.Value) graph.Value { return value.Apply(x...)[0] },
 		log:   func(x []graph.Value) graph.Value { return log.Apply(x...)[0] },
 	}
-}
-
-func constantsOf(g *graph.Graph) []float64 {
-	const most = 256
-	var constants []float64
-	for id := range graph.ID(g.Len()) {
-		if c, ok := g.Value(id).Number(); ok && c-c == 0 && len(constants) < most {
-			constants = append(constants, c, -c)
-		}
-	}
-	return constants
 }
 
 // Exp returns the function whose logarithm is f. Use it for a log density.

@@ -25,8 +25,8 @@ var (
 //
 // Making one starts with a search for the mass. That looks at the whole range of float64: at 4,096
 // even steps across a finite range; in steps of 1% of the distance from 0, from each end and from
-// each hint, for distances from 2⁻¹² to 2⁴⁰; and in doublings or more beyond. It also looks at each
-// number written in a formula, and closes in on every peak that it sees. A peak that is narrower
+// each hint, for distances from 2⁻¹² to 2⁴⁰; and in doublings or more beyond. It also looks wherever
+// a sum or comparison within a formula changes sign, and closes in on every peak that it sees. A peak that is narrower
 // than these steps may need a hint.
 type Inverse struct {
 	table     *invert.Table
@@ -44,7 +44,7 @@ func InvertDensity(f Function, low, high float64, hints ...float64) (*Inverse, e
 
 // InvertMass is [InvertDensity] for a mass function on the whole numbers from low to high.
 func InvertMass(f Function, low, high float64, hints ...float64) (*Inverse, error) {
-	return (&Inverse{density: &f, discrete: true}).build(invert.Mass, f, f.logs, math.Ceil(low), math.Floor(high), hints)
+	return (&Inverse{density: &f, discrete: true}).build(invert.Mass, f, f.logs, low, high, hints)
 }
 
 // InvertCDF returns the distribution with the given CDF, which may jump. If low or high cuts it
@@ -60,7 +60,9 @@ func (d *Inverse) build(method func(invert.Problem) (*invert.Table, error), f Fu
 	switch {
 	case f.dim != 1:
 		return nil, fmt.Errorf("inversion needs a function of one variable, not %d", f.dim)
-	case !(low < high || d.discrete && low-high == 0):
+	case d.discrete && !(math.Floor(high)-math.Ceil(low) >= 0):
+		return nil, fmt.Errorf("the range from %g to %g holds no whole number", low, high)
+	case !d.discrete && !(low < high):
 		return nil, fmt.Errorf("the range from %g to %g is empty", low, high)
 	case len(hints) > mostHints:
 		return nil, fmt.Errorf("there are %d hints, and the limit is %d", len(hints), mostHints)
@@ -72,7 +74,7 @@ func (d *Inverse) build(method func(invert.Problem) (*invert.Table, error), f Fu
 	}
 	table, err := method(invert.Problem{
 		Eval: evaluator(), Negative: func(x float64) bool { return f.negativeAt(x) },
-		Low: low, High: high, Hints: hints, Marks: f.constants,
+		Low: low, High: high, Hints: hints, Marks: f.landmarks,
 	})
 	if err != nil {
 		return nil, err

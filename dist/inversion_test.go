@@ -45,6 +45,7 @@ func TestInversionMatchesNamedDistributions(t *testing.T) {
 	}{
 		"uniform CDF":     {checked(dist.InvertCDF(typed("(x + 3)/6"), -3, 3)), checked(dist.NewUniform(-3, 3))},
 		"exponential CDF": {checked(dist.InvertCDF(dist.Func(func(x float64) float64 { return 1 - math.Exp(-2*x) }), 0, infinity)), checked(dist.NewExponential(2))},
+		"steps":           {checked(dist.InvertCDF(typed("floor(x)/6"), 1, 6)), checked(dist.NewDiscreteRange(1, 6))},
 		"Bernoulli":       {checked(dist.InvertMass(dist.Func(func(float64) float64 { return 0.5 }), 0, 1)), checked(dist.NewBernoulli(0.5))},
 		"Poisson":         {checked(dist.InvertMass(typed("2^k/tgamma(k + 1)"), 0, infinity)), checked(dist.NewPoisson(2))},
 		"overflowing":     {checked(dist.InvertDensity(typed("x^500*exp(-x)"), 0, infinity)), checked(dist.NewGamma(501, 1))},
@@ -59,13 +60,24 @@ func TestInversionMatchesNamedDistributions(t *testing.T) {
 			if got := c.got.Quantile(p); math.Abs(c.want.CDF(got)-c.want.CDF(x)) > 1e-10 {
 				t.Errorf("%s: quantile %v is %v, want %v", name, p, got, x)
 			}
-			if math.Abs(c.got.CDF(x)-c.want.CDF(x)) > 1e-10 || !(math.Abs(c.got.Prob(x)/c.want.Prob(x)-1) < 1e-5) {
+			if math.Abs(c.got.CDF(x)-c.want.CDF(x)) > 1e-10 || c.got.Discrete() == c.want.Discrete() && !(math.Abs(c.got.Prob(x)/c.want.Prob(x)-1) < 1e-5) {
 				t.Errorf("%s: at %v the CDF and density are %v and %v, want %v and %v", name, x, c.got.CDF(x), c.got.Prob(x), c.want.CDF(x), c.want.Prob(x))
 			}
 		}
 		draws := make([]float64, 50_000)
 		c.got.Sampler(rng.New(1)).Fill(draws)
 		checkFit(t, name, draws, c.want.CDF)
+	}
+}
+
+func TestInversionFindsNarrowPeaksOfAFormula(t *testing.T) {
+	for text, mass := range map[string]float64{
+		"1/(1 + x^2) + 100*exp(-(3*x - 3000.3)^2*1e4)":       math.Pi + math.SqrtPi/3,
+		"exp(-abs(x)) + 1e3*(abs(sqrt(abs(x)) - 50) < 1e-4)": 42,
+	} {
+		if got := math.Exp(checked(dist.InvertDensity(typed(text), -infinity, infinity)).LogMass()); math.Abs(got/mass-1) > 1e-9 {
+			t.Errorf("%s has the mass %v, want %v", text, got, mass)
+		}
 	}
 }
 

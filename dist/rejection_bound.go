@@ -87,7 +87,7 @@ func (r *Rejection) highestRatio(p *pilot, others []float64) (x []float64, logRa
 	if r.Dim() == 1 {
 		part := r.proposal.parts[0]
 		starts = append(starts, invert.Maxima(invert.Problem{
-			Eval: objective.eval, Low: max(r.low, part.low), High: min(r.high, part.high), Marks: r.target.constants,
+			Eval: objective.eval, Low: max(r.low, part.low), High: min(r.high, part.high), Marks: r.target.landmarks,
 		}, part.Discrete())...)
 	}
 	return evolve(objective, starts, r.proposal.discrete, p.stream)

@@ -32,7 +32,7 @@ func (r *Rejection) integrate() error {
 	}
 	problem := invert.Problem{
 		Eval: r.target.logs(), Negative: func(x float64) bool { return r.target.negativeAt(x) },
-		Low: max(r.low, part.low), High: min(r.high, part.high), Marks: r.target.constants,
+		Low: max(r.low, part.low), High: min(r.high, part.high), Marks: r.target.landmarks,
 	}
 	within, err := method(problem)
 	if err != nil {

@@ -56,6 +56,11 @@ func (p *Problem) rise() ([]probe, error) {
 	for i := range probes {
 		probes[i].y = clip(probes[i].y)
 	}
+	if before := math.Nextafter(p.Low, math.Inf(-1)); probes[0].x == p.Low && probes[0].y > wobble {
+		if y := p.at(before); y >= 0 && y < probes[0].y-wobble { // a jump at the end is within the range
+			probes = slices.Insert(probes, 0, probe{before, y})
+		}
+	}
 	first, final := probes[0].y, probes[len(probes)-1].y
 	switch {
 	case math.IsInf(p.Low, -1) && first > slight:
@@ -97,12 +102,17 @@ func (p *Problem) checkRise(probes []probe) error {
 		}
 	}
 	top := probes[0]
-	for _, q := range probes {
+	for i, q := range probes {
 		switch {
 		case math.IsNaN(q.y):
 			blame(q.x, func() error { return Invalidf("the CDF is undefined at %.6g", q.x) })
 		case q.y < top.y-wobble:
-			blame(q.x, func() error { return decreases(top, q) })
+			blame(q.x, func() error {
+				if earlier := probes[max(i-2*panelProbes, 0)]; earlier.y > top.y { // a longer fall is plainer
+					return decreases(earlier, q)
+				}
+				return decreases(top, q)
+			})
 			top = q
 		case q.y < -wobble || q.y > 1+wobble:
 			blame(q.x, func() error { return Invalidf("the CDF is %.10g at %.6g, outside 0 to 1", q.y, q.x) })

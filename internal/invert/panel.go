@@ -46,7 +46,7 @@ type builder struct {
 // cover adds the pieces of an interval.
 func (b *builder) cover(start, end float64) (err error) {
 	if b.panels++; b.panels > mostPanels || len(b.pieces) > mostPieces {
-		return fmt.Errorf("%w near %.6g", ErrRough, start)
+		return fmt.Errorf("%w near %.6g: it swings too often, or rounding makes it noisy", ErrRough, start)
 	}
 	if b.enumerate != nil && end-start < wide {
 		b.panels += int(end-start) / 64
