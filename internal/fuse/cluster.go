@@ -2,6 +2,7 @@ package fuse
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 )
@@ -171,6 +172,7 @@ const (
 	tokenValue
 	tokenMember
 	tokenSink
+	tokenUnit
 )
 
 func (p *partition) describe() {
@@ -209,6 +211,19 @@ func (d *description) node(id graph.ID, c int32) {
 	if d.g.Op(id) == graph.OpAffine {
 		weights, constant := d.g.Weights(id)
 		d.numbers = append(append(d.numbers, weights...), constant)
+		if int(c) < len(d.outputs) && id == d.clusters[c].root {
+			d.unitFactors(id, weights)
+		}
+	}
+}
+
+// unitFactors sets apart terms whose logarithms have weight ±1 from those that merged with a repeat,
+// since only a loop with one weight can multiply its factors.
+func (d *description) unitFactors(id graph.ID, weights []float64) {
+	for i, operand := range d.g.Operands(id) {
+		if f := d.g.Value(operand).Func(); f != nil && f.Factor != nil && math.Abs(weights[i]) == 1 {
+			d.token(tokenUnit, 2*i+int(max(weights[i], 0)))
+		}
 	}
 }
 

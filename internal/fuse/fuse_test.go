@@ -88,6 +88,12 @@ var models = map[string]model{
 			return vmath.Log1pExp(eta.Scale(float64(2*r.IntN(2) - 1))).Neg()
 		})
 	},
+	"logarithms": func(r *rand.Rand, x []graph.Value, n int) graph.Value {
+		return overRows(n, func(int) graph.Value {
+			z := x[0].Shift(r.NormFloat64()).Square()
+			return vmath.Log1p(z).Scale(-2.5).Add(vmath.Log(z.Scale(1e-200))).Add(vmath.LogSumExp(z, x[1]))
+		})
+	},
 	"wide poisson": func(r *rand.Rand, x []graph.Value, n int) graph.Value {
 		return overRows(n, func(int) graph.Value {
 			eta := predictor(r, x).Scale(0.1)

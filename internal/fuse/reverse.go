@@ -35,8 +35,7 @@ func (b *body) differentiate(forward *pass) (emitReverse func()) {
 	}
 	loads := b.tape(forward, gradient, firstSeed)
 	return func() {
-		p := b.newPass(true)
-		p.loads = loads
+		p := &pass{body: b, reversed: true, loads: loads}
 		accumulate(p)
 		p.finish()
 	}
@@ -78,7 +77,7 @@ func (b *body) tape(forward *pass, gradient []graph.Value, firstSeed int) map[gr
 
 	needed := make([]bool, g.Len())
 	for _, v := range gradient {
-		x, y := factors(v)
+		x, y := asProduct(v)
 		for _, factor := range [...]graph.Value{x, y} {
 			if factor.Graph() != nil {
 				needed[g.Node(factor)] = true

@@ -90,10 +90,18 @@ func (r *rewriter) rewrite(s *sum) {
 					r.set(at, result)
 				}
 			}
+		case isSquare(g, id) && isSharedQuotient(g, g.Operands(id)[0], uses):
+			x := r.operands(g.Operands(id)[0])
+			r.set(id, x[0].Mul(x[1].Inverse()).Square())
 		default:
 			r.set(id, g.Rebuild(id, r.operands(id)))
 		}
 	}
+}
+
+// isSharedQuotient reports whether a node divides by something whose inverse many can share.
+func isSharedQuotient(g *graph.Graph, id graph.ID, uses counts) bool {
+	return g.Op(id) == graph.OpDiv && uses[g.Operands(id)[1]] > 4 && g.Op(g.Operands(id)[1]) != graph.OpConst
 }
 
 func (r *rewriter) set(id graph.ID, v graph.Value) { r.images[id] = r.h.Node(v) }

@@ -24,18 +24,21 @@ const absent graph.ID = -1
 
 func (f factor) nodes() [3]graph.ID { return [3]graph.ID{f.times, f.over, f.scale} }
 
+func isSquare(g *graph.Graph, id graph.ID) bool {
+	return g.Op(id) == graph.OpMul && g.Operands(id)[0] == g.Operands(id)[1]
+}
+
 // matchSquare sees whether a leaf is factor·base².
 func matchSquare(g *graph.Graph, l weighted) (base weighted, f factor, ok bool) {
-	isSquare := func(id graph.ID) bool { return g.Op(id) == graph.OpMul && g.Operands(id)[0] == g.Operands(id)[1] }
 	f = factor{absent, absent, absent, l.weight < 0}
 	id := l.id
 	switch op, x := g.Op(id), g.Operands(id); {
-	case isSquare(id):
-	case op == graph.OpDiv && isSquare(x[0]):
+	case isSquare(g, id):
+	case op == graph.OpDiv && isSquare(g, x[0]):
 		id, f.over = x[0], x[1]
-	case op == graph.OpMul && isSquare(x[0]):
+	case op == graph.OpMul && isSquare(g, x[0]):
 		id, f.times = x[0], x[1]
-	case op == graph.OpMul && isSquare(x[1]):
+	case op == graph.OpMul && isSquare(g, x[1]):
 		id, f.times = x[1], x[0]
 	default:
 		return base, f, false

@@ -43,7 +43,7 @@ func (e *expander) expand(v Value) Value {
 	id := ID(v.bits)
 	var result Value
 	if op == OpApply {
-		result = v.Func().Expand(e.g.args(id))
+		result = v.Func().Expand(e.g.Args(id))
 	} else {
 		weights, constant := e.g.Weights(id)
 		result = Dot(Const(constant), len(weights), func(i int) (Value, Value) { return v.Operand(i), Const(weights[i]) })
@@ -52,8 +52,8 @@ func (e *expander) expand(v Value) Value {
 	return result
 }
 
-// args returns the operands of a node that has at most three.
-func (g *Graph) args(id ID) Args {
+// Args returns the operands of a node that has at most three.
+func (g *Graph) Args(id ID) Args {
 	var x Args
 	for i, operand := range g.Operands(id) {
 		x[i] = g.Value(operand)

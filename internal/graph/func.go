@@ -11,6 +11,8 @@ type Func struct {
 	Expand func(x Args) Value
 	// Partials returns the derivative by each argument, given the function's value y.
 	Partials func(x Args, y Value) Args
+	// Factor, if set, writes the function as rest + log(factor), with a factor from ½ to 2 or NaN.
+	Factor func(x Args) (rest, factor Value)
 	// Fold, if set, is a quicker way to the bits that Expand gives for numbers.
 	Fold func(x, y, z float64) float64
 }

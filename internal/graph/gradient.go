@@ -102,7 +102,7 @@ func (s *sweep) propagate(id ID, adjoint Value) {
 	case OpMax:
 		s.route(g.Value(ids[0]).Greater(g.Value(ids[1])), ids[0], ids[1], adjoint)
 	default:
-		for i, partial := range partials(g.Value(id), g.args(id)) {
+		for i, partial := range partials(g.Value(id), g.Args(id)) {
 			if partial != zero {
 				s.add(ids[i], adjoint, partial)
 			}

@@ -247,6 +247,9 @@ func (w *lowering) write(p pending) {
 		case first:
 			value = w.emit(opLoad, at)
 		}
+		if p.scaled {
+			value = w.emit(graph.OpMul, 0, value, w.value(p.operands[0], turn))
+		}
 		for i := 1; i < len(p.operands); i += 2 {
 			value = w.multiplyAdd(p.operands[i], p.operands[i+1], value, turn)
 		}

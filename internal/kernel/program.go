@@ -92,6 +92,7 @@ type write struct {
 	Address
 	start    graph.Value
 	stored   bool // if not, the products are added to what the address holds
+	scaled   bool // what the address holds is first multiplied by start
 	products [][2]graph.Value
 }
 
@@ -130,6 +131,11 @@ func (l *Loop) Store(a Address, v graph.Value) {
 func (l *Loop) Accumulate(a Address, x, y graph.Value) {
 	w := l.write(a)
 	w.products = append(w.products, [2]graph.Value{x, y})
+}
+
+// Multiply multiplies the row at the address by v, once a turn. It counts as accumulating.
+func (l *Loop) Multiply(a Address, v graph.Value) {
+	*l.write(a) = write{Address: a, start: v, scaled: true}
 }
 
 func (l *Loop) write(a Address) *write {

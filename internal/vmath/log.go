@@ -20,6 +20,8 @@ func init() {
 	asinhFunc = unary("Asinh", nil, asinh, func(x, _ value) value { return Hypot(x, one).Inverse() })
 	acoshFunc = unary("Acosh", nil, acosh, func(x, _ value) value { return x.Shift(-1).Sqrt().Mul(x.Shift(1).Sqrt()).Inverse() })
 	atanhFunc = unary("Atanh", nil, atanh, func(x, _ value) value { return oneMinusSquare(x).Inverse() })
+	logFunc.Factor = func(x graph.Args) (rest, factor value) { return factorLog(x[0]) }
+	log1pFunc.Factor = func(x graph.Args) (rest, factor value) { return factorLog(x[0].Shift(1)) }
 }
 
 // Log returns the natural logarithm. The logarithm of Exp(x) is x itself.
@@ -139,6 +141,12 @@ func logOfPositive(x, y value) value {
 }
 
 func log(x value) value { return logEdges(x, splitAnyLog(x).natural()) }
+
+// factorLog splits the logarithm into its whole powers of 2 and a factor near 1.
+func factorLog(x value) (rest, factor value) {
+	l := splitAnyLog(x)
+	return logEdges(x, l.k.Scale(math.Ln2)), l.f.Shift(1)
+}
 
 func log2(x value) value {
 	const high = 0x1.71547652b82fep+0

@@ -22,6 +22,8 @@ func init() {
 		byX := num(-1).Div(Expm1(gap(y, x)))
 		return byX, byX.Mul(Exp(gap(y, x))).Neg()
 	})
+	log1pExpFunc.Factor = func(x graph.Args) (rest, factor value) { return x[0].Max(zero), decay(unsigned(x[0])).Shift(1) }
+	logSumExpFunc.Factor = func(x graph.Args) (rest, factor value) { return x[0].Max(x[1]), decay(gap(x[0], x[1])).Shift(1) }
 }
 
 // Logit returns log(p/(1 − p)).
