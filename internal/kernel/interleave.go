@@ -30,8 +30,9 @@ func (b *block) interleaving(shape isa.Shape, vectors int) int {
 	}
 	for parts := min(vectors, 4); parts > 1; parts-- {
 		fits := parts*carried <= shape.Registers-spareRegisters && parts*(temporaries+carried) <= shape.Registers*5/4
-		spillsAnyway := parts == 2 && (!b.repeats || temporaries > shape.Registers)
-		if vectors%parts == 0 && (fits || spillsAnyway) {
+		// A long body waits on latency for longer than its spills would take.
+		long := parts == 2 && (!b.repeats || len(b.code)-b.body > 8*b.unroll*(carried+4))
+		if vectors%parts == 0 && (fits || long) {
 			return parts
 		}
 	}
