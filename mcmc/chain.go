@@ -45,6 +45,7 @@ type leg struct {
 	depth      int     // the greatest depth of a tree
 	acceptance float64 // what tuning aims at
 	gain       float64 // how hard each iteration corrects the step; 0 fixes it
+	finestCut  int     // of a step of NUTS that is too long for where it is; 0 cuts none
 	gradients  bool    // whether traces keep them
 }
 

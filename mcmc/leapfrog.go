@@ -25,6 +25,7 @@ type phaseLayout struct {
 	streams                              int
 	momentum, current                    int // the end that grows
 	far                                  int // the other end
+	previous                             int // the end before the last leapfrog, but for its log density
 	candidate, chosen                    int // the points drawn from the subtree and from the tree
 	sum                                  int // of the momenta of the subtree just completed
 	first                                int // the left sum of level 0
@@ -34,7 +35,8 @@ type phaseLayout struct {
 type phaseSpace struct {
 	phaseLayout
 	memory               rows
-	leftSums             []rows // for each level of the tree, the momenta of its left half
+	leftSums             []rows  // for each level of the tree, the momenta of its left half
+	keptEnds             [2]rows // of steps that are being cut; made when first needed
 	set                  selector
 	copier, swapper      *kernel.Machine
 	merger, refresher    *kernel.Machine
@@ -56,7 +58,7 @@ func newPhaseSpace(target Evaluator, dim, lanes int) *phaseSpace {
 	s.step, s.kinetic, s.initial, s.weight, s.turn = s.take(1), s.take(1), s.take(1), s.take(1), s.take(1)
 	s.streams = s.take(random.StateRows)
 	s.momentum, s.current = s.take(dim), s.take(s.pointRows+dim)
-	s.far = s.take(dim + s.pointRows)
+	s.far, s.previous = s.take(dim+s.pointRows), s.take(dim+s.pointRows)
 	s.sum, s.first = s.take(dim+1), s.take(dim)
 	s.candidate, s.chosen = s.take(s.pointRows+dim), s.take(s.pointRows+dim)
 	s.memory = newRows(s.rows, lanes)
@@ -126,7 +128,10 @@ func (s *phaseSpace) halfKick(p *kernel.Program, memory, entries kernel.Buffer) 
 func (s *phaseSpace) driftProgram() *kernel.Program {
 	p := kernel.NewProgram()
 	memory, entries := p.Argument(), p.Argument()
-	s.halfKick(p, memory, entries)
+	l, _ := s.halfKick(p, memory, entries)
+	for _, row := range []int{0, s.dim + rowPosition, s.dim + s.forceRow()} {
+		l.Store(memory.Each(s.previous+row, 1), l.Load(memory.Each(s.momentum+row, 1)))
+	}
 	s.metric.Shape.push(p, entries, place{memory, s.current + rowPosition}, place{memory, s.step}, place{memory, s.momentum})
 	return p
 }
@@ -145,6 +150,7 @@ func (s *phaseSpace) kickProgram() *kernel.Program {
 	const greatestGain = 600
 	l = p.Loop(1)
 	energy := l.Load(memory.At(s.kinetic)).Scale(0.5).Sub(l.Load(memory.At(s.current + rowLogDensity)))
+	l.Store(memory.At(s.previous+s.dim+rowEnergy), l.Load(memory.At(s.current+rowEnergy)))
 	l.Store(memory.At(s.current+rowEnergy), energy)
 	l.Store(memory.At(s.weight), vmath.Exp(l.Load(memory.At(s.initial)).Sub(energy).Min(graph.Const(greatestGain))))
 	return p
@@ -178,7 +184,8 @@ func (s *phaseSpace) refreshProgram() *kernel.Program {
 
 	l = p.Loop(1)
 	fresh = selected(p, l, set)
-	spread(l.Load(memory.At(s.kinetic)).Scale(0.5).Sub(l.Load(memory.At(s.chosen+rowLogDensity))), s.initial, s.chosen+rowEnergy)
+	energy := l.Load(memory.At(s.kinetic)).Scale(0.5).Sub(l.Load(memory.At(s.chosen + rowLogDensity)))
+	spread(energy, s.initial, s.chosen+rowEnergy, s.current+rowEnergy, s.far+s.dim+rowEnergy)
 	return p
 }
 
@@ -187,6 +194,23 @@ func (s *phaseSpace) from(row int) []float64 { return s.memory.values[row*s.memo
 func (s *phaseSpace) copyPoint(to, from int, lanes laneSet) {
 	if lanes != 0 {
 		s.copier.Run(s.pointRows+s.extraRows, s.set.of(lanes), s.from(to), s.from(from))
+	}
+}
+
+// keepEnd sets aside the end at the given row, in some lanes.
+func (s *phaseSpace) keepEnd(which, from int, lanes laneSet) {
+	if s.keptEnds[which].values == nil {
+		s.keptEnds[which] = newRows(s.dim+s.pointRows, s.memory.lanes)
+	}
+	if lanes != 0 {
+		s.copier.Run(s.dim+s.pointRows, s.set.of(lanes), s.keptEnds[which].values, s.from(from))
+	}
+}
+
+// restoreEnd makes an end that was set aside the one that grows.
+func (s *phaseSpace) restoreEnd(which int, lanes laneSet) {
+	if lanes != 0 {
+		s.copier.Run(s.dim+s.pointRows, s.set.of(lanes), s.from(s.momentum), s.keptEnds[which].values)
 	}
 }
 

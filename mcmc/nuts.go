@@ -18,13 +18,15 @@ const divergence = 1000
 // points of a tree are counted in binary: each carry joins two subtrees.
 type nuts struct {
 	*phaseSpace
-	leg    *leg
-	trees  [GroupSize]tree
-	count  [mostDepth + 1]laneSet // bit k of each lane's number of points
-	top    [mostDepth + 1]laneSet // the lanes whose tree is doubling from 2^k points
-	active laneSet                // growing a tree
-	ready  laneSet                // waiting to begin one
-	pace   pace
+	leg      *leg
+	trees    [GroupSize]tree
+	count    [mostDepth + 1]laneSet // bit k of each lane's number of points
+	top      [mostDepth + 1]laneSet // the lanes whose tree is doubling from 2^k points
+	active   laneSet                // growing a tree
+	ready    laneSet                // waiting to begin one
+	refining laneSet                // in the middle of a step that is being cut
+	tick     int
+	pace     pace
 }
 
 // A tree is the trajectory of one lane.
@@ -34,8 +36,10 @@ type tree struct {
 	random                rng.Stream
 	weight, subtreeWeight float64
 	acceptance            float64 // summed over the points
-	leapfrogs             int
-	iterations            int // since the last draw
+	points, began         int     // began is the tick
+	refinement            refinement
+	refined               bool // whether the step to the newest point was cut
+	iterations            int  // since the last draw
 	move                  move
 }
 
@@ -44,7 +48,7 @@ func newNUTS(target Evaluator, d Description, lanes int) *nuts {
 }
 
 func (n *nuts) advance(ctx context.Context, l *leg, chains []*chain) error {
-	n.leg, n.active, n.ready = l, 0, firstLanes(len(chains))
+	n.leg, n.active, n.refining, n.ready = l, 0, 0, firstLanes(len(chains))
 	for lane, c := range chains {
 		n.trees[lane] = tree{chain: c, trace: &c.trace}
 	}
@@ -58,8 +62,8 @@ func (n *nuts) advance(ctx context.Context, l *leg, chains []*chain) error {
 			n.begin()
 		}
 		if err = n.leapfrog(); err == nil {
-			n.weigh()
-			n.join()
+			n.tick++
+			n.join(n.weigh(n.refine()))
 			err = ctx.Err()
 		}
 	}
@@ -75,7 +79,7 @@ func (n *nuts) begin() {
 			t.chain.seed(&t.random, n.leg, len(t.trace.moves))
 		}
 		n.memory.seedLane(n.streams, lane, &t.random)
-		t.weight, t.subtreeWeight, t.acceptance, t.leapfrogs = 1, 0, 0, 0
+		t.weight, t.subtreeWeight, t.acceptance, t.points, t.began, t.refined = 1, 0, 0, 0, n.tick, false
 		steps[lane] = t.trace.steps[0]
 	}
 	n.refresh(n.ready)
@@ -89,30 +93,41 @@ func (n *nuts) begin() {
 }
 
 // weigh adds each new point to its subtree, whose candidate it replaces by its share of the weight.
-func (n *nuts) weigh() {
+// It returns the lanes that have not diverged.
+func (n *nuts) weigh(arrived laneSet) laneSet {
 	initial, energy, weights := n.memory.row(n.initial), n.memory.row(n.current+rowEnergy), n.memory.row(n.weight)
 	var taken laneSet
-	for lane := range n.active.all {
+	for lane := range arrived.all {
 		t, w := &n.trees[lane], weights[lane]
-		t.leapfrogs++
 		if rise := energy[lane] - initial[lane]; !(rise < divergence && finite(rise)) {
-			if t.move.divergent = true; math.IsNaN(n.logDensity[lane]) {
-				t.trace.noteUndefined(n.position, lane)
-			}
-			n.finish(lane)
+			n.diverge(lane)
 			continue
 		}
-		t.acceptance += min(w, 1)
+		if t.points++; !t.refined { // to tuning, a step that had to be cut was too long
+			t.acceptance += min(w, 1)
+		}
+		t.refined = false
 		t.subtreeWeight += w
 		taken |= laneIf(t.random.Float64()*t.subtreeWeight <= w, lane)
 	}
 	n.copyPoint(n.candidate, n.current, taken)
+	return arrived & n.active
+}
+
+func (n *nuts) diverge(lane int) {
+	t := &n.trees[lane]
+	if math.IsNaN(n.logDensity[lane]) {
+		t.trace.noteUndefined(n.position, lane)
+	}
+	t.move.divergent = true
+	t.points++
+	n.finish(lane)
 }
 
 // join merges the subtrees that the new points complete, and ends the trees that have turned.
-func (n *nuts) join() {
+func (n *nuts) join(arrived laneSet) {
 	var accepted, ended, reversed laneSet
-	for level, carry := 0, n.active; carry != 0; level++ {
+	for level, carry := 0, arrived; carry != 0; level++ {
 		turns := n.merge(level, carry&^n.count[level])
 		n.count[level] ^= carry
 		carry &^= n.count[level]
@@ -149,15 +164,15 @@ func (n *nuts) join() {
 // finish ends the iteration of a lane at its chosen point.
 func (n *nuts) finish(lane int) {
 	t, l := &n.trees[lane], n.leg
-	n.active &^= 1 << lane
+	n.active, n.refining = n.active&^(1<<lane), n.refining&^(1<<lane)
 	n.memory.row(n.step)[lane] = math.NaN() // makes the lane idle
-	n.pace.observe(t.leapfrogs)
-	acceptance := t.acceptance / float64(t.leapfrogs)
+	n.pace.observe(n.tick - t.began)
+	acceptance := t.acceptance / float64(t.points)
 	if l.gain > 0 {
 		t.trace.steps[0] = nudged(t.trace.steps[0], acceptance, l)
 	}
 	t.move.acceptance += acceptance
-	t.move.evaluations += t.leapfrogs
+	t.move.evaluations += n.tick - t.began
 	if t.iterations++; t.iterations == l.thin {
 		n.record(lane)
 	}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/carlo-mc/carlo/diag"
+	"github.com/carlo-mc/carlo/draws"
 )
 
 // A run with no fixed size stops at this many draws over all chains, unless its ESS needs more,
@@ -61,9 +62,6 @@ func (r *Run) review(ctx context.Context) error {
 		return nil
 	}
 	ess := s.glance()
-	if s.shortenStep(ess) {
-		return nil
-	}
 	share := ess / float64(s.ESS)
 	if share > 0.9 { // it is worth summarising
 		if err := s.summarise(ctx, r.settings.Threads); err != nil {
@@ -71,7 +69,7 @@ func (r *Run) review(ctx context.Context) error {
 		}
 		if _, ess = s.leastESS(); ess < float64(s.ESS) {
 			share = ess / float64(s.ESS)
-		} else if share = 0.6; s.summary.Verdict.OK() || s.divergesOften(ess) || s.Doubts >= mostDoubts {
+		} else if share = 0.6; s.summary.Verdict.OK() && s.errorsAreKnown() || s.divergesOften(ess) || s.Doubts >= mostDoubts {
 			s.Finished = true
 			return nil
 		} else {
@@ -79,15 +77,36 @@ func (r *Run) review(ctx context.Context) error {
 		}
 	}
 	needed := 1.15 * float64(s.Goal) / share
-	hopeless := s.Goal >= 4*s.Least && (needed > 4*float64(s.drawCap()) || s.divergesOften(4*ess))
+	hopeless := s.Goal >= 4*s.Least && (needed > 4*float64(s.drawCap()) || s.divergesOften(4*ess)) ||
+		s.Groups[0].Separate && ess < float64(4*s.Job.Chains)
 	if s.Finished = s.Goal >= s.drawCap() || hopeless; !s.Finished {
 		s.Goal, s.summary = min(s.drawCap(), int(clamp(needed, 1.2*float64(s.Goal)+1, 4*float64(s.Goal)))), nil
 	}
 	return nil
 }
 
-// mostDoubts limits how often a run that has its ESS is doubled for the sake of the verdict.
+// mostDoubts limits how often a run that has its ESS is doubled for the sake of the verdict or its errors.
 const mostDoubts = 3
+
+// errorsAreKnown reports whether the standard deviations, and so the errors of the means, are good
+// to a few per cent. In a long tail they are not, and a mean may be further off than its error says.
+func (s *State) errorsAreKnown() bool {
+	limit := 0.045 * math.Sqrt(max(1, defaultESS/float64(s.ESS)))
+	for i, v := range s.summary.Variables {
+		if s.Job.Variables[i].Role != Derived && v.MCSESD > limit*v.SD {
+			return false
+		}
+	}
+	return true
+}
+
+// divergesOften weighs divergences against effective draws as well as transitions. A region that
+// slow chains seldom reach, and cannot enter, biases them by more than its share of transitions.
+func (s *State) divergesOften(ess float64) bool {
+	t := s.draws()
+	divergences := int(floats.Sum(t.Values(draws.Divergent)))
+	return diag.TooManyDivergences(divergences, int(min(4*ess, float64(t.Chains*t.Draws*s.Thin))))
+}
 
 // glance returns the least ESS among the few variables whose chains' means differ most, which
 // spares a full summary of draws that are plainly too few.

@@ -165,7 +165,7 @@ func (r *Run) sample(ctx context.Context) error {
 	var stints []stint
 	for _, g := range s.Groups {
 		if g.Kept < end {
-			l := &leg{seed: j.Seed, first: g.Dropped + g.Kept, draws: end - g.Kept, thin: s.Thin, metric: g.Metric, depth: j.MaxDepth}
+			l := &leg{seed: j.Seed, first: g.Dropped + g.Kept, draws: end - g.Kept, thin: s.Thin, metric: g.Metric, depth: j.MaxDepth, finestCut: g.FinestCut}
 			stints = append(stints, stint{g, l, sheet{s.Table, s.Groups[0].Chains[0].Number, g.Kept}})
 		}
 	}

@@ -101,31 +101,29 @@ func (g *group) scaleSteps(factor float64) {
 }
 
 // steadyStep corrects the step of NUTS after a window in which it was fixed, and reports whether
-// it was about right. A chain that struggles with the common step has a shorter one while it does.
-func (g *group) steadyStep() bool {
-	var acceptances []float64
+// it was about right.
+func (g *group) steadyStep(aim float64) bool {
+	rejected, count := 0.0, 0.0
 	for _, c := range g.Chains {
-		sum := 0.0
 		for _, m := range c.trace.moves {
-			sum += m.acceptance
-		}
-		acceptances = append(acceptances, sum/float64(len(c.trace.moves)))
-	}
-	usual, common := median(slices.Clone(acceptances)), g.medianStep(0)
-	steady, sum, count := true, 0.0, 0.0
-	for k, a := range acceptances {
-		switch step := &g.Chains[k].Steps[0]; {
-		case a < usual/3:
-			*step, steady = *step/2, false
-		case *step < common && a > usual:
-			*step = min(2**step, common)
-		default:
-			sum, count = sum+a, count+1
+			rejected, count = rejected+1-m.acceptance, count+1
 		}
 	}
 	// The share that is rejected grows as the square or the cube of the step.
-	ratio := clamp((1-g.Aim)/(1-min(sum/count, 1)), 0.1, 3)
+	ratio := clamp((1-aim)*count/max(rejected, 0), 0.1, 3)
 	fourthRoot := math.Sqrt(math.Sqrt(ratio))
 	g.scaleSteps(fourthRoot * math.Sqrt(fourthRoot))
-	return steady && ratio > 0.7 && ratio < 1.6
+	return ratio > 0.7 && ratio < 1.6
+}
+
+// divergences counts those of the last leg.
+func (g *group) divergences() (n int) {
+	for _, c := range g.Chains {
+		for _, m := range c.trace.moves {
+			if m.divergent {
+				n++
+			}
+		}
+	}
+	return n
 }

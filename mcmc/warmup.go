@@ -18,10 +18,11 @@ type group struct {
 	Windows     int     // those so far in this stage
 	Iterations  int     // of warm-up
 	Dropped     int     // the draws of warm-up, after which kept ones are numbered
-	Aim         float64 // the acceptance
 	Correlation float64 // of successive iterations, in the slowest coordinate
 	Effort      float64 // evaluations of the density in an iteration of a chain, lately
 	Agreed      bool    // whether the chains did so before warm-up ended
+	Separate    bool    // or whether it ended because they never would
+	FinestCut   int     // of a step of NUTS
 	Restarted   []int   // the chains that were moved out of regions of negligible mass
 	Evaluations int     // of the density, over all chains and stages
 	Kept        int     // draws of each chain
@@ -50,7 +51,7 @@ const (
 
 func (g *group) beginWarmup(j *job) {
 	s := j.schedule()
-	g.Stage, g.Window, g.Aim = exploring, s.first, s.acceptance
+	g.Stage, g.Window = exploring, s.first
 	if j.Warmup == NoWarmup {
 		g.Stage = sampling
 	}
@@ -77,7 +78,7 @@ func (g *group) nextWindow(j *job) *leg {
 			iterations = left
 		}
 	}
-	l := &leg{seed: j.Seed, first: g.Dropped, metric: g.Metric, depth: j.MaxDepth, acceptance: g.Aim}
+	l := &leg{seed: j.Seed, first: g.Dropped, metric: g.Metric, depth: j.MaxDepth, acceptance: s.acceptance, finestCut: g.FinestCut}
 	l.thin = max(1, (iterations+s.records*parts/2)/(s.records*parts))
 	l.draws = iterations / l.thin
 	if j.tuned() && (g.Stage == exploring || j.Method != NUTS) {
@@ -113,7 +114,8 @@ func (g *group) explore(j *job, l *leg, m multiplier) {
 		c := w.compare()
 		g.Agreed, g.Correlation = c.agree() && g.Window >= s.least, c.perIteration(l)
 		level := g.rescue(j, w)
-		done = g.Agreed || level && c.separate(w.length)
+		g.Separate = level && c.separate(w.length)
+		done = g.Agreed || g.Separate
 		if j.tuned() {
 			g.refit(j, w, fitter{m, gradientCost(j.Description), rng.New(j.Seed, g.Chains[0].key(l.first, forMetric))}, level)
 		}
@@ -123,7 +125,7 @@ func (g *group) explore(j *job, l *leg, m multiplier) {
 		case level:
 			g.Window += g.Window / 2
 		default:
-			g.Window += (g.Window + 4) / 8
+			g.Window += max(1, g.Window*min(g.Windows, 24)/64)
 		}
 	}
 	if j.Warmup > 0 {
@@ -135,8 +137,8 @@ func (g *group) explore(j *job, l *leg, m multiplier) {
 		return
 	}
 	g.Stage, g.Window, g.Windows = closing, s.closing, 0
-	if j.Method == NUTS && g.divergences() > 0 {
-		g.Window = j.watch()
+	if j.tuned() {
+		g.FinestCut = finestCut
 	}
 	if g.poolSteps(); !j.tuned() || g.Iterations == j.Warmup {
 		g.Stage = sampling
@@ -162,14 +164,11 @@ func (g *group) close(j *job, l *leg) {
 	steady := true
 	if j.Method != NUTS {
 		g.poolSteps()
-	} else if steady = g.steadyStep(); g.divergences() > 1 {
-		// Divergences persist if they come with a step that is about right, in a long window.
-		if steady && g.Window >= j.watch() {
-			steady = !g.aimHigher()
-		} else {
-			steady = false
+	} else {
+		steady = g.steadyStep(l.acceptance)
+		if 20*g.divergences() > l.draws*l.thin*len(g.Chains) { // there are walls, and fine cuts are wasted on them
+			g.FinestCut = wallCut
 		}
-		g.Window = max(g.Window, j.watch())
 	}
 	if parts := segmentsInChain(len(g.Chains)); j.Method == NUTS && l.draws >= 4*parts {
 		// The final metric may mix better than the last one did, and the less of two estimates
@@ -181,8 +180,6 @@ func (g *group) close(j *job, l *leg) {
 		steady = g.Iterations >= j.Warmup
 	}
 	if steady || j.Warmup == 0 && g.Windows >= mostWindows {
-		if g.Stage = sampling; g.Agreed { // one short step would keep the other lanes waiting
-			g.poolSteps()
-		}
+		g.Stage = sampling
 	}
 }

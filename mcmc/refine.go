@@ -1,0 +1,104 @@
+package mcmc
+
+import "math"
+
+// Where the target narrows, as in a funnel, the tuned step is too long. A step over which the
+// energy varies too much is therefore taken again as 2, 4, 8… shorter leapfrogs, until it holds.
+// The chain stays reversible only if the way back would be cut the same, so each coarser cut is
+// then tried from the far end; if one of those holds, the tree ends. This is the idea of WALNUTS
+// (Bou-Rabee, Carpenter, Kleppe and Liu, 2025). A step that holds at once costs nothing extra.
+
+const (
+	finestCut = 10 // a step is cut into at most 2^finestCut leapfrogs
+	wallCut   = 3  // from this cut on, a point with no density is a wall, which no cut will pass
+)
+
+// tolerance is how much the energy may vary over a step. It grows with the cut, so that a jump in
+// the density, which no cut makes smaller, is crossed in the end.
+func tolerance(cut int) float64 { return 3 + 1.5*float64(cut) }
+
+// A refinement is the progress of one lane through a step that is being cut.
+type refinement struct {
+	step      float64 // the whole, with its direction
+	cut       int     // of the way forward
+	back      int     // the cut that is being tried on the way back, or −1
+	left      int     // leapfrogs of the present try
+	low, high float64 // its least and greatest energy
+	energies  [2]float64
+	weight    float64 // of the point that the way forward reached
+}
+
+// The two ends of a step that is being cut.
+const (
+	stepStart = iota
+	stepEnd
+)
+
+// refine looks at the leapfrog that each lane has just taken, and returns the lanes that have
+// thereby completed a step. It ends the trees that cannot go on.
+func (n *nuts) refine() (arrived laneSet) {
+	energy, earlier := n.memory.row(n.current+rowEnergy), n.memory.row(n.previous+n.dim+rowEnergy)
+	var broken laneSet
+	for lane, e := range energy {
+		broken |= laneIf(!(math.Abs(e-earlier[lane]) <= tolerance(0)), lane)
+	}
+	if broken &= n.active &^ n.refining; n.leg.finestCut == 0 || broken|n.refining == 0 {
+		return n.active
+	}
+	steps := n.memory.row(n.step)
+	for lane := range broken.all {
+		n.trees[lane].refinement = refinement{step: steps[lane], back: -1, low: math.NaN(), energies: [2]float64{earlier[lane]}}
+		n.trees[lane].refined = true
+	}
+	n.keepEnd(stepStart, n.previous, broken)
+	n.refining |= broken
+	var reached laneSet
+	var restarts [2]laneSet
+	for lane := range n.refining.all {
+		n.pursue(lane, &reached, &restarts)
+	}
+	n.keepEnd(stepEnd, n.momentum, reached)
+	n.restoreEnd(stepStart, restarts[stepStart])
+	n.restoreEnd(stepEnd, restarts[stepEnd]&^reached)
+	return n.active &^ n.refining
+}
+
+// pursue decides what a refining lane does next. It adds the lane to reached if the way forward
+// has held, and to one of restarts if it must go back to that end of its step.
+func (n *nuts) pursue(lane int, reached *laneSet, restarts *[2]laneSet) {
+	t, bit := &n.trees[lane], laneSet(1)<<lane
+	r, energy := &t.refinement, n.memory.row(n.current + rowEnergy)[lane]
+	r.low, r.high = min(r.low, energy), max(r.high, energy)
+	forward, tried := r.back < 0, r.back
+	if forward {
+		tried = r.cut
+	}
+	holds, wall := r.high-r.low <= tolerance(tried), tried >= wallCut && !finite(n.logDensity[lane])
+	try := func(from, cut int, direction float64) {
+		restarts[from] |= bit
+		r.left, r.low, r.high = 1<<cut, r.energies[from], r.energies[from]
+		n.memory.row(n.step)[lane] = direction * r.step / float64(r.left)
+	}
+	switch r.left--; {
+	case holds && r.left > 0:
+	case holds && forward:
+		*reached |= bit
+		r.energies[stepEnd], r.weight, r.back = energy, n.memory.row(n.weight)[lane], 0
+		try(stepEnd, r.back, -1)
+	case forward && (r.cut == n.leg.finestCut || wall):
+		n.diverge(lane)
+	case forward:
+		r.cut++
+		try(stepStart, r.cut, 1)
+	case holds || wall: // the way back would be cut otherwise
+		t.points++
+		n.finish(lane)
+	case r.back+1 < r.cut:
+		r.back++
+		try(stepEnd, r.back, -1)
+	default:
+		try(stepEnd, 0, 1)
+		n.memory.row(n.weight)[lane] = r.weight
+		n.refining &^= bit
+	}
+}
