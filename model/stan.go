@@ -79,5 +79,6 @@ func (p *Program) Bind(ctx context.Context, data Data, o Options) (*Posterior, e
 			return nil, err
 		}
 	}
+	m.Compact()
 	return posterior, nil
 }

@@ -153,3 +153,13 @@ func TestGradientAllocatesNothing(t *testing.T) {
 		t.Errorf("%v allocations", n)
 	}
 }
+
+func TestLargeDataStillExplainsARejection(t *testing.T) {
+	y := make([]float64, 70_000)
+	y[len(y)-1] = 3
+	program := must(model.Compile("m.stan", `data { vector[70000] y; } parameters { real x; } model { if (x < max(y)) reject(max(y)); }`))(t)
+	p := must(program.Bind(t.Context(), must(model.NewData(map[string]any{"y": y}))(t), model.Options{}))(t)
+	if err := p.Explain([]float64{0}); err == nil || !strings.HasSuffix(err.Error(), ": 3") {
+		t.Errorf("got %v", err)
+	}
+}

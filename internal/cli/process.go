@@ -6,18 +6,28 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"syscall"
 	"time"
 )
 
-// delayCollection puts off the first garbage collection until the heap reaches 64 MB, which most
-// runs never do. After that the collector works as usual.
-func delayCollection() {
+// paceCollection puts off the first garbage collection until the heap reaches 64 MB, which most
+// runs never do. After that the heap may double between collections, but a large one grows by less:
+// it is mostly numbers, which cost nothing to scan.
+func paceCollection() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(1600) // of the runtime's least goal, 4 MB
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	debug.SetGCPercent(1600) // of the runtime's least goal, 4 MB
+	var afterCollection func(struct{})
+	afterCollection = func(struct{}) {
+		const slack, leastPercent = 128 << 20, 25
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		debug.SetGCPercent(int(max(leastPercent, 100*slack/max(slack, live[0].Value.Uint64()))))
+		runtime.AddCleanup(new(*int), afterCollection, struct{}{})
+	}
+	runtime.AddCleanup(new(*int), afterCollection, struct{}{})
 }
 
 // interruptions returns a context that SIGINT, SIGTERM or SIGHUP cancels, so that a command can

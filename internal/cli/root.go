@@ -17,7 +17,7 @@ func register(build func() *cobra.Command) { commands = append(commands, build) 
 
 // Main runs the command line of the process and returns its exit status.
 func Main() int {
-	delayCollection()
+	paceCollection()
 	return execute(interruptions(), os.Args[1:], os.Stdout, os.Stderr)
 }
 

@@ -91,9 +91,13 @@ type SumToZeroMatrix struct{ Rows, Cols int }
 // Free implements [Constraint].
 func (c SumToZeroMatrix) Free() int { return (c.Rows - 1) * (c.Cols - 1) }
 
-// Constrain implements [Constraint]. It widens the columns of the coordinates, then the rows.
+// Constrain implements [Constraint]. It widens the columns of the coordinates, then the rows. In
+// Stan's basis, the first element of each widened line goes last.
 func (c SumToZeroMatrix) Constrain(free, x []graph.Value) graph.Value {
-	widen := func(free, x []graph.Value) { SumToZero{len(x)}.Constrain(free, x) }
+	widen := func(free, x []graph.Value) {
+		SumToZero{len(x)}.Constrain(free, x)
+		copy(x, slices.Concat(x[1:], x[:1]))
+	}
 	tall := make([]graph.Value, c.Rows*(c.Cols-1))
 	rowsOf(c.Cols-1, c.Rows-1).apply(free, columnsOf(c.Rows, c.Cols-1), tall, widen)
 	rowsOf(c.Rows, c.Cols-1).apply(tall, rowsOf(c.Rows, c.Cols), x, widen)
@@ -102,9 +106,12 @@ func (c SumToZeroMatrix) Constrain(free, x []graph.Value) graph.Value {
 
 // Unconstrain implements [Constraint].
 func (c SumToZeroMatrix) Unconstrain(x, free []graph.Value) {
+	narrow := func(x, free []graph.Value) {
+		SumToZero{len(x)}.Unconstrain(slices.Concat(x[len(free):], x[:len(free)]), free)
+	}
 	tall := make([]graph.Value, c.Rows*(c.Cols-1))
-	rowsOf(c.Rows, c.Cols).apply(x, rowsOf(c.Rows, c.Cols-1), tall, SumToZero{c.Cols}.Unconstrain)
-	columnsOf(c.Rows, c.Cols-1).apply(tall, rowsOf(c.Cols-1, c.Rows-1), free, SumToZero{c.Rows}.Unconstrain)
+	rowsOf(c.Rows, c.Cols).apply(x, rowsOf(c.Rows, c.Cols-1), tall, narrow)
+	columnsOf(c.Rows, c.Cols-1).apply(tall, rowsOf(c.Cols-1, c.Rows-1), free, narrow)
 }
 
 // Check implements [Constraint].

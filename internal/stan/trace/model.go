@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
+	"sync"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/data"
@@ -15,7 +17,9 @@ import (
 type Model struct {
 	program *Program
 	output  io.Writer
-	frame   []variable // the data and transformed data, which nothing changes
+	set     *data.Set
+	frame   []variable // the data and transformed data, which no run changes
+	restore func()     // puts back what Compact took from the frame
 	// Dim is the number of free coordinates.
 	Dim int
 	// Plain lists the coordinates that are parameters as they stand.
@@ -31,7 +35,7 @@ func (p *Program) Bind(ctx context.Context, set *data.Set, seed uint64, output i
 	}
 	m := p.newMachine(ctx)
 	m.output, m.draws.key = output, graph.Bits(rng.New(seed).Uint64())
-	b := &Model{program: p, output: output, frame: m.frame}
+	b := &Model{program: p, output: output, set: set, frame: m.frame, restore: func() {}}
 	err = m.run(func() {
 		m.readData(set)
 		p.transformedData.run(m)
@@ -57,7 +61,30 @@ func (p *Program) Bind(ctx context.Context, set *data.Set, seed uint64, output i
 // Printing reports whether what the program prints goes anywhere.
 func (b *Model) Printing() bool { return b.output != nil }
 
+// Compact frees the evaluator's copy of large data, which takes twice the memory of the numbers
+// themselves, until a run needs it again. It must not be called during a run.
+func (b *Model) Compact() {
+	const large, vast = 1 << 16, 1 << 22
+	var freed []*declaration
+	total := 0
+	for _, d := range b.program.data.declared {
+		if v := &b.frame[d.slot]; len(v.Elems) >= large {
+			v.Elems, freed, total = nil, append(freed, d), total+v.Size
+		}
+	}
+	if total >= vast {
+		runtime.GC() // compiling comes next, and can then reuse that memory
+	}
+	b.restore = sync.OnceFunc(func() {
+		for _, d := range freed {
+			given, _ := b.set.Get(d.name)
+			b.frame[d.slot].Elems = d.convert(d.name, given, nil, b.frame[d.slot].Shape)
+		}
+	})
+}
+
 func (b *Model) newMachine() *machine {
+	b.restore()
 	m := b.program.newMachine(context.Background())
 	copy(m.frame, b.frame)
 	return m
