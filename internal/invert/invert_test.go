@@ -194,7 +194,7 @@ func TestErrorsSayWhere(t *testing.T) {
 	}{
 		{Density, density(func(x float64) float64 { return x * math.Exp(-x) }, -inf, inf), "negative at -1."},
 		{Density, density(math.Sin, 0, 4), "negative at 4"},
-		{Density, density(func(x float64) float64 { return -1 }, -inf, inf), "negative at"},
+		{Density, density(func(float64) float64 { return -1 }, -inf, inf), "negative at"},
 		{Density, density(math.Sqrt, -1, 1), "undefined at -0."},
 		{Density, density(func(x float64) float64 { return 1 / x }, 0, 1), "pole at 0"},
 		{Density, density(func(x float64) float64 { return 1 / math.Abs(x-0.3) }, 0, 1), "pole at 0.3"},
