@@ -165,53 +165,53 @@ func Log1p(x float64) float64 {
 
 // Log1pmx is the function of that name in vmath.
 func Log1pmx(x float64) float64 {
-	var v87 float64
+	var v86 float64
 	if math.Abs(x+-0.25) < 0.75 {
 		v3 := float64(x / (x + 2))
 		v4 := float64(v3 * v3)
-		v5 := float64(v4 * v4)
-		v10 := math.FMA(math.FMA(v5, 0.1701407312718496, 0.12105593898521366), v5, 0.15386556348837152)
-		v14 := math.FMA(math.FMA(v10, v5, 0.22222223968122323), v5, 0.4000000000015799)
-		v19 := math.FMA(math.FMA(v5, 0.08342413409623695, 0.1330102942685409), v5, 0.1818174404750957)
-		v23 := math.FMA(math.FMA(v19, v5, 0.2857142854783396), v5, 0.666666666666663)
-		v87 = float64(v3 * math.FMA(math.FMA(v14, v4, v23), v4, -x))
+		v9 := math.FMA(math.FMA(v4, 0.1701407312718496, 0.08342413409623695), v4, 0.12105593898521366)
+		v13 := math.FMA(math.FMA(v9, v4, 0.1330102942685409), v4, 0.15386556348837152)
+		v17 := math.FMA(math.FMA(v13, v4, 0.1818174404750957), v4, 0.22222223968122323)
+		v21 := math.FMA(math.FMA(v17, v4, 0.2857142854783396), v4, 0.4000000000015799)
+		v85 := float64(v3 * math.FMA(math.FMA(v21, v4, 0.666666666666663), v4, -x))
+		v86 = v85
 	} else {
-		v28 := x + 1
-		var v77 float64
-		if 0 < v28 {
-			v30 := math.Float64bits(v28) + 0x95f619980c433
-			v34 := 0x8000000000000000 - (v30 & 0x7ff0000000000000)
-			v39 := math.Float64frombits((v30>>52)|0x4330000000000000) - 4.503599627371519e+15
-			v42 := math.FMA(x, math.Float64frombits(v34), math.Float64frombits(v34)+-4)
-			v44 := float64(v42 * 0.25)
-			v46 := float64(v44 / (v44 + 2))
+		v27 := x + 1
+		var v76 float64
+		if 0 < v27 {
+			v29 := math.Float64bits(v27) + 0x95f619980c433
+			v33 := 0x8000000000000000 - (v29 & 0x7ff0000000000000)
+			v38 := math.Float64frombits((v29>>52)|0x4330000000000000) - 4.503599627371519e+15
+			v41 := math.FMA(x, math.Float64frombits(v33), math.Float64frombits(v33)+-4)
+			v43 := float64(v41 * 0.25)
+			v45 := float64(v43 / (v43 + 2))
+			v46 := float64(v45 * v45)
 			v47 := float64(v46 * v46)
-			v48 := float64(v47 * v47)
-			v53 := math.FMA(math.FMA(v48, 0.15313873289414076, 0.2222219840942572), v48, 0.3999999999940471)
-			v58 := math.FMA(math.FMA(v48, 0.14797591019761697, 0.18183571927081435), v48, 0.28571428744227106)
-			v63 := math.FMA(math.FMA(v53, v47, math.FMA(v58, v48, 0.6666666666666736)), v47, -v44)
-			v67 := v44 + math.FMA(v46, v63, float64(v39*2.3190468138462996e-17))
-			v70 := float64(x)
-			if other := float64(math.FMA(v39, 0.6931471805599453, v67)); other < v70 {
-				v70 = other
+			v52 := math.FMA(math.FMA(v47, 0.15313873289414076, 0.2222219840942572), v47, 0.3999999999940471)
+			v57 := math.FMA(math.FMA(v47, 0.14797591019761697, 0.18183571927081435), v47, 0.28571428744227106)
+			v62 := math.FMA(math.FMA(v52, v46, math.FMA(v57, v47, 0.6666666666666736)), v46, -v43)
+			v66 := v43 + math.FMA(v45, v62, float64(v38*2.3190468138462996e-17))
+			v69 := float64(x)
+			if other := float64(math.FMA(v38, 0.6931471805599453, v66)); other < v69 {
+				v69 = other
 			}
-			v77 = v70
+			v76 = v69
 		} else {
-			var v76 float64
-			if v28 == 0 {
-				v76 = math.Float64frombits(0xfff0000000000000)
+			var v75 float64
+			if v27 == 0 {
+				v75 = math.Float64frombits(0xfff0000000000000)
 			} else {
-				v76 = math.Float64frombits(0x7ff8000000000001)
+				v75 = math.Float64frombits(0x7ff8000000000001)
 			}
-			v77 = v76
+			v76 = v75
 		}
-		v79 := float64(v77)
-		if other := float64(1.7976931348623157e+308); other < v79 {
-			v79 = other
+		v78 := float64(v76)
+		if other := float64(1.7976931348623157e+308); other < v78 {
+			v78 = other
 		}
-		v87 = v79 - x
+		v86 = v78 - x
 	}
-	return v87
+	return v86
 }
 
 // Pow is the function of that name in vmath.
@@ -437,13 +437,12 @@ func Log1pExp(x float64) float64 {
 	v31 := float64(v29 * 5.421010862427522e-20)
 	v34 := float64(v31 / (v31 + 2))
 	v35 := float64(v34 * v34)
-	v36 := float64(v35 * v35)
-	v41 := math.FMA(math.FMA(v36, 0.1701407312718496, 0.12105593898521366), v36, 0.15386556348837152)
-	v45 := math.FMA(math.FMA(v41, v36, 0.22222223968122323), v36, 0.4000000000015799)
-	v50 := math.FMA(math.FMA(v36, 0.08342413409623695, 0.1330102942685409), v36, 0.1818174404750957)
-	v54 := math.FMA(math.FMA(v50, v36, 0.2857142854783396), v36, 0.666666666666663)
-	v58 := math.FMA(v34, math.FMA(math.FMA(v45, v35, v54), v35, -v31), v31)
-	return v2 + v58
+	v40 := math.FMA(math.FMA(v35, 0.1701407312718496, 0.08342413409623695), v35, 0.12105593898521366)
+	v44 := math.FMA(math.FMA(v40, v35, 0.1330102942685409), v35, 0.15386556348837152)
+	v48 := math.FMA(math.FMA(v44, v35, 0.1818174404750957), v35, 0.22222223968122323)
+	v52 := math.FMA(math.FMA(v48, v35, 0.2857142854783396), v35, 0.4000000000015799)
+	v57 := math.FMA(v34, math.FMA(math.FMA(v52, v35, 0.666666666666663), v35, -v31), v31)
+	return v2 + v57
 }
 
 // Log1mExp is the function of that name in vmath.
@@ -588,13 +587,12 @@ func LogSumExp(x float64, y float64) float64 {
 	v35 := float64(v33 * 5.421010862427522e-20)
 	v38 := float64(v35 / (v35 + 2))
 	v39 := float64(v38 * v38)
-	v40 := float64(v39 * v39)
-	v45 := math.FMA(math.FMA(v40, 0.1701407312718496, 0.12105593898521366), v40, 0.15386556348837152)
-	v49 := math.FMA(math.FMA(v45, v40, 0.22222223968122323), v40, 0.4000000000015799)
-	v54 := math.FMA(math.FMA(v40, 0.08342413409623695, 0.1330102942685409), v40, 0.1818174404750957)
-	v58 := math.FMA(math.FMA(v54, v40, 0.2857142854783396), v40, 0.666666666666663)
-	v62 := math.FMA(v38, math.FMA(math.FMA(v49, v39, v58), v39, -v35), v35)
-	return v2 + v62
+	v44 := math.FMA(math.FMA(v39, 0.1701407312718496, 0.08342413409623695), v39, 0.12105593898521366)
+	v48 := math.FMA(math.FMA(v44, v39, 0.1330102942685409), v39, 0.15386556348837152)
+	v52 := math.FMA(math.FMA(v48, v39, 0.1818174404750957), v39, 0.22222223968122323)
+	v56 := math.FMA(math.FMA(v52, v39, 0.2857142854783396), v39, 0.4000000000015799)
+	v61 := math.FMA(v38, math.FMA(math.FMA(v56, v39, 0.666666666666663), v39, -v35), v35)
+	return v2 + v61
 }
 
 // SinPi is the function of that name in vmath.

@@ -111,3 +111,11 @@ func TestAccuracy(t *testing.T) {
 		}
 	}
 }
+
+func TestSinCosTurnIsSinPiAndCosPi(t *testing.T) {
+	for u := -1.0; u < 1; u += 0.0137 {
+		if sin, cos := SinCosTurn(num(u)); sin != SinPi(num(2*u)) || cos != CosPi(num(2*u)) {
+			t.Errorf("SinCosTurn(%v) = %v, %v", u, sin.Float(), cos.Float())
+		}
+	}
+}

@@ -110,26 +110,29 @@ func splitLog1p(x value) logSplit {
 }
 
 // logTail returns s and t with log(1 + f) = f + s·t. It is 2·artanh s, where s = f/(2 + f).
-func logTail(f value, fit polynomial) (s, t value) {
+func logTail(f value, fit func(value) value) (s, t value) {
 	s = f.Div(f.Shift(2))
 	square := s.Square()
-	return s, fit.at(square).FMA(square, f.Neg())
+	return s, fit(square).FMA(square, f.Neg())
 }
 
+// logWide runs in loops over data, where the count of instructions matters more than their latency.
+func logWide(square value) value { return logWideFit.horner(square, 1) }
+
 func (l logSplit) natural() value {
-	s, t := logTail(l.f, logFit)
+	s, t := logTail(l.f, logFit.at)
 	return l.k.FMA(num(math.Ln2), s.FMA(t, l.f))
 }
 
 // plus returns the logarithm plus a small correction, with less rounding than natural.
 func (l logSplit) plus(correction value) value {
-	s, t := logTail(l.f, logFit)
+	s, t := logTail(l.f, logFit.at)
 	return l.k.FMA(num(ln2High), l.f.Add(s.FMA(t, l.k.FMA(num(ln2Low), correction))))
 }
 
 // times returns (high + low)·log(1 + f) + correction.
 func (l logSplit) times(high, low float64, correction value) value {
-	s, t := logTail(l.f, logFit)
+	s, t := logTail(l.f, logFit.at)
 	return l.f.FMA(num(high), s.Mul(t).FMA(num(high), l.f.FMA(num(low), correction)))
 }
 
@@ -165,12 +168,12 @@ func log1p(x value) value { return logOfPositive(x.Shift(1), splitLog1p(x).plus(
 
 // log1pUnit returns log(1 + x) for −½ ≤ x ≤ 1, which needs no splitting.
 func log1pUnit(x value) value {
-	s, t := logTail(x, logWideFit)
+	s, t := logTail(x, logWide)
 	return s.FMA(t, x)
 }
 
 func log1pmx(x value) value {
-	s, t := logTail(x, logWideFit)
+	s, t := logTail(x, logWide)
 	far := atMost(log1p(x), math.MaxFloat64).Sub(x)
 	return below(x.Shift(-0.25).Abs(), 0.75).Select(s.Mul(t), far)
 }
