@@ -127,12 +127,18 @@ var hardChains = []struct {
 	build func(n int) *circulation
 }{
 	{"plane", func(n int) *circulation { return lattice(n, 2, func(x []float64) float64 { return 3 * x[0] * x[1] }) }},
-	{"falling plane", func(n int) *circulation { return lattice(n, 2, func(x []float64) float64 { return -900 * (x[0] + x[1]) }) }},
-	{"rising plane", func(n int) *circulation { return lattice(n, 2, func(x []float64) float64 { return 900 * (x[0] + x[1]) }) }},
+	{"falling plane", func(n int) *circulation {
+		return lattice(n, 2, func(x []float64) float64 { return -900 * (x[0] + x[1]) })
+	}},
+	{"rising plane", func(n int) *circulation {
+		return lattice(n, 2, func(x []float64) float64 { return 900 * (x[0] + x[1]) })
+	}},
 	{"two wells", func(n int) *circulation {
 		return lattice(min(n, 90_000), 2, func(x []float64) float64 { return 2000*math.Abs(x[0]-0.5) + x[0] })
 	}},
-	{"cube", func(n int) *circulation { return lattice(n, 3, func(x []float64) float64 { return 3*x[0]*x[1] - 9*x[2] }) }},
+	{"cube", func(n int) *circulation {
+		return lattice(n, 3, func(x []float64) float64 { return 3*x[0]*x[1] - 9*x[2] })
+	}},
 	{"steep cube", func(n int) *circulation {
 		return lattice(n, 3, func(x []float64) float64 { return 60 * (x[0] - x[1] + x[2]) })
 	}},

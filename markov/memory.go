@@ -18,7 +18,8 @@ type MemoryTest struct {
 // TestMemory tests sequences, as for [FitSequences], for the Markov property.
 //
 // The p-value comes from the χ² distribution scaled to the statistic's exact mean and variance given
-// the margins (Haldane, 1940; Dawson, 1954), so that rare moves raise no false alarm.
+// the margins (Haldane, 1940; Dawson, 1954). Where counts are too thin for that and not too many, it
+// comes from shuffling, with a fixed seed, and is then at least 0.0005.
 func TestMemory(sequences [][]int32, states int) (MemoryTest, error) {
 	if err := checkStates(states, nil); err != nil {
 		return MemoryTest{}, err
@@ -32,8 +33,11 @@ func TestMemory(sequences [][]int32, states int) (MemoryTest, error) {
 	} else {
 		t.addSparse(sequences, states)
 	}
-	if t.variance > 1e-9*t.mean {
-		scale := t.variance / t.mean
+	switch scale := t.variance / t.mean; {
+	case !(scale > 1e-9):
+	case t.thin && t.work <= mostShuffled:
+		t.PValue = shuffledPValue(t.tables, t.Statistic)
+	default:
 		t.PValue = special.Gamma(t.mean/scale, max(t.Statistic, 0)/scale).Probability(special.Upper)
 	}
 	return t.MemoryTest, nil
@@ -45,6 +49,10 @@ type contingency struct {
 	mean, variance float64
 	before, after  []float64 // the margins of one table
 	cells          []cell
+
+	tables []margins
+	thin   bool    // some cell is expected to hold less than 2
+	work   float64 // of one shuffle of all tables
 }
 
 type cell struct {
@@ -96,31 +104,34 @@ func (t *contingency) endTable() {
 	for _, c := range t.cells {
 		fit += c.count * c.count / (t.before[c.before] * t.after[c.after])
 	}
-	var rows, columns margin
+	var rows, columns []float64
 	for _, c := range t.cells {
-		rows.take(&t.before[c.before])
-		columns.take(&t.after[c.after])
+		if t.before[c.before] > 0 {
+			rows, t.before[c.before] = append(rows, t.before[c.before]), 0
+		}
+		if t.after[c.after] > 0 {
+			columns, t.after[c.after] = append(columns, t.after[c.after]), 0
+		}
 	}
-	if t.cells = t.cells[:0]; total < 4 || rows.count < 2 || columns.count < 2 {
+	if t.cells = t.cells[:0]; total < 4 || len(rows) < 2 || len(columns) < 2 {
 		return
 	}
-	degrees := (rows.count - 1) * (columns.count - 1)
-	t.Statistic, t.Degrees, t.mean = t.Statistic+total*(fit-1), t.Degrees+int(degrees), t.mean+degrees*total/(total-1)
-	rowSpread, rowSkew := rows.terms(total)
-	columnSpread, columnSkew := columns.terms(total)
+	slices.Sort(rows)
+	degrees := (len(rows) - 1) * (len(columns) - 1)
+	t.Statistic, t.Degrees, t.mean = t.Statistic+total*(fit-1), t.Degrees+degrees, t.mean+float64(degrees)*total/(total-1)
+	rowSpread, rowSkew := haldaneTerms(rows, total)
+	columnSpread, columnSkew := haldaneTerms(columns, total)
 	t.variance += 2*total/(total-3)*(rowSpread-rowSkew)*(columnSpread-columnSkew) + total*total/(total-1)*rowSkew*columnSkew
-}
-
-// A margin sums up the totals along one side of a table.
-type margin struct{ count, inverses float64 }
-
-// take includes a total once, and clears it.
-func (m *margin) take(total *float64) {
-	if *total > 0 {
-		m.count, m.inverses, *total = m.count+1, m.inverses + 1 / *total, 0
+	t.thin, t.work = t.thin || rows[0]*slices.Min(columns) < 2*total, t.work+total-rows[len(rows)-1]+float64(len(columns))
+	if t.work <= mostShuffled {
+		t.tables = append(t.tables, margins{rows: rows, columns: columns})
 	}
 }
 
-func (m margin) terms(total float64) (spread, skew float64) {
-	return (m.count - 1) * (total - m.count) / (total - 1), (total*m.inverses - m.count*m.count) / (total - 2)
+func haldaneTerms(totals []float64, total float64) (spread, skew float64) {
+	count, inverses := float64(len(totals)), 0.0
+	for _, x := range totals {
+		inverses += 1 / x
+	}
+	return (count - 1) * (total - count) / (total - 1), (total*inverses - count*count) / (total - 2)
 }

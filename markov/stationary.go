@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/carlo-mc/carlo/internal/markov/reduce"
 	"github.com/carlo-mc/carlo/internal/markov/relax"
@@ -115,7 +118,7 @@ func iterationTolerance(m *sparse.Matrix) float64 {
 	if len(m.To) < 1e6 {
 		return 1e-12
 	}
-	return 1e-10
+	return 4e-10
 }
 
 // solveUnbalanced tries each method in turn, those that are quick or give up quickly first.
@@ -129,6 +132,9 @@ func solveUnbalanced(ctx context.Context, m *sparse.Matrix) (solution, error) {
 	iterate := func(method Method, run func(context.Context, *sparse.Matrix, float64, int) (relax.Solution, error), most int) func() (solution, error) {
 		return func() (solution, error) {
 			s, err := run(ctx, m, iterationTolerance(m), most)
+			if sum := floats.Sum(s.X); !(sum > 0 && sum < math.MaxFloat64) {
+				s = relax.Solution{X: slices.Repeat([]float64{1}, m.Len()), Error: math.Inf(1)}
+			}
 			return solution{weights: wide.From(s.X), err: s.Error, method: method}, err
 		}
 	}

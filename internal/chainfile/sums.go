@@ -146,7 +146,7 @@ func (e *entries) chooseView() (*view, error) {
 		return v, e.complain(v)
 	}
 	rows := e.view(Rows)
-	if len(rows.bad) == 0 && !e.mayBeColumns(rows.scale) {
+	if len(rows.bad) == 0 && !e.mayBeColumns(rows) {
 		return rows, nil
 	}
 	columns := e.view(Columns)
@@ -160,7 +160,7 @@ func (e *entries) chooseView() (*view, error) {
 		return columns, nil
 	case len(columns.bad) > 0 || e.states == 1:
 		return rows, nil
-	case columns.mended == 0 && rows.mended > 0 && rows.gap(rows.worst) > markov.Tolerance:
+	case columns.mended == 0 && rows.mended > 0 && rows.gap(rows.worst) > 1e-9:
 		e.notef("The columns sum to 1 exactly and the rows only roughly, so it is read by columns; --from rows reads it the other way.")
 		return columns, nil
 	}
@@ -168,15 +168,21 @@ func (e *entries) chooseView() (*view, error) {
 	return rows, nil
 }
 
-// mayBeColumns looks at one column, which spares most large matrices the sums of all.
-func (e *entries) mayBeColumns(scale float64) bool {
+// mayBeColumns looks at one column, which spares most large matrices the sums of all. If their rows
+// are exact, it must be too.
+func (e *entries) mayBeColumns(rows *view) bool {
+	const large = 100
+	slack := mostSlack
+	if e.states > large && rows.mended == 0 {
+		slack = exactEnough
+	}
 	sum := 0.0
 	for k, j := range e.to {
 		if j == 0 {
 			sum += e.values[k]
 		}
 	}
-	return math.Abs(sum/scale-1) <= mostSlack
+	return math.Abs(sum/rows.scale-1) <= slack
 }
 
 func (e *entries) complain(v *view) error {

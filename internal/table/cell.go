@@ -160,7 +160,14 @@ func (r *Reader) Plain(row []float64) (n int, ok bool) {
 	if r.margin > 0 {
 		return 0, false
 	}
-	for i := 0; n < len(row); {
+	i := 0
+	for n < len(row) {
+		if i+9 <= len(text) && text[i+1] != r.plainMark { // indices and counts, at a third of the cost
+			if whole, size := scanWord(text[i : i+8]); size > 0 && text[i+size] == separator {
+				row[n], i, n = float64(int64(whole)), i+size+1, n+1
+				continue
+			}
+		}
 		x, size := scanNumber(text[i:], r.plainMark)
 		if size == 0 {
 			if padded := skipBlanks(r.row, i, separator); padded > i {
@@ -184,5 +191,5 @@ func (r *Reader) Plain(row []float64) (n int, ok bool) {
 			return n, true
 		}
 	}
-	return n, false
+	return n, i >= end
 }

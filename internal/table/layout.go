@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -114,7 +115,7 @@ func (r *Reader) sample() (rows []sampled, err error) {
 		case err != nil:
 			return nil, err
 		case line == 1 && bytes.HasPrefix(bare, []byte("%%")):
-			r.banner = string(bare)
+			r.banner, r.separator = string(bare), cmp.Or(r.separator, ' ')
 		case line == 1 && isSeparatorHint(bare):
 			if r.firstLine = 2; r.separator == 0 {
 				r.separator = bare[4]

@@ -27,7 +27,13 @@ func scanNumber(text []byte, mark byte) (x float64, size int) {
 	if text[0] == '+' {
 		first = 1
 	}
-	mantissa, i := scanDigits(text, first, 0)
+	var mantissa uint64
+	i := first + 1
+	if i < len(text) && text[i] == mark && isDigit(text[first]) {
+		mantissa = uint64(text[first] - '0')
+	} else {
+		mantissa, i = scanDigits(text, first, 0)
+	}
 	digits, exponent := i-first, 0
 	if i < len(text) && text[i] == mark {
 		point := i + 1
@@ -64,19 +70,23 @@ func scanNumber(text []byte, mark byte) (x float64, size int) {
 	return math.Float64frombits(math.Float64bits(x) | sign<<63), i
 }
 
-// scanDigits appends the digits at text[i:] to a number, eight at a time, and returns their end.
-func scanDigits(text []byte, i int, number uint64) (uint64, int) {
+// scanWord reads the digits, if any, with which eight bytes begin.
+func scanWord(text []byte) (number uint64, digits int) {
 	const ones = 0x0101010101010101
-	for i+8 <= len(text) {
-		word := binary.LittleEndian.Uint64(text[i:]) ^ '0'*ones
-		n := bits.TrailingZeros64((word+0x76*ones|word)&(0x80*ones)) >> 3
-		word <<= uint(64 - 8*n)
-		word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
-		word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-		number = number*powersOfFive[n]<<(n&15) + word*(10000<<32+1)>>32
-		if i += n; n < 8 {
-			return number, i
+	word := binary.LittleEndian.Uint64(text) ^ '0'*ones
+	digits = bits.TrailingZeros64((word+0x76*ones|word)&(0x80*ones)) >> 3
+	word = (word << uint(64-8*digits) * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
+	return ((word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff) * (10000<<32 + 1) >> 32, digits
+}
+
+// scanDigits appends the digits at text[i:] to a number, and returns their end.
+func scanDigits(text []byte, i int, number uint64) (uint64, int) {
+	for ; i+8 <= len(text); i += 8 {
+		part, n := scanWord(text[i : i+8])
+		if n < 8 {
+			return number*powersOfFive[n]<<(n&7) + part, i + n
 		}
+		number = number*1e8 + part
 	}
 	for ; i < len(text) && isDigit(text[i]); i++ {
 		number = 10*number + uint64(text[i]-'0')

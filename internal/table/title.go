@@ -31,6 +31,10 @@ func isTitle(row sampled, below []sampled, width int, o Options) bool {
 		// A header follows. A row as full as that is a header too, unless it stands apart.
 		return len(words) < len(next.filled()) || len(row.cells) != width || next.line > row.line+1 && !row.hasNumber() && len(row.cells[0]) > 0
 	}
+	// A row that is one cell short may be a header with no corner.
+	if apart := row.hasNumber() || next.line > row.line+1; apart && len(row.cells) == width-1 {
+		return !o.Header && isNumber(next.cells[0])
+	}
 	return !o.Header && len(row.cells) < width-1 && (!row.hasNumber() || isNumber(next.cells[0]))
 }
 

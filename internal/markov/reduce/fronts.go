@@ -9,18 +9,39 @@ import (
 
 // A front is the dense matrix of a group and its neighbours, after [worker.eliminate].
 type front struct {
-	places  []int32 // of its states in the plan, ascending
-	exits   []float64
-	entries []float64 // the rows of the eliminated states, then those columns of the other rows
+	places       []int32 // of its states in the plan, ascending
+	exits        []float64
+	lower, upper []float64 // row by row, the entries into and out of the eliminated states
 }
 
-// row returns what is kept of row i.
-func (f *front) row(i int) []float64 {
-	size, count := len(f.places), len(f.exits)
-	if i < count {
-		return f.entries[i*size:][:size]
+// triangle counts the entries of so many rows of a front that lie on one side of the diagonal.
+func triangle(rows int) int { return rows * (rows - 1) / 2 }
+
+// side returns the length of lower, and of upper.
+func (f *front) side() int {
+	count := len(f.exits)
+	return triangle(count) + count*(len(f.places)-count)
+}
+
+// left returns the entries from state i to the states eliminated before it.
+func (f *front) left(i int) []float64 {
+	count := min(i, len(f.exits))
+	return f.lower[triangle(count)+count*(i-count):][:count]
+}
+
+// right returns the entries from an eliminated state to later ones.
+func (f *front) right(k int) []float64 {
+	later := len(f.places) - 1
+	return f.upper[k*later-triangle(k):][:later-k]
+}
+
+// copyFrom fills lower and upper.
+func (f *front) copyFrom(d *Dense) {
+	for i := range f.places {
+		if d.GetRow(f.left(i), i, 0); i < len(f.exits) {
+			d.GetRow(f.right(i), i, i+1)
+		}
 	}
-	return f.entries[count*size+(i-count)*count:][:count]
 }
 
 // fronts is a multifrontal elimination in float64. Its vectors are indexed by place in the plan.
@@ -57,23 +78,36 @@ func (a *arena[T]) take(n int) []T {
 	return taken
 }
 
-func eliminateFronts(ctx context.Context, m *sparse.Matrix, p *plan) (fronts, error) {
+// eliminateFronts eliminates all but the root. If there is a mass for each place, it passes that on
+// as [front.passOn] does, and saves half the memory by keeping no front's upper.
+func eliminateFronts(ctx context.Context, m *sparse.Matrix, p *plan, mass []float64) (fronts, error) {
 	a, w := assembly{plan: p, m: m, local: nones(m.Len())}, newWorker()
 	all := make(fronts, len(p.groups))
 	var places []int32
+	var upper []float64
 	first := int32(0)
 	for g, group := range p.groups {
 		end := first + group.states
 		places = a.gather(places[:0], first, end, int(group.children))
 		count := int(min(end, int32(m.Len()-1)) - first)
-		f := front{a.places.take(len(places)), a.entries.take(count), a.entries.take(count * (2*len(places) - count))}
+		f := &all[g]
+		f.places, f.exits = a.places.take(len(places)), a.entries.take(count)
+		if f.lower = a.entries.take(f.side()); mass == nil {
+			f.upper = a.entries.take(f.side())
+		} else {
+			upper = grown(upper[:0], f.side())
+			f.upper = upper
+		}
 		copy(f.places, places)
 		a.assemble(places, first, end, int(group.children))
 		if err := w.eliminate(ctx, &a.dense, f.exits); err != nil {
 			return nil, err
 		}
-		a.keep(&f)
-		all[g], first = f, end
+		if a.keep(f); mass != nil {
+			all[g:g+1].each(mass, false, (*front).passOn)
+			f.upper = nil
+		}
+		first = end
 	}
 	return all, nil
 }
@@ -152,13 +186,21 @@ func (a *assembly) assemble(places []int32, first, end int32, children int) {
 func (a *assembly) keep(f *front) {
 	count := len(f.exits)
 	size := len(f.places) - count
-	a.waiting, a.stack = append(a.waiting, f.places[count:]), slices.Grow(a.stack, size*size)
-	for i, at := range f.places {
-		a.local[at] = none
-		a.dense.GetRow(f.row(i), i, 0)
-		if end := len(a.stack); i >= count {
-			a.stack = a.stack[:end+size]
-			a.dense.GetRow(a.stack[end:], i, count)
-		}
+	f.copyFrom(&a.dense)
+	a.waiting, a.stack = append(a.waiting, f.places[count:]), grown(a.stack, size*size)
+	remainder := a.stack[len(a.stack)-size*size:]
+	for i := range size {
+		a.dense.GetRow(remainder[i*size:][:size], count+i, count)
 	}
+	for _, at := range f.places {
+		a.local[at] = none
+	}
+}
+
+// grown lengthens a list by n. It doubles the room, where append would leave more garbage.
+func grown(list []float64, n int) []float64 {
+	if len(list)+n > cap(list) {
+		list = append(make([]float64, 0, max(len(list)+n, 2*cap(list))), list...)
+	}
+	return list[:len(list)+n]
 }

@@ -37,7 +37,7 @@ func Pack(rows [][]float64) *Dense {
 func (d *Dense) reset(n int) {
 	d.n, d.panel = n, (n+tileRows)*lanes
 	if size := panelsOf(n) * d.panel; size > cap(d.data) {
-		d.data = kernel.Aligned(max(size, cap(d.data)*3/2))[:size]
+		d.data = kernel.Aligned(max(size, cap(d.data)*2))[:size]
 	} else {
 		d.data = d.data[:size]
 		clear(d.data)

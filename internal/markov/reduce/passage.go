@@ -56,16 +56,16 @@ func (h *halving) times(ctx context.Context, p [][]float64, durations []float64)
 		for i := range n {
 			h.dense.SetRow(i, rotate(p[(i+targets.high)%n]))
 		}
-		f := front{make([]int32, n), make([]float64, count), make([]float64, count*(2*n-count))}
+		f := front{places: make([]int32, n), exits: make([]float64, count)}
+		f.lower, f.upper = make([]float64, f.side()), make([]float64, f.side())
 		if err := h.eliminate(ctx, &h.dense, f.exits); err != nil {
 			return nil, err
 		}
 		watched := Table(n - count)
-		for i := range n {
-			if h.dense.GetRow(f.row(i), i, 0); i >= count {
-				h.dense.GetRow(watched[i-count], i, count)
-			}
+		for i, row := range watched {
+			h.dense.GetRow(row, count+i, count)
 		}
+		f.copyFrom(&h.dense)
 		waits := rotate(durations)
 		f.collect(waits)
 		within, err := h.times(ctx, watched, waits[count:])
@@ -79,7 +79,7 @@ func (h *halving) times(ctx context.Context, p [][]float64, durations []float64)
 		for k := count - 1; k >= 0; k-- {
 			row := toTargets(k)
 			floats.AddConst(waits[k], row)
-			for j, share := range f.row(k)[k+1:] {
+			for j, share := range f.right(k) {
 				if share != 0 {
 					floats.AddScaled(row, share, toTargets(k+1+j))
 				}

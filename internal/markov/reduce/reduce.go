@@ -56,7 +56,7 @@ type elimination struct {
 	rows   *rows
 }
 
-func newElimination(ctx context.Context, m *sparse.Matrix, root int, budget Cost) (e elimination, err error) {
+func newElimination(ctx context.Context, m *sparse.Matrix, root int, budget Cost, mass []float64) (e elimination, err error) {
 	shape := shapeOf(m, root)
 	if shape != scattered {
 		e.plan = naturalPlan(m.Len(), root)
@@ -66,7 +66,7 @@ func newElimination(ctx context.Context, m *sparse.Matrix, root int, budget Cost
 	if shape == narrow {
 		e.rows, err = eliminateRows(ctx, m, e.plan)
 	} else {
-		e.fronts, err = eliminateFronts(ctx, m, e.plan)
+		e.fronts, err = eliminateFronts(ctx, m, e.plan, mass)
 	}
 	return e, err
 }
@@ -91,15 +91,16 @@ func permuted[T any](x []T, from []int32) []T {
 
 // Stationary returns a multiple of the stationary distribution of an irreducible chain.
 func Stationary(ctx context.Context, m *sparse.Matrix, budget Cost) ([]wide.Number, error) {
-	e, err := newElimination(ctx, m, 0, budget)
+	effect := slices.Repeat([]float64{1}, m.Len())
+	e, err := newElimination(ctx, m, 0, budget, effect)
 	for attempt := 0; err == nil && e.rows == nil; attempt++ {
-		if x, ok := e.fronts.stationary(m.Len()); ok {
+		if x, ok := e.fronts.stationary(effect); ok {
 			return wide.From(permuted(x, e.place)), nil
 		}
 		// Underflow does no harm when it is only on the way from the root to unlikely states.
 		if root := int(e.order[e.fronts.likeliest(m.Len())]); attempt == 0 && root != 0 {
-			e.fronts = nil
-			e, err = newElimination(ctx, m, root, budget)
+			e.fronts, effect = nil, slices.Repeat([]float64{1}, m.Len())
+			e, err = newElimination(ctx, m, root, budget, effect)
 		} else {
 			err = e.widen(ctx, m, budget)
 		}
@@ -111,8 +112,10 @@ func Stationary(ctx context.Context, m *sparse.Matrix, budget Cost) ([]wide.Numb
 }
 
 // stationary returns the visits to each state for one to the root, and whether underflow cannot
-// have spoilt them. It acts like a tiny extra flow into each state, whose effect is worked out.
-func (all fronts) stationary(n int) (x []float64, ok bool) {
+// have spoilt them. It acts like a tiny extra flow into each state, so effect must be a
+// unit of mass for each, passed on.
+func (all fronts) stationary(effect []float64) (x []float64, ok bool) {
+	n := len(effect)
 	x = make([]float64, n)
 	x[n-1] = 1
 	all.visits(x)
@@ -120,8 +123,6 @@ func (all fronts) stationary(n int) (x []float64, ok bool) {
 	if !(most < 1/Negligible) || all.underflowed() {
 		return nil, false
 	}
-	effect := slices.Repeat([]float64{1}, n)
-	all.passOn(effect)
 	effect[n-1] = 0
 	all.visits(effect)
 	const lost, tolerance = 0x1p-1074, 1e-12
@@ -136,7 +137,7 @@ func (all fronts) stationary(n int) (x []float64, ok bool) {
 // Totals returns a function that takes a reward of at most 1 for a step from each state, and gives
 // the expected total from each state until the root is reached.
 func Totals(ctx context.Context, m *sparse.Matrix, root int, budget Cost) (func(reward []float64) []wide.Number, error) {
-	e, err := newElimination(ctx, m, root, budget)
+	e, err := newElimination(ctx, m, root, budget, nil)
 	if err == nil && e.rows == nil {
 		// Underflow adds at most its own size for each step taken.
 		const longest = 1e24

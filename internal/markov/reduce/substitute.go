@@ -8,7 +8,7 @@ import (
 
 // each calls visit for every front, with its part of x as a dense vector, which it then copies back.
 func (all fronts) each(x []float64, backward bool, visit func(f *front, local []float64)) {
-	var local []float64
+	local := make([]float64, 0, len(all[0].places))
 	for g := range all {
 		f := &all[g]
 		if backward {
@@ -26,15 +26,13 @@ func (all fronts) each(x []float64, backward bool, visit func(f *front, local []
 }
 
 // passOn moves the mass that enters each state to where it first meets a later one.
-func (all fronts) passOn(x []float64) {
-	all.each(x, false, func(f *front, x []float64) {
-		for k := range f.exits {
-			addScaled(x[k+1:], x[k], f.row(k)[k+1:])
-		}
-	})
+func (f *front) passOn(x []float64) {
+	for k := range f.exits {
+		addScaled(x[k+1:], x[k], f.right(k))
+	}
 }
 
-// visits turns the mass that [fronts.passOn] left at each state into its expected visits before
+// visits turns the mass that [front.passOn] left at each state into its expected visits before
 // the root. The root's own entry counts as visits to it.
 func (all fronts) visits(x []float64) {
 	all.each(x, true, func(f *front, x []float64) {
@@ -42,7 +40,7 @@ func (all fronts) visits(x []float64) {
 			if i < len(f.exits) {
 				x[i] /= f.exits[i]
 			}
-			addScaled(x, x[i], f.row(i)[:min(i, len(f.exits))])
+			addScaled(x, x[i], f.left(i))
 		}
 	})
 }
@@ -53,7 +51,7 @@ func (all fronts) totals(x []float64) {
 	x[len(x)-1] = 0
 	all.each(x, true, func(f *front, x []float64) {
 		for k := len(f.exits) - 1; k >= 0; k-- {
-			x[k] += dot(f.row(k)[k+1:], x[k+1:])
+			x[k] += dot(f.right(k), x[k+1:])
 		}
 	})
 }
@@ -62,7 +60,7 @@ func (all fronts) totals(x []float64) {
 // its reward for a step of the chain that remains.
 func (f *front) collect(x []float64) {
 	for i := range x {
-		x[i] += dot(f.row(i)[:min(i, len(f.exits))], x)
+		x[i] += dot(f.left(i), x)
 		if i < len(f.exits) {
 			x[i] /= f.exits[i]
 		}
@@ -80,7 +78,7 @@ func (all fronts) likeliest(n int) (best int) {
 					best = int(at)
 				}
 			}
-			for k, entry := range f.row(i)[:min(i, len(f.exits))] {
+			for k, entry := range f.left(i) {
 				x[f.places[k]] = x[f.places[k]].Add(x[at].Mul(wide.Of(entry)))
 			}
 		}

@@ -24,44 +24,78 @@ type Solution struct {
 	Error float64 // an estimate of the largest relative error of an entry
 }
 
-// A pair holds a value from each of two runs, which then share their cache misses.
-type pair struct{ a, b float64 }
-
-// Sweeps runs Gauss–Seidel on an irreducible chain from two starts. It stops at the tolerance, or
-// when it expects not to reach that within so many sweeps.
+// Sweeps runs Gauss–Seidel on an irreducible chain. It stops at the tolerance, or when it expects
+// not to reach that within so many sweeps.
+//
+// It then disturbs the result, and sees whether that comes back. If some part of the chain is too
+// loosely joined to the rest for sweeps to move mass between them, it does not.
 func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64, most int) (Solution, error) {
-	n, random := m.Len(), rng.New(1)
-	exits, x, inflow := m.Exits(), make([]pair, n), make([]pair, n)
-	// What enters a state from later ones is all that a sweep needs in order to begin.
-	for i := range inflow {
-		inflow[i] = pair{1, 2 * random.Float64()}
+	n := m.Len()
+	s := sweeper{m: m, stays: m.Exits(), inflow: make([]float64, n)}
+	x := make([]float64, n)
+	for i, exit := range s.stays {
+		s.stays[i], s.inflow[i] = 1/exit, 1
 	}
-	const window = 4
+	change, rate := s.run(ctx, x, true, tolerance, most)
+	if !(change <= tolerance) {
+		return Solution{x, math.Inf(1)}, ctx.Err()
+	}
+	// The disturbance changes the mass of a set of states by about 1/√n at the least.
+	const returned = 1e-8
+	random := rng.New(1)
+	for i := range x {
+		s.inflow[i] = x[i] / s.stays[i] * (0.5 + random.Float64()) * (1 + float64(i)/float64(n))
+	}
+	gap, rateBack := s.run(ctx, x, false, returned, most)
+	if rate = max(rate, rateBack); !(gap <= returned) {
+		return Solution{x, math.Inf(1)}, ctx.Err()
+	}
+	return Solution{x, max(change, change*rate/(1-rate))}, ctx.Err()
+}
+
+// A sweeper holds all its state in what is waiting to enter each state.
+type sweeper struct {
+	m      *sparse.Matrix
+	stays  []float64 // the mean length of a visit
+	inflow []float64
+}
+
+// run sweeps until the values are within the tolerance of x, which they replace after each sweep if
+// follow is set. It returns the last relative gap, and the rate at which the gaps were falling.
+func (s *sweeper) run(ctx context.Context, x []float64, follow bool, tolerance float64, most int) (gap, rate float64) {
+	const window = 3
 	var gaps []float64
-	totals, estimate := pair{1, 1}, math.Inf(1)
-	for count := 1; count <= most && !(estimate <= tolerance); count++ {
-		if err := ctx.Err(); err != nil {
-			return Solution{}, err
+	for count := 1; count <= most && ctx.Err() == nil; count++ {
+		gap = s.sweep(x, follow).spread()
+		if gaps = append(gaps, gap); count > window {
+			rate = math.Pow(gap/gaps[count-1-window], 1.0/window)
 		}
-		var ratios, changes interval
-		totals, ratios, changes = sweepPair(m, exits, x, inflow, negligible*totals.a)
-		gaps = append(gaps, max(ratios.spread(), changes.spread(), 0x1p-52))
-		if count <= window {
-			continue
-		}
-		gap := gaps[count-1]
-		rate := math.Pow(gap/gaps[count-1-window], 1.0/window)
-		if estimate = gap; gap > tolerance/16 { // else the rate is that of rounding noise
-			estimate = max(gap, changes.spread()*rate/max(1-rate, 0))
-		}
-		if count >= 2*window && !(gap*math.Pow(rate, float64(most-count)) <= tolerance) {
+		if gap <= tolerance || count > 2*window && !(gap*math.Pow(rate, float64(most-count)) <= tolerance) {
 			break
 		}
 	}
-	for i := range x {
-		exits[i] = x[i].a / totals.a
+	return gap, min(rate, 0.99)
+}
+
+// sweep balances each state with its inflow, and passes its outflow on at once. It returns the
+// range of the ratios of x to the new values.
+func (s *sweeper) sweep(x []float64, follow bool) interval {
+	ratios, inflow := emptyInterval(), s.inflow
+	for i, stay := range s.stays {
+		value := inflow[i] * stay
+		to, p := s.m.Row(i)
+		p = p[:len(to)]
+		for k, j := range to {
+			inflow[j] += value * p[k]
+		}
+		if inflow[i] = 0; !(value <= negligible && x[i] <= negligible) {
+			ratios.include(x[i] / value)
+		}
+		if follow {
+			x[i] = value
+		}
 	}
-	return Solution{exits, estimate}, nil
+	return ratios
 }
 
 // An interval is the range of some ratios, which are all equal if two vectors are proportional.
@@ -75,6 +109,9 @@ func (r *interval) include(x float64) {
 	}
 	if !(x <= r.high) {
 		r.high = x
+		if math.IsNaN(x) {
+			r.low = x // which nothing then replaces
+		}
 	}
 }
 
@@ -83,27 +120,4 @@ func (r interval) spread() float64 {
 		return math.MaxFloat64
 	}
 	return r.high/r.low - 1
-}
-
-// sweepPair sets each state to balance its inflow, and passes its outflow on at once. It compares
-// the two runs, and the first with its previous values, at the states above least.
-func sweepPair(m *sparse.Matrix, exits []float64, x, inflow []pair, least float64) (totals pair, ratios, changes interval) {
-	ratios, changes = emptyInterval(), emptyInterval()
-	for i := range x {
-		stay := 1 / exits[i]
-		v := pair{inflow[i].a * stay, inflow[i].b * stay}
-		to, p := m.Row(i)
-		p = p[:len(to)]
-		for k, j := range to {
-			in := &inflow[j]
-			in.a, in.b = in.a+v.a*p[k], in.b+v.b*p[k]
-		}
-		if v.a > least || x[i].a > least {
-			inverse := 1 / v.a
-			ratios.include(v.b * inverse)
-			changes.include(x[i].a * inverse)
-		}
-		x[i], inflow[i], totals = v, pair{}, pair{totals.a + v.a, totals.b + v.b}
-	}
-	return totals, ratios, changes
 }

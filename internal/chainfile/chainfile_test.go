@@ -1,0 +1,205 @@
+package chainfile
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/carlo-mc/carlo/internal/table"
+	"github.com/carlo-mc/carlo/markov"
+)
+
+func readText(text string, o Options, data bool) (*Reading, error) {
+	o.Table.Ragged = data
+	r, err := table.NewReader("t", strings.NewReader(text), o.Table)
+	if err != nil {
+		return nil, err
+	}
+	if data {
+		return readData(r, o)
+	}
+	return readChain(r, o)
+}
+
+func describe(r *Reading, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	var labels []string
+	for i := range r.Chain.Len() {
+		labels = append(labels, r.Chain.Label(i))
+	}
+	return fmt.Sprintf("%v%.4g %s. %s", labels, r.Chain.Matrix(), r.How, strings.Join(r.Notes, " "))
+}
+
+func TestFormsOfOneChain(t *testing.T) {
+	const matrix = "[[0 0.25 0.75] [0.5 0.5 0] [1 0 0]]"
+	for labels, texts := range map[string][]string{
+		"[1 2 3]": {
+			"0,0.25,0.75\n0.5,0.5,0\n1,0,0\n",
+			",0.25,0.75\n0.5,0.5,\n1,,\n",
+			",,0,0.25,0.75\n,,0.5,0.5,0\n,,1,0,0\n",
+			"0 1/4 3/4\n1/2 1/2 0\n1 - -\n",
+			"0;25%;75 %\n50%;50%;0\n100%;0;0\n",
+			"0\t25\t75\n50\t50\t0\n100\t0\t0\n",
+			"0 0,25 0,75\n0,5 0,5 0\n1 0 0\n",
+			"0,0.5,1\n0.25,0.5,0\n0.75,0,0\n",
+			"My chain, 2020\n\n0,0.25,0.75\n0.5,0.5,0\n1,0,0\nSource: made up\n",
+			",1,2,3\n1,0,0.25,0.75\n2,0.5,0.5,0\n3,1,0,0\n",
+			"3,1,1\n1,2,0.25\n1,3,0.75\n2,1,0.5\n2,2,0.5\n",
+			"%%MatrixMarket matrix coordinate real general\n% note\n3 3 5\n3 1 1\n1 2 .25\n1 3 .75\n2 1 .5\n 2  2  5e-1\n",
+			"%%MatrixMarket matrix array real general\n3 3\n0\n.5\n1\n.25\n.5\n0\n.75\n0\n0\n",
+		},
+		"[0 1 2]": {
+			",0,1,2\n0,0,0.25,0.75\n1,0.5,0.5,0\n2,1,0,0\n",
+			"state,0,1,2\n0.0,0,0.25,0.75\n1.0,0.5,0.5,0\n2.0,1,0,0\n",
+			"0,1,2\n0,0.25,0.75\n0.5,0.5,0\n1,0,0\n",
+			"i j p\n0 1 0.25\n0 2 0.75\n1 0 0.5\n1 1 0.5\n2 0 1\n",
+		},
+		"[晴 #b c d]": {
+			",晴,#b,c d\n晴,0,0.25,0.75\n#b,0.5,0.5,0\nc d,1,0,0\n",
+			"Title\nfrom/to;C D;晴;#b\n晴;0,75;;0,25\n#b;;0,5;0,5\nc d;;1;\n",
+			"晴,#b,c d\n晴,0,0.25,0.75\n#b,0.5,0.5,0\nc d,1,0,0\n",
+			"晴,#b,c d\n0,0.25,0.75\n0.5,0.5,0\n1,0,0\n",
+			"晴,0,0.25,0.75\n#b,0.5,0.5,0\nc d,1,0,0\n",
+			",,晴,#b,c d,Total\n,晴,0,0.25,0.75,1\n,#b,0.5,0.5,0,1\n,c d,1,0,0,1\n",
+			"p,source,target\n1/4,晴,#b\n3/4,晴,c d\n0.5,#b,晴\n0.5,#b,#b\n1,c d,晴\n",
+			"晴,#b,0.25\n晴,c d,0.75\n#b,晴,0.5\n#b,#b,0.5\nc d,晴,1\n",
+		},
+	} {
+		for _, text := range texts {
+			got := describe(readText(text, Options{}, false))
+			if !strings.HasPrefix(strings.ReplaceAll(got, ".0 ", " "), strings.TrimSuffix(labels, "]")) || !strings.Contains(got, matrix) {
+				t.Errorf("%q: got %s", text, got)
+			}
+		}
+	}
+}
+
+func TestChainReadings(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		o    Options
+		want string
+	}{
+		{",1\n1,\n", Options{}, "[1 2][[0 1] [1 0]]"},
+		{",0,1\n0,1,0\n1,0,1\n", Options{}, "[0 1][[1 0] [0 1]]"},
+		{",0.3,0.7\n0.3,,0.7\n0.7,0.3,\n", Options{}, "[1 2 3][[0 0.3 0.7]"},
+		{"0,1\n0.9,0.1\n0.5,0.5\n", Options{}, "[0 1][[0.9 0.1] [0.5 0.5]]"},
+		{"0 0 1\n1 0 0\n0 1 0\n", Options{}, "It is read by rows; --from columns"},
+		{"0 0 1\n1 0 0\n0 1 0\n", Options{From: Columns}, "[[0 1 0] [0 0 1] [1 0 0]]"},
+		{"0 1 1\n1 2 1\n2 0 1\n", Options{}, "[0 1 2][[0 1 0] [0 0 1] [1 0 0]] a list"},
+		{"0.49 0.5\n0.51 0.5\n", Options{}, "whose columns sum to 1"},
+		{",A,D,NR\nA,90.1,0.4,9.4\n", Options{}, "from D, NR, so the chain is taken to stay there"},
+		{",A,B\nA,.5,.2\nB,.4,.3\nD,.1,.5\n", Options{}, "[[0.5 0.4 0.1] [0.2 0.3 0.5] [0 0 1]]"},
+		{"0.33,0.33,0.33\n0,0,1\n0,0,1\n", Options{}, "Rescaled 1 of the rows"},
+		{"0.49995,0.50000\n0,1\n", Options{}, "Rescaled 1 of the rows"},
+		{"0.500,0.490\n0,1\n", Options{}, "line 1: row 1 sums to 0.99, not 1, which is further off than its digits explain"},
+		{"1,0.02\n0,1\n", Options{}, "row 1 sums to 1.02"},
+		{"0.5,0.5\n0.5,0.4\n", Options{}, "line 2: row 2 sums to 0.9, not 1"},
+		{"0.5,0.5\nNaN,NaN\n", Options{}, "line 2: row 2 has NaN"},
+		{",a,b\na,1.1,-0.1\nb,0,1\n", Options{}, "line 2: row a has -0.1 in column b"},
+		{"0.5,0.5\n0.5,x\n", Options{}, `line 2, column 2: "x" is not a number`},
+		{"0.5,x\n0.5,0.5\n", Options{}, `line 1, column 2: "x" is not a number`},
+		{"0.5,0.5\nx,0.5\n", Options{}, `line 2, column 1: "x" is not a number`},
+		{"0.5,0.5\n0.5,0.5\n0.5,0.5\n", Options{}, "3 rows and 2 columns"},
+		{"0.5,0.5,0\n0.5,0.5,0\n", Options{}, "2 rows and 3 columns"},
+		{",a,b\na,1,0\nbb,0,1\n", Options{}, `row "bb" has no column, and column "b" has no row`},
+		{",a,b\na,1,0\na,0,1\n", Options{}, `line 3: two rows are labelled "a"`},
+		{"30,10\n5,15\n", Options{}, "row 1 sums to 40, not 1; if these are counts, add --counts"},
+		{"30,10\n5,15\n", Options{Counts: true}, "[[0.75 0.25] [0.25 0.75]]"},
+		{"from,to\na,b\na,a\nb,a\n", Options{Counts: true}, "[a b][[0.5 0.5] [1 0]]"},
+		{"%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n", Options{Counts: true}, "[[0 1 0] [0.5 0 0.5] [0 1 0]]"},
+		{"%%MatrixMarket matrix array real symmetric\n2 2\n.9\n.1\n.9\n", Options{}, "[[0.9 0.1] [0.1 0.9]]"},
+		{"%%MatrixMarket matrix coordinate real general\n2 2 3\n1 2 1\n2 1 1\n", Options{}, "ends after 2 of the 3 entries"},
+		{"%%MatrixMarket matrix coordinate real general\n2 2 2\n0 1 1\n1 0 1\n", Options{}, "line 3: the entry is at (0, 1)"},
+		{"%%MatrixMarket matrix coordinate real general\n1e9 1e9 1\n1 1 1\n", Options{}, "beyond the limit"},
+	} {
+		if got := describe(readText(c.text, c.o, false)); !strings.Contains(got, c.want) {
+			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
+		}
+	}
+}
+
+func TestFormsOfOneSample(t *testing.T) {
+	for _, text := range []string{
+		"a b a a b\nb b\n",
+		"a,b,a,a,b\nb,b,,,\n",
+		"Observed weather\na;b;a;a;b;NA;b;b\n",
+		"a > b > a > a > b > b\n",
+		"state\na\nb\na\na\nb\nb\n",
+		"day,weather\n1,a\n2,b\n3,a\n4,a\n5,b\n6,b\n",
+		"id,t1,t2,t3,t4\n1,a,b,a,a\n2,a,b,b,\n",
+		"id,time,state\n1,10,b\n2,1,b\n1,6,a\n1,7,b\n2,2,b\n1,8,a\n1,9,a\n",
+		"x,1,a\nx,2,b\nx,3,a\nx,4,a\nx,5,b\nx,9,b\nx,10,b\n",
+		"Grade;Firm;Date\na;x;2020-11\nb;x;2020-12\na;x;2021-01\na;x;2021-02\nb;x;2021-03\nb;x;2021-04\n",
+	} {
+		if got := describe(readText(text, Options{}, true)); !strings.HasPrefix(got, "[a b][[0.3333 0.6667] [0.5 0.5]]") {
+			t.Errorf("%q: got %s", text, got)
+		}
+	}
+}
+
+func TestSampleReadings(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		o    Options
+		want string
+	}{
+		{"a b a a b z", Options{}, "no data for the row of z"},
+		{"10 2 10 2 2\n", Options{}, "[2 10][[0.5 0.5] [1 0]]"},
+		{"0 1 1\n1 0 1\n1 1 0\n", Options{}, "[0 1][[0 1] [0.5 0.5]]"},
+		{"ACCA\nCAAC\n", Options{}, "--layout letters"},
+		{"ACCA\nCA\n", Options{Layout: Letters}, "[A C][[0 1] [0.6667 0.3333]]"},
+		{"30,10\n5,15\n", Options{}, "add --counts"},
+		{",a,b\na,3,1\nb,1,3\n", Options{}, "add --counts"},
+		{"a,b,3\nb,a,1\na,a,2\n", Options{}, "add --counts"},
+		{"id,time,state\n1,1,a\n1,1,b\n", Options{}, "line 3: this id and time are also on line 2"},
+		{"id,time,state\n1,01/02/2024,a\n1,02/02/2024,b\n", Options{}, "line 2: the time"},
+		{"who,when,what,x\n1,2,b,0\n1,1,a,0\n", Options{Long: []string{"who", "when", "what"}}, "[a b][[0 1] [0 1]]"},
+		{"a\n", Options{}, "no move"},
+	} {
+		if got := describe(readText(c.text, c.o, true)); !strings.Contains(got, c.want) {
+			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
+		}
+	}
+}
+
+func TestWrittenChainsReadBack(t *testing.T) {
+	for _, labels := range [][]string{{"=1+1", "a;b", "#"}, {"-1", "0", "1"}, {"1", "2", "x \"y\""}, {"to", "a", "-x"}, {"0.5", "1/2", "50%"}} {
+		chain, err := markov.New([][]float64{{0.1, 0.4, 0.5}, {0.25, 0.25, 0.5}, {0, 0, 1}}, labels)
+		var text bytes.Buffer
+		if err != nil || Write(&text, chain, []int{2}, ',') != nil || strings.Contains(text.String(), ",=") {
+			t.Fatal(err, &text)
+		}
+		want, _, _ := strings.Cut(describe(&Reading{Chain: chain}, nil), " .")
+		if got := describe(readText(text.String(), Options{}, false)); !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %s", &text, got)
+		}
+	}
+}
+
+// FuzzReaders checks that any text gives an error or a chain that can be analysed.
+func FuzzReaders(f *testing.F) {
+	for _, seed := range []string{
+		",a,b\na,1/2,50%\nb,,1\n", "0 1 1\n1 0 .5\n1 1 .5\n0 0 0\n", "id,time,state\n1,2020-01,a\n1,2020-02,b\n", "a b a\nb b\n",
+		"%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 1\n", "x,0,1,sum\n0,33,66,99\n1,1,99,100\n",
+	} {
+		for mode := range uint8(4) {
+			f.Add(seed, mode)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string, mode uint8) {
+		o := Options{Counts: mode&3 == 1, Layout: []string{"", "", Matrix, Edges, Long, Lines, Letters, ""}[mode>>2&7], From: []string{"", "", Rows, Columns}[mode>>5&3]}
+		r, err := readText(text, o, mode&3 == 2)
+		if err != nil {
+			return
+		}
+		a, err := markov.Analyze(t.Context(), r.Chain, markov.Settings{Only: markov.StationaryPart | markov.AbsorptionPart})
+		if err != nil || !(math.Abs(sumOf(a.Stationary[0].P)-1) < 1e-12) {
+			t.Fatal(a, err)
+		}
+	})
+}

@@ -1,0 +1,128 @@
+package markov_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/carlo-mc/carlo/markov"
+	"github.com/carlo-mc/carlo/rng"
+)
+
+func walk(c *markov.Chain, steps int, seed uint64) []int32 {
+	path := make([]int32, steps)
+	c.Walker().Walk(path, 0, rng.New(seed))
+	return path
+}
+
+// The sizes are on both sides of where the walker changes its method.
+func TestWalkerFollowsTheMatrix(t *testing.T) {
+	for _, n := range []int{9, 100, 150} {
+		c := dense(n, gentle).chain()
+		f := must(markov.FitSequences([][]int32{walk(c, 3e6, 1)}, n, nil))
+		statistic, degrees := 0.0, float64(c.Moves()-n)
+		for i, row := range c.Matrix() {
+			for j, p := range row {
+				if gap := f.Count(i, j) - p*f.Totals[i]; gap != 0 {
+					statistic += gap * gap / (p * f.Totals[i])
+				}
+			}
+		}
+		if !(math.Abs(statistic-degrees) < 4*math.Sqrt(2*degrees)) {
+			t.Errorf("%d states: χ² is %v on %v degrees of freedom", n, statistic, degrees)
+		}
+	}
+}
+
+func TestShortRowsStayInTheStateSpace(t *testing.T) {
+	if path := walk(chainOf([]float64{0.499996, 0.499996}, []float64{0.249998, 0.749994}), 3e6, 2); slices.Max(path) != 1 {
+		t.Errorf("the path reached state %d", slices.Max(path))
+	}
+}
+
+// checkCoverage allows four standard errors below 95%, and as much above.
+func checkCoverage(t *testing.T, what string, covered, trials int) {
+	t.Helper()
+	if share := float64(covered) / float64(trials); math.Abs(share-0.95) > 4*math.Sqrt(0.95*0.05/float64(trials)) {
+		t.Errorf("%s covers in %v of the trials", what, share)
+	}
+}
+
+func count(n *int, holds bool) {
+	if holds {
+		*n++
+	}
+}
+
+func TestIntervalsCover(t *testing.T) {
+	const trials = 600
+	c := chainOf([]float64{0.97, 0.03, 0}, []float64{0.02, 0.9, 0.08}, []float64{0.05, 0.05, 0.9})
+	pi := must(c.Stationary(t.Context()))[0].P
+	var frequency, move, stationary, markovian, alarms int
+	for seed := range uint64(trials) {
+		f := must(markov.Estimate(t.Context(), c, markov.Simulation{Steps: 30_000, Warmup: 100, Seed: seed}))
+		count(&frequency, f.Low[0] < pi[0] && pi[0] < f.High[0])
+		count(&alarms, !f.Verdict.OK())
+		sequences := [][]int32{walk(c, 5000, seed)}
+		r := must(must(markov.FitSequences(sequences, 3, nil)).Review(t.Context(), sequences))
+		low, high := r.Interval(1, 2)
+		count(&move, low < 0.08 && 0.08 < high)
+		count(&stationary, r.Stationary.Low[0] < pi[0] && pi[0] < r.Stationary.High[0])
+		count(&markovian, r.Memory.PValue > 0.05)
+	}
+	checkCoverage(t, "a frequency", frequency, trials)
+	checkCoverage(t, "a move", move, trials)
+	checkCoverage(t, "a stationary probability", stationary, trials)
+	checkCoverage(t, "the test", markovian, trials)
+	if alarms > 0 {
+		t.Errorf("%d false alarms", alarms)
+	}
+}
+
+func TestMemoryTestIsCalibratedWhenCountsAreThin(t *testing.T) {
+	const trials = 300
+	for _, size := range []struct{ states, steps int }{{16, 500}, {110, 700}, {110, 60_000}} {
+		c, passed := blocks(size.states, 1, 1).chain(), 0
+		if size.steps > 1000 { // too many to shuffle
+			c = must(markov.FitCounts(slices.Repeat([][]float64{slices.Repeat([]float64{1}, size.states)}, size.states), nil)).Chain
+		}
+		walker, path := c.Walker(), make([]int32, size.steps)
+		for seed := range uint64(trials) {
+			walker.Walk(path, 0, rng.New(seed))
+			count(&passed, must(markov.TestMemory([][]int32{path}, size.states)).PValue > 0.05)
+		}
+		checkCoverage(t, "the test", passed, trials)
+	}
+}
+
+func TestMemoryIsDetected(t *testing.T) {
+	sequences := [][]int32{slices.Repeat([]int32{0, 0, 1, 1}, 20)}
+	if r := must(must(markov.FitSequences(sequences, 2, nil)).Review(t.Context(), sequences)); r.Verdict.OK() {
+		t.Errorf("the verdict passed, with %+v", r.Memory)
+	}
+}
+
+func TestPathVerdicts(t *testing.T) {
+	for want, c := range map[string]*markov.Chain{
+		"have not seen enough": chainOf([]float64{0.5, 0.5, 1e-12}, []float64{0.5, 0.5, 0}, []float64{1e-12, 0, 1}),
+		"too short":            chainOf([]float64{0.998, 0.002}, []float64{0.002, 0.998}),
+		"transient":            chainOf([]float64{1, 1e-9}, []float64{0, 1}),
+		"":                     chainOf([]float64{0, 1, 0}, []float64{0, 0, 1}, []float64{1, 0, 0}),
+	} {
+		v := must(markov.Estimate(t.Context(), c, markov.Simulation{Steps: 10_000, Seed: 1})).Verdict
+		if v.OK() != (want == "") || !strings.Contains(strings.Join(v.Problems, ""), want) {
+			t.Errorf("got %v, want %q", v.Problems, want)
+		}
+	}
+}
+
+func TestFitSaysWhatWasNotSeen(t *testing.T) {
+	if f := must(markov.FitSequences([][]int32{{0, 1, 0, 0, 1, 2}}, 3, nil)); !slices.Equal(f.NoData, []int{2}) {
+		t.Errorf("the states with no data are %v", f.NoData)
+	}
+	r := must(must(markov.FitSequences([][]int32{{0, 1, 2, 0, 1, 2, 0}}, 3, nil)).Review(t.Context(), nil))
+	if low, high := r.Interval(0, 2); low != 0 || high < 0.5 || r.Stationary.High[0]-r.Stationary.Low[0] < 0.1 {
+		t.Errorf("the unseen move has [%v, %v], and the stationary distribution %+v", low, high, r.Stationary)
+	}
+}
