@@ -34,7 +34,7 @@ type Frequencies struct {
 	P         []float64
 	StdError  []float64 // allowing for autocorrelation
 	Low, High []float64 // 95% intervals
-	Exact     []float64 // what P tends to, given the closed classes that the paths ended in
+	Exact     []float64 // what P tends to: for one path, in the class that it entered; nil if unknown
 
 	Opening []int32     // the first states of the first path
 	States  []int       // a few of the likeliest
@@ -76,6 +76,12 @@ func Estimate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error)
 	f.Opening = r.opening
 	r.tally.summarise(f)
 	f.judge(r.tally, stationary, normalise(ends))
+	if f.Exact != nil && s.Paths > 1 && len(stationary) > 1 {
+		f.Exact = nil
+		if longRun, err := c.LongRun(ctx, s.Start, stationary); err == nil { // else interrupted
+			f.Exact = longRun.P
+		}
+	}
 	return f, nil
 }
 
@@ -150,7 +156,7 @@ func (f *Frequencies) judge(t *tally, stationary []Stationary, ends []float64) {
 	case t.correlation > 0.5:
 		f.Verdict.Fail("The paths are too short, for how slowly the chain mixes, to give honest intervals.", longer)
 	}
-	if !known {
+	if !known || absorbed < 0.99 {
 		f.Exact = nil
 	}
 	if len(s.Closed) > 1 {
