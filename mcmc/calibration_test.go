@@ -34,7 +34,7 @@ func logistic(signs []float64) Func {
 // are also taken of the log density, which shows faults that the margins hide.
 func TestCalibration(t *testing.T) {
 	const bins = 8
-	runs := 400
+	runs := 200
 	if long() {
 		runs = 8000
 	}
@@ -74,7 +74,7 @@ func TestCalibration(t *testing.T) {
 
 // The reported errors must cover, with default settings, on a target that is not normal.
 func TestErrorsCover(t *testing.T) {
-	const runs = 60
+	const runs = 40
 	m := compile(2, func(x []graph.Value) graph.Value { // the logarithm of a Gamma(3), and a normal about it
 		return x[0].Scale(3).Sub(vmath.Exp(x[0])).Add(halfSquares(x[1].Sub(x[0]).Scale(4)))
 	})

@@ -64,7 +64,23 @@ func (s *State) Result(ctx context.Context, threads int) (*Result, error) {
 	}
 	r.WarmupDraws, r.WarmupIterations = first.joinWarmup(&s.Job)
 	r.Verdict = s.judge(r)
+	r.addCopies(s.Job.Copies)
 	return r, nil
+}
+
+func (r *Result) addCopies(copies []Copy) {
+	r.Variables = withCopies(r.Variables, copies, func(v diag.Variable, name string) diag.Variable {
+		v.Name = name
+		return v
+	})
+	for _, t := range []**draws.Table{&r.Table, &r.WarmupDraws} {
+		if *t != nil {
+			*t = new(**t)
+			(*t).Variables = withCopies((*t).Variables, copies, func(c draws.Column, name string) draws.Column {
+				return draws.Column{Name: name, Role: draws.Derived, Values: c.Values}
+			})
+		}
+	}
 }
 
 func (s *State) summarise(ctx context.Context, threads int) (err error) {
@@ -111,8 +127,8 @@ func (s *State) judge(r *Result) diag.Verdict {
 		v.Fail(fmt.Sprintf("The chains run away towards the limits of arithmetic in %s: the target is probably improper.", name),
 			"Check that the density has a finite integral: is a bound or a prior missing?")
 	}
-	v.Add(s.summary.Verdict)
 	v.Add(s.OfModel)
+	v.Add(s.summary.Verdict)
 	name, ess := s.leastESS()
 	if v.OK() && s.divergesOften(ess) {
 		v.Fail(fmt.Sprintf("%d transitions diverged, which is many for chains that mix this slowly: part of the target may have been missed.", r.Divergences),

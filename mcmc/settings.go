@@ -56,7 +56,7 @@ type Settings struct {
 	// default is 1,600 without Draws, and none with it.
 	ESS int
 	// Thin is the number of iterations for each kept draw. The default is 1 if Draws or Step is
-	// set or the method is Gibbs. Otherwise it is chosen to suit the autocorrelation.
+	// set, or for [Conditionals]. Otherwise it is chosen to suit the autocorrelation.
 	Thin int
 	// Step turns tuning off and fixes the standard deviation of a random walk, the first width
 	// of a slice, or the step size of NUTS.
@@ -121,7 +121,7 @@ func newJob(m Model, s Settings) (job, error) {
 	if err := j.chooseMethod(m); err != nil {
 		return j, badSettings(err)
 	}
-	if s.Draws > 0 || s.Step > 0 || j.Method == Gibbs || j.Method == Simulation {
+	if s.Draws > 0 || s.Step > 0 || j.Conditional || j.Method == Simulation {
 		j.Thin = max(j.Thin, 1)
 	}
 	return j, nil

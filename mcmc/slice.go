@@ -1,146 +1,149 @@
 package mcmc
 
 import (
-	"context"
 	"math"
 
-	"github.com/carlo-mc/carlo/rng"
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/internal/random"
 )
 
 // mostWidths limits how far a slice is stepped out.
 const mostWidths = 32
 
-// A slicer is Gibbs sampling from a density alone: it moves each coordinate by slice sampling,
-// stepping out and then shrinking (Neal, 2003). Each lane asks for one density a tick, so none
-// waits for another.
-type slicer struct {
-	density    Evaluator
-	x          rows // the chains' states, but for the coordinate that each lane is trying
-	logDensity []float64
-	slices     [GroupSize]slice
-	leg        *leg
-}
+// rowPhase is the first row of a slice, in the memory of a lockstep.
+const rowPhase = rowOwn
 
-// A slice is the search along one coordinate of one lane.
-type slice struct {
-	chain           *chain
-	random          rng.Stream
-	coordinate      int
-	origin, level   float64
-	ends            [2]float64
-	budget          [2]int // the steps that each end may still take
-	side            int    // the end that is being stepped out, or 2 while shrinking
-	sweeps, queries int    // since the last draw
-}
+// The phases of the search along one coordinate.
+const (
+	steppingDown = iota
+	steppingUp
+	shrinking
+	settled
+)
 
-func newSlicer(density Evaluator, dim, lanes int) *slicer {
-	return &slicer{density: density, x: newRows(dim, lanes), logDensity: newRows(1, lanes).values}
-}
-
-func (s *slicer) advance(ctx context.Context, l *leg, chains []*chain) error {
-	s.leg = l
-	s.x.setChains(chains)
-	if err := s.density(s.x.values, s.logDensity, nil); err != nil {
-		return err
-	}
-	for lane, c := range chains {
-		s.slices[lane] = slice{chain: c}
-		s.begin(lane)
-	}
-	for active := firstLanes(len(chains)); active != 0; {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := s.density(s.x.values, s.logDensity, nil); err != nil {
-			return err
-		}
-		for lane := range active.all {
-			if s.settle(lane) && !s.next(lane) {
-				active &^= 1 << lane
-				s.x.values[lane] = math.NaN()
+// newSlicer is Gibbs sampling from a density alone: it moves each coordinate by slice sampling,
+// stepping out and then shrinking (Neal, 2003). Lanes meet after each coordinate.
+func newSlicer(density Evaluator, dim, lanes int) *lockstep {
+	s := newLockstep(density, dim, dim, rowPhase+len(new(slice).rows()), lanes)
+	begin, settle := sliceProgram(true).Compile(lanes).NewMachine(), sliceProgram(false).Compile(lanes).NewMachine()
+	first, trialFirst, phases := s.x.row(0), s.trial.row(0), s.memory.row(rowPhase)
+	s.iterate = func(*leg) error {
+		for i := range dim {
+			x, trial, width, awake := s.x.row(i), s.trial.row(i), s.steps.row(i), first
+			if i == 0 {
+				awake = trial
 			}
+			for machine := begin; ; machine = settle {
+				machine.Run(0, s.memory.values, s.tuning[:], width, x, trial, awake, trialFirst)
+				if !anyBelow(phases[:len(s.chains)], settled) {
+					break
+				}
+				if err := s.evaluate(); err != nil {
+					return err
+				}
+			}
+			copy(trial, x)
 		}
+		return nil
 	}
-	return nil
+	return s
 }
 
-// begin draws the level of a slice below the lane's log density, and places the first interval.
-func (s *slicer) begin(lane int) {
-	t := &s.slices[lane]
-	if t.sweeps == 0 && t.coordinate == 0 {
-		t.chain.seed(&t.random, s.leg, len(t.chain.trace.moves))
+func anyBelow(xs []float64, bound float64) bool {
+	var below laneSet
+	for _, x := range xs {
+		below |= laneIf(x < bound, 0)
 	}
-	width := t.chain.trace.steps[t.coordinate]
-	t.origin, t.level = *s.tried(lane), s.logDensity[lane]+log(t.random.Float64())
-	t.ends[0] = t.origin - width*t.random.Float64()
-	t.ends[1] = max(t.ends[0]+width, t.origin)
-	t.budget[0] = int(mostWidths * t.random.Float64())
-	t.budget[1], t.side = mostWidths-1-t.budget[0], 0
-	s.ask(lane)
+	return below != 0
 }
 
-func (s *slicer) tried(lane int) *float64 {
-	return &s.x.values[s.slices[lane].coordinate*s.x.lanes+lane]
+// A slice is the state of the search, as values of a loop.
+type slice struct {
+	origin, width           graph.Value
+	phase, level, low, high graph.Value
+	lowBudget, highBudget   graph.Value // the steps that each end may still take
 }
 
-// ask puts the next point of the search in the lane.
-func (s *slicer) ask(lane int) {
-	t := &s.slices[lane]
-	for t.side < 2 && t.budget[t.side] == 0 {
-		t.side++
-	}
-	x := t.ends[t.side&1]
-	if t.side == 2 {
-		x += t.random.Float64() * (t.ends[1] - x)
-	}
-	if !finite(x) { // the interval has overflowed, so the coordinate stays where it is
-		x, t.side = t.origin, 2
-	}
-	*s.tried(lane) = x
-	t.queries++
+// rows returns what is kept in memory, from rowPhase on.
+func (s *slice) rows() []*graph.Value {
+	return []*graph.Value{&s.phase, &s.level, &s.low, &s.high, &s.lowBudget, &s.highBudget}
 }
 
-// settle uses the density that was asked for, and reports whether the point is the new state.
-func (s *slicer) settle(lane int) bool {
-	t, x, logDensity := &s.slices[lane], *s.tried(lane), s.logDensity[lane]
-	if math.IsNaN(logDensity) {
-		t.chain.trace.noteUndefined(s.x, lane)
-	}
-	switch inside := logDensity >= t.level && finite(logDensity); {
-	case t.side < 2 && inside:
-		t.ends[t.side] += float64(2*t.side-1) * t.chain.trace.steps[t.coordinate]
-		t.budget[t.side]--
-	case t.side < 2:
-		t.side++
-	case inside || x == t.origin:
-		return true
-	case x < t.origin:
-		t.ends[0] = x
-	default:
-		t.ends[1] = x
-	}
-	s.ask(lane)
-	return false
-}
+func (s *slice) in(phase float64) graph.Cond { return s.phase.Equal(graph.Const(phase)) }
 
-// next goes on to the next coordinate, and reports whether the lane has more to do.
-func (s *slicer) next(lane int) bool {
-	t := &s.slices[lane]
-	trace := &t.chain.trace
-	if width := &trace.steps[t.coordinate]; s.leg.gain > 0 {
+// sliceProgram begins a search, or else goes on with it from the density that was last asked for.
+// Then it puts the next point to ask for in the trial, and makes the lanes that have settled idle.
+func sliceProgram(begin bool) *kernel.Program {
+	p := kernel.NewProgram()
+	memory, tuning, width, x, trial := p.Argument(), p.Argument(), p.Argument().At(0), p.Argument().At(0), p.Argument().At(0)
+	awake, trialFirst := p.Argument().At(0), p.Argument().At(0)
+
+	l := p.Loop(1)
+	s := slice{origin: l.Load(x), width: l.Load(width)}
+	var stream random.State
+	for i := range stream {
+		stream[i] = l.Load(memory.At(rowStreams + i))
+	}
+	source, held := random.From(stream.Next), l.Load(memory.At(rowHeld))
+	if begin {
+		s.begin(source, held)
+	} else {
+		for i, v := range s.rows() {
+			*v = l.Load(memory.At(rowPhase + i))
+		}
+		at, tried := l.Load(trial), l.Load(memory.At(rowTried))
+		found := s.settle(at, tried)
+		l.Store(x, found.Select(at, s.origin))
+		l.Store(memory.At(rowHeld), found.Select(tried, held))
 		// The share of the width that was travelled plays the part of an acceptance.
-		*width = nudged(*width, min(1, math.Abs(*s.tried(lane)-t.origin) / *width), s.leg)
+		travelled := at.Sub(s.origin).Abs().Div(s.width).Min(graph.Const(1))
+		l.Store(width, found.Select(nudge(s.width, travelled, l.Broadcast(tuning.At(0)), l.Broadcast(tuning.At(1))), s.width))
 	}
-	if t.coordinate++; t.coordinate == len(trace.steps) {
-		t.coordinate = 0
-		t.sweeps++
+	l.Store(trial, s.ask(source))
+	for i := range stream { // a lane that waits for others must use no randomness
+		l.Store(memory.At(rowStreams+i), s.in(settled).Select(l.Load(memory.At(rowStreams+i)), stream[i]))
 	}
-	if t.sweeps == s.leg.thin {
-		trace.record(move{logDensity: s.logDensity[lane], acceptance: 1, evaluations: t.queries}, s.x, lane)
-		if t.sweeps, t.queries = 0, 0; len(trace.moves) == s.leg.draws {
-			return false
-		}
+	for i, v := range s.rows() {
+		l.Store(memory.At(rowPhase+i), *v)
 	}
-	s.begin(lane)
-	return true
+
+	l = p.Loop(1)
+	busy := l.Load(memory.At(rowPhase)).Less(graph.Const(settled))
+	l.Store(trialFirst, busy.Select(l.Load(awake), graph.Const(math.NaN())))
+	l.Accumulate(memory.At(rowQueries), busy.Indicator(), graph.Const(1))
+	return p
+}
+
+// begin draws the level of a slice below the log density, and places the first interval.
+func (s *slice) begin(source *random.Source, held graph.Value) {
+	s.level, s.phase = held.Sub(source.Exponential()), graph.Const(steppingDown)
+	s.low = s.origin.Sub(s.width.Mul(source.Uniform()))
+	s.high = s.low.Add(s.width).Max(s.origin)
+	s.lowBudget = source.Uniform().Scale(mostWidths).Floor()
+	s.highBudget = graph.Const(mostWidths - 1).Sub(s.lowBudget)
+}
+
+// settle uses the log density at a point, and reports whether that point is the new state.
+func (s *slice) settle(at, logDensity graph.Value) (found graph.Cond) {
+	inside := s.level.LessEq(logDensity).And(logDensity.IsFinite())
+	down, up, shrink := s.in(steppingDown).And(inside), s.in(steppingUp).And(inside), s.in(shrinking)
+	found = shrink.And(inside.Or(at.Equal(s.origin)))
+	below := at.Less(s.origin)
+	s.low = shrink.And(below).Select(at, down.Select(s.low.Sub(s.width), s.low))
+	s.high = shrink.And(below.Not()).Select(at, up.Select(s.high.Add(s.width), s.high))
+	s.lowBudget, s.highBudget = s.lowBudget.Sub(down.Indicator()), s.highBudget.Sub(up.Indicator())
+	s.phase = s.phase.Add(found.Or(s.phase.Less(graph.Const(shrinking)).And(inside.Not())).Indicator())
+	return found
+}
+
+// ask returns the next point of the search.
+func (s *slice) ask(source *random.Source) graph.Value {
+	s.phase = s.phase.Add(s.in(steppingDown).And(s.lowBudget.Equal(graph.Const(0))).Indicator())
+	s.phase = s.phase.Add(s.in(steppingUp).And(s.highBudget.Equal(graph.Const(0))).Indicator())
+	within := source.Uniform().FMA(s.high.Sub(s.low), s.low)
+	at := s.in(steppingDown).Select(s.low, s.in(steppingUp).Select(s.high, within))
+	// If the interval has overflowed, the coordinate stays where it is.
+	s.phase = at.IsFinite().Select(s.phase, s.phase.Max(graph.Const(shrinking)))
+	return at.IsFinite().Select(at, s.origin)
 }

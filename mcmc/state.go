@@ -127,7 +127,7 @@ func (s Shard) String() string {
 
 // same returns the first way in which the other job differs.
 func (j *job) same(other *job) error {
-	if j.Dim != other.Dim || !slices.Equal(j.Variables, other.Variables) {
+	if j.Dim != other.Dim || !slices.Equal(j.Variables, other.Variables) || !slices.Equal(j.Copies, other.Copies) {
 		return errors.New("its variables differ")
 	}
 	a, b := reflect.ValueOf(*j), reflect.ValueOf(*other)

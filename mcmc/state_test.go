@@ -189,3 +189,26 @@ func TestIterationsAllocateNothing(t *testing.T) {
 		}
 	}
 }
+
+// A copying target repeats its coordinates under other names.
+type copying struct{ *compiled }
+
+func (c copying) Describe() Description {
+	d := c.compiled.Describe()
+	d.Copies = []Copy{{"a", 0, 1}, {"b", 2, 0}, {"c", 3, 0}}
+	return d
+}
+
+func TestCopiesTakeTheirPlaces(t *testing.T) {
+	m := copying{autoregression(0, 1, 5)}
+	r := mustPass(t, m, Settings{Seed: 1})
+	want := []string{"a", "x[1]", "b", "c", "x[2]"}
+	for i, name := range want {
+		if r.Variables[i].Name != name || r.Table.Variables[i].Name != name || m.Describe().Names()[i] != name {
+			t.Errorf("variable %d is %s, want %s", i, r.Variables[i].Name, name)
+		}
+	}
+	if checkMoments(t, r, "a", 0, 5); !slices.Equal(r.Table.Values("c"), r.Table.Values("x[1]")) {
+		t.Error("c is not x[1]")
+	}
+}

@@ -24,6 +24,9 @@ type Description struct {
 	// a simulation: only its outputs are drawn.
 	Dim       int
 	Variables []Variable
+	// Copies lists, in order, further variables that only repeat one of those. They are not
+	// output, stored or summarised again.
+	Copies []Copy
 	// Smooth says that the density has a gradient, and no walls or steps that it fails to show.
 	Smooth bool
 	// Cost is roughly the number of arithmetic operations in a gradient, or 0 if unknown. It
@@ -38,6 +41,32 @@ type Description struct {
 type Variable struct {
 	Name string // such as beta[1,2]
 	Role Role
+}
+
+// A Copy is a derived variable that equals Variables[Of] in every draw. At is its place among all
+// the variables, copies included.
+type Copy struct {
+	Name   string
+	At, Of int
+}
+
+// Names returns the names of all the variables, copies included.
+func (d Description) Names() []string {
+	names := make([]string, len(d.Variables))
+	for i, v := range d.Variables {
+		names[i] = v.Name
+	}
+	return withCopies(names, d.Copies, func(_, name string) string { return name })
+}
+
+// withCopies returns an item for each variable, given those of the variables that are not copies.
+func withCopies[T any](items []T, copies []Copy, rename func(original T, name string) T) []T {
+	all := make([]T, 0, len(items)+len(copies))
+	for i, c := range copies {
+		all = append(all, items[len(all)-i:c.At-i]...)
+		all = append(all, rename(items[c.Of], c.Name))
+	}
+	return append(all, items[len(all)-len(copies):]...)
 }
 
 // A Role says what a variable is to the verdict.

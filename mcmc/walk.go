@@ -1,122 +1,78 @@
 package mcmc
 
 import (
-	"context"
-	"math"
-
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/random"
 	"github.com/carlo-mc/carlo/internal/vmath"
-	"github.com/carlo-mc/carlo/rng"
 )
 
-// The rows of a walker's own memory.
+// The rows of a walker, in the memory of a lockstep. After them come its normals, and then the
+// thresholds of its tests.
 const (
-	rowHeld       = iota // the log density of the chain's state
-	rowTried             // and that of the proposal
-	rowLogRatio          // of the proposal densities
-	rowAcceptance        // summed since the last draw
-	rowStride            // of one proposal
-	rowStreams
-	rowNoise = rowStreams + random.StateRows
+	rowLogRatio = rowOwn + iota // of the proposal densities
+	rowStride                   // of one proposal
+	rowNoise
 )
 
-// A walker is Metropolis–Hastings, with all lanes in step. Its forms differ in how they propose.
+// A walker is Metropolis–Hastings. Its forms differ in how they propose. Between proposals, the
+// trial equals the state.
 type walker struct {
-	density          Evaluator
-	x, trial, steps  rows // trial equals x between proposals
-	memory           rows
-	tuning           [2]float64 // the acceptance to aim at, and the gain
-	judge            *kernel.Machine
-	random           [GroupSize]rng.Stream
-	chains           []*chain
-	iterate          func(l *leg) error
-	testsInIteration int
+	*lockstep
+	thresholds   int // their first row
+	judge, tuner *kernel.Machine
 }
 
-func newWalker(density Evaluator, dim, steps, lanes int) *walker {
-	return &walker{
-		density: density, x: newRows(dim, lanes), trial: newRows(dim, lanes), steps: newRows(steps, lanes),
-		memory: newRows(rowNoise+dim+1, lanes), judge: judgeProgram().Compile(lanes).NewMachine(), testsInIteration: steps,
+// newWalker returns a walker that makes so many tests in an iteration, each with a step of its own.
+func newWalker(density Evaluator, dim, tests, lanes int) walker {
+	thresholds := rowNoise + dim + 1
+	return walker{
+		lockstep: newLockstep(density, dim, tests, thresholds+tests, lanes), thresholds: thresholds,
+		judge: judgeProgram().Compile(lanes).NewMachine(), tuner: tunerProgram().Compile(lanes).NewMachine(),
 	}
 }
 
-func (w *walker) advance(ctx context.Context, l *leg, chains []*chain) error {
-	w.chains, w.tuning = chains, [2]float64{l.acceptance, l.gain}
-	w.x.setChains(chains)
-	copy(w.trial.values, w.x.values)
-	for lane, c := range chains {
-		w.steps.setLane(lane, c.Steps)
-	}
-	if err := w.density(w.x.values, w.memory.row(rowHeld), nil); err != nil {
+// noiseProgram begins a program that draws the randomness of an iteration. A proposal is accepted
+// if its log ratio exceeds a threshold, the logarithm of a uniform number.
+func (w walker) noiseProgram(normals int) (*kernel.Program, kernel.Buffer) {
+	p := kernel.NewProgram()
+	memory := p.Argument()
+	drawNormals(p, place{memory, rowNoise}, place{memory, rowStreams}, normals)
+	l := p.Loop(w.steps.len())
+	l.Store(memory.Each(w.thresholds, 1), random.In(l, memory, rowStreams).Exponential().Neg())
+	return p, memory
+}
+
+// test accepts or rejects the trial, which differs from the state in n coordinates from the i-th on.
+func (w walker) test(l *leg, i, n int) error {
+	if err := w.evaluate(); err != nil {
 		return err
 	}
-	for i := range l.draws {
-		if err := w.draw(ctx, l, i); err != nil {
-			return err
-		}
+	if l.gain > 0 {
+		w.tuner.Run(0, w.memory.values, w.tuning[:], w.steps.row(i))
 	}
-	for lane, c := range chains {
-		c.trace.steps = w.steps.appendLane(c.trace.steps[:0], lane)
-	}
+	w.judge.Run(n, w.memory.values, w.memory.row(w.thresholds+i), w.x.span(i, n).values, w.trial.span(i, n).values)
 	return nil
 }
 
-func (w *walker) draw(ctx context.Context, l *leg, i int) error {
-	for lane, c := range w.chains {
-		c.seed(&w.random[lane], l, i)
-		w.memory.seedLane(rowStreams, lane, &w.random[lane])
-	}
-	held, acceptance := w.memory.row(rowHeld), w.memory.row(rowAcceptance)
-	clear(acceptance)
-	for range l.thin {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := w.iterate(l); err != nil {
-			return err
-		}
-	}
-	tests := l.thin * w.testsInIteration
-	for lane, c := range w.chains {
-		c.trace.record(move{logDensity: held[lane], acceptance: acceptance[lane] / float64(tests), evaluations: tests}, w.x, lane)
-	}
-	return nil
-}
-
-// test accepts or rejects the trial, which differs from x in n coordinates from the given one on.
-func (w *walker) test(first, n int) error {
-	tried := w.memory.row(rowTried)
-	if err := w.density(w.trial.values, tried, nil); err != nil {
-		return err
-	}
-	for lane, c := range w.chains {
-		if math.IsNaN(w.trial.values[lane]) { // the lane was taken for idle
-			tried[lane] = math.NaN()
-		} else if math.IsNaN(tried[lane]) {
-			c.trace.noteUndefined(w.trial, lane)
-		}
-	}
-	w.judge.Run(n, w.memory.values, w.tuning[:], w.steps.row(first), w.x.span(first, n).values, w.trial.span(first, n).values)
-	return nil
+// logRatio returns that of the Metropolis–Hastings test, or NaN for a trial with no density.
+func logRatio(l *kernel.Loop, memory kernel.Buffer) graph.Value {
+	tried := l.Load(memory.At(rowTried))
+	return tried.Sub(l.Load(memory.At(rowHeld))).Add(l.Load(memory.At(rowLogRatio))).Add(tried.Sub(tried))
 }
 
 func judgeProgram() *kernel.Program {
 	p := kernel.NewProgram()
-	memory, tuning, step, x, trial := p.Argument(), p.Argument(), p.Argument(), p.Argument(), p.Argument()
+	memory, threshold, x, trial := p.Argument(), p.Argument(), p.Argument(), p.Argument()
 	verdict := p.Scratch(1).At(0)
 
 	l := p.Loop(1)
-	held, tried := l.Load(memory.At(rowHeld)), l.Load(memory.At(rowTried))
-	logRatio := tried.Sub(held).Add(l.Load(memory.At(rowLogRatio)))
-	valid := tried.IsFinite().And(logRatio.IsNaN().Not())
-	chance := valid.Select(vmath.Exp(logRatio.Min(graph.Const(0))), graph.Const(0))
-	accepted := random.In(l, memory, rowStreams).Uniform().Less(chance)
+	// A trial that begins with NaN was taken for idle, and its density was not found.
+	accepted := l.Load(threshold.At(0)).Less(logRatio(l, memory)).And(l.Load(trial.At(0)).IsFinite())
 	l.Store(verdict, accepted.Mask())
-	l.Store(memory.At(rowHeld), accepted.Select(tried, held))
-	l.Accumulate(memory.At(rowAcceptance), chance, graph.Const(1))
-	l.Store(step.At(0), nudge(l.Load(step.At(0)), chance, l.Broadcast(tuning.At(0)), l.Broadcast(tuning.At(1))))
+	l.Store(memory.At(rowHeld), accepted.Select(l.Load(memory.At(rowTried)), l.Load(memory.At(rowHeld))))
+	l.Accumulate(memory.At(rowAccepted), accepted.Indicator(), graph.Const(1))
+	l.Store(memory.At(rowQueries), l.Load(memory.At(rowQueries)).Shift(1))
 
 	l = p.Loop(kernel.Given)
 	next := l.Load(verdict).IsSet().Select(l.Load(trial.Each(0, 1)), l.Load(x.Each(0, 1)))
@@ -125,26 +81,37 @@ func judgeProgram() *kernel.Program {
 	return p
 }
 
+// tunerProgram corrects a step by the chance of acceptance, which is less noisy than the outcome.
+func tunerProgram() *kernel.Program {
+	p := kernel.NewProgram()
+	memory, tuning, step := p.Argument(), p.Argument(), p.Argument().At(0)
+	l := p.Loop(1)
+	ratio := logRatio(l, memory)
+	chance := ratio.IsNaN().Select(graph.Const(0), vmath.Exp(ratio.Min(graph.Const(0))))
+	l.Store(step, nudge(l.Load(step), chance, l.Broadcast(tuning.At(0)), l.Broadcast(tuning.At(1))))
+	return p
+}
+
 // newRandomWalk proposes normal steps shaped by the metric. If varied, a few are much shorter or
 // longer than the tuned step, which carries a chain through narrow parts, tails and gaps.
-func newRandomWalk(density Evaluator, dim, lanes int, varied bool) *walker {
+func newRandomWalk(density Evaluator, dim, lanes int, varied bool) *lockstep {
 	w := newWalker(density, dim, 1, lanes)
 	var current shape
 	var proposer *kernel.Machine
 	w.iterate = func(l *leg) error {
 		if proposer == nil || current != l.metric.Shape {
 			current = l.metric.Shape
-			proposer = walkProgram(current, varied).Compile(lanes).NewMachine()
+			proposer = w.walkProgram(current, varied).Compile(lanes).NewMachine()
 		}
 		proposer.Run(0, w.memory.values, l.metric.Entries, w.steps.values, w.trial.values)
-		return w.test(0, dim)
+		return w.test(l, 0, dim)
 	}
-	return w
+	return w.lockstep
 }
 
-func walkProgram(s shape, varied bool) *kernel.Program {
-	p := kernel.NewProgram()
-	memory, entries, step, trial := p.Argument(), p.Argument(), p.Argument(), p.Argument()
+func (w walker) walkProgram(s shape, varied bool) *kernel.Program {
+	p, memory := w.noiseProgram(s.Dim)
+	entries, step, trial := p.Argument(), p.Argument(), p.Argument()
 	l := p.Loop(1)
 	stride := l.Load(step.At(0))
 	if varied {
@@ -152,47 +119,42 @@ func walkProgram(s shape, varied bool) *kernel.Program {
 		stride = stride.Mul(factors.Lookup(random.In(l, memory, rowStreams).Bits()))
 	}
 	l.Store(memory.At(rowStride), stride)
-	drawNormals(p, place{memory, rowNoise}, place{memory, rowStreams}, s.Dim)
 	s.push(p, entries, place{trial, 0}, place{memory, rowStride}, place{memory, rowNoise})
 	return p
 }
 
 // newComponentwise proposes a normal step in each coordinate in turn.
-func newComponentwise(density Evaluator, dim, lanes int) *walker {
+func newComponentwise(density Evaluator, dim, lanes int) *lockstep {
 	w := newWalker(density, dim, dim, lanes)
-	p := kernel.NewProgram()
-	memory := p.Argument()
-	drawNormals(p, place{memory, rowNoise}, place{memory, rowStreams}, dim)
-	noise := p.Compile(lanes).NewMachine()
-
-	p = kernel.NewProgram()
-	loop := p.Loop(1)
-	loop.Accumulate(p.Argument().At(0), loop.Load(p.Argument().At(0)), loop.Load(p.Argument().At(0)))
-	shift := p.Compile(lanes).NewMachine()
-
-	w.iterate = func(*leg) error {
-		noise.Run(0, w.memory.values)
+	p, memory := w.noiseProgram(dim)
+	x, steps, l := p.Argument().Each(0, 1), p.Argument().Each(0, 1), p.Loop(dim)
+	l.Store(memory.Each(rowNoise, 1), l.Load(steps).FMA(l.Load(memory.Each(rowNoise, 1)), l.Load(x)))
+	proposer := p.Compile(lanes).NewMachine()
+	w.iterate = func(l *leg) error {
+		proposer.Run(0, w.memory.values, w.x.values, w.steps.values)
 		for i := range dim {
-			shift.Run(0, w.trial.row(i), w.steps.row(i), w.memory.row(rowNoise+i))
-			if err := w.test(i, 1); err != nil {
+			copy(w.trial.row(i), w.memory.row(rowNoise+i))
+			if err := w.test(l, i, 1); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	return w
+	return w.lockstep
 }
 
 // newHastings takes its proposals from the user.
-func newHastings(density Evaluator, propose Proposal, dim, lanes int) *walker {
+func newHastings(density Evaluator, propose Proposal, dim, lanes int) *lockstep {
 	w := newWalker(density, dim, 1, lanes)
-	x := make([]float64, dim)
-	w.iterate = func(*leg) error {
+	p, _ := w.noiseProgram(0)
+	noise, x := p.Compile(lanes).NewMachine(), make([]float64, dim)
+	w.iterate = func(l *leg) error {
+		noise.Run(0, w.memory.values)
 		for lane := range w.chains {
 			w.memory.row(rowLogRatio)[lane] = propose(&w.random[lane], w.x.appendLane(x[:0], lane))
 			w.trial.setLane(lane, x)
 		}
-		return w.test(0, dim)
+		return w.test(l, 0, dim)
 	}
-	return w
+	return w.lockstep
 }

@@ -136,7 +136,8 @@ func (g *group) explore(j *job, l *leg, m multiplier) {
 	if !done {
 		return
 	}
-	g.Stage, g.Window, g.Windows = closing, s.closing, 0
+	// Slow chains need long to show the step all that it will meet.
+	g.Stage, g.Window, g.Windows = closing, max(s.closing, g.Window/4), 0
 	if j.tuned() {
 		g.FinestCut = finestCut
 	}

@@ -160,11 +160,7 @@ func (c *chain) describe(column string, values []float64) {
 }
 
 func (j *job) newTable(chains, length int) *draws.Table {
-	names := make([]string, len(j.Variables))
-	for i, v := range j.Variables {
-		names[i] = v.Name
-	}
-	t := draws.New(chains, length, names, j.samplerColumns())
+	t := draws.New(chains, length, Description{Variables: j.Variables}.Names(), j.samplerColumns())
 	for i, v := range j.Variables {
 		if t.Variables[i].Role = draws.Derived; v.Role == Parameter {
 			t.Variables[i].Role = draws.Parameter

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/mcmc"
@@ -47,14 +46,13 @@ for a smooth target, and a tuned random walk for a formula with walls or steps.`
 		if err != nil {
 			return nil, badInput(err)
 		}
-		if _, err := out.choose(emptyTable(m)); err != nil {
+		if _, err := out.choose(draws.New(0, 0, m.Describe().Names(), nil)); err != nil {
 			return nil, err
 		}
 		r, err := runChains(ctx, m, s)
 		if err != nil {
 			return nil, err
 		}
-		addModelProblems(&r.Verdict, m)
 		if len(args) > 0 {
 			out.run.Model = strings.TrimSuffix(filepath.Base(args[0]), ".stan")
 		}
@@ -105,26 +103,6 @@ func runChains(ctx context.Context, m mcmc.Model, s mcmc.Settings) (*mcmc.Result
 		return nil, badInput(err)
 	}
 	return nil, err
-}
-
-func emptyTable(m mcmc.Model) *draws.Table {
-	var t draws.Table
-	for _, v := range m.Describe().Variables {
-		t.Variables = append(t.Variables, draws.Column{Name: v.Name})
-	}
-	return &t
-}
-
-// addModelProblems puts first the failures of a program's generated quantities.
-func addModelProblems(v *diag.Verdict, m mcmc.Model) {
-	var all diag.Verdict
-	if p, ok := m.(interface{ Problems() []string }); ok {
-		for _, problem := range p.Problems() {
-			all.Fail(problem, "Mend the generated quantities so that they are defined for every draw.")
-		}
-	}
-	all.Add(*v)
-	*v = all
 }
 
 type sampleJSON struct {
