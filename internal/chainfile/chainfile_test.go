@@ -134,6 +134,7 @@ func TestFormsOfOneSample(t *testing.T) {
 		"id,t1,t2,t3,t4\n1,a,b,a,a\n2,a,b,b,\n",
 		"id,time,state\n1,10,b\n2,1,b\n1,6,a\n1,7,b\n2,2,b\n1,8,a\n1,9,a\n",
 		"x,1,a\nx,2,b\nx,3,a\nx,4,a\nx,5,b\nx,9,b\nx,10,b\n",
+		"id,date,state\n1,1.2.2020,a\n1,30.1.2020,a\n1,31.1.2020,b\n1,2.2.2020,a\n1,3.2.2020,b\n1,4.2.2020,b\n",
 		"Grade;Firm;Date\na;x;2020-11\nb;x;2020-12\na;x;2021-01\na;x;2021-02\nb;x;2021-03\nb;x;2021-04\n",
 	} {
 		if got := describe(readText(text, Options{}, true)); !strings.HasPrefix(got, "[a b][[0.3333 0.6667] [0.5 0.5]]") {
@@ -157,7 +158,10 @@ func TestSampleReadings(t *testing.T) {
 		{",a,b\na,3,1\nb,1,3\n", Options{}, "add --counts"},
 		{"a,b,3\nb,a,1\na,a,2\n", Options{}, "add --counts"},
 		{"id,time,state\n1,1,a\n1,1,b\n", Options{}, "line 3: this id and time are also on line 2"},
-		{"id,time,state\n1,01/02/2024,a\n1,02/02/2024,b\n", Options{}, "line 2: the time"},
+		{"id,time,state\n1,01/02/2024,a\n1,02/02/2024,b\n", Options{}, "line 2: dates such as"},
+		{"id,time,state\n1,1,a\n1,soon,b\n", Options{}, "line 3: the time"},
+		{"a A a", Options{}, "differ only in letter case"},
+		{"é e\u0301 é", Options{}, "[é][[1]]"},
 		{"who,when,what,x\n1,2,b,0\n1,1,a,0\n", Options{Long: []string{"who", "when", "what"}}, "[a b][[0 1] [0 1]]"},
 		{"a\n", Options{}, "no move"},
 	} {

@@ -92,6 +92,7 @@ func (e *entries) readEdges(r *rows) error {
 		}
 	}
 	e.labels = states.renumber(false, e.from, e.to)
+	e.noteLookalikes(e.labels)
 	if e.states, e.How = len(e.labels), "a list of moves"; e.states == 0 {
 		return e.errorf(0, "the list has no moves")
 	}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/carlo-mc/carlo/internal/table"
 )
 
@@ -14,7 +16,7 @@ func keyOf(label string) string {
 	if x, err := strconv.ParseFloat(label, 64); err == nil {
 		return strconv.FormatFloat(x, 'g', -1, 64)
 	}
-	return strings.ToLower(label)
+	return strings.ToLower(norm.NFKC.String(label))
 }
 
 func (r row) texts() []string {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/carlo-mc/carlo/internal/table"
@@ -54,8 +52,7 @@ func (d *observations) longColumns(headed bool, width int) (*longColumns, error)
 	case width == 2 && c.time >= 0 && headed:
 		return &longColumns{-1, c.time, 1 - c.time, true}, nil
 	case width == 3 && (d.Layout == Long || d.looksLong()):
-		_, isTime := parseTime(d.text(d.cell(0, 1)))
-		return &longColumns{0, 1, 2, !isTime}, nil
+		return &longColumns{0, 1, 2, !strings.ContainsAny(d.text(d.cell(0, 1)), "0123456789")}, nil
 	case d.Layout == Long || c.state >= 0 || found > 1:
 		return nil, d.errorf(0, "this looks like a long table, but its columns are unclear; name them, as in --columns id,time,state")
 	}
@@ -108,22 +105,21 @@ type visit struct {
 // readLong sorts the rows by id and time.
 func (d *observations) readLong(c longColumns) ([][]int32, error) {
 	d.How = "a long table of id, time and state"
-	visits, times := make([]visit, 0, len(d.rows)), slices.Repeat([]float64{math.NaN()}, len(d.labels))
-	for i := range d.rows {
+	first := 0
+	if c.header {
+		first = 1
+	}
+	times, err := d.readTimes(c.time, first)
+	if err != nil {
+		return nil, err
+	}
+	visits := make([]visit, 0, len(d.rows))
+	for i := first; i < len(d.rows); i++ {
 		v, when := visit{float64(i), d.cell(i, c.id), d.cell(i, c.state), int32(i)}, d.cell(i, c.time)
-		switch {
-		case i == 0 && c.header:
-			continue
-		case c.id >= 0 && v.id == missing || c.time >= 0 && when == missing:
+		if c.id >= 0 && v.id == missing || c.time >= 0 && when == missing {
 			return nil, d.errorf(i, "the id or the time is missing")
-		case c.time < 0:
-		case math.IsNaN(times[when]):
-			var ok bool
-			if times[when], ok = parseTime(d.text(when)); !ok {
-				return nil, d.errorf(i, "the time %s is neither a number nor a date that begins with its year, such as 2024-01-31", table.Quote(d.text(when)))
-			}
-			fallthrough
-		default:
+		}
+		if c.time >= 0 {
 			v.time = times[when]
 		}
 		visits = append(visits, v)
@@ -182,29 +178,3 @@ func (d *observations) longestStep(visits []visit) float64 {
 	return 1.5 * usual
 }
 
-// parseTime reads a number, or a date that begins with its year as seconds.
-func parseTime(text string) (float64, bool) {
-	if x, size := table.ScanNumber([]byte(text)); size == len(text) {
-		if date, err := time.Parse("20060102", text); size == 8 && err == nil && date.Year() >= 1900 && date.Year() < 2200 {
-			return float64(date.Unix()) / 86400, true
-		}
-		return x, size > 0
-	}
-	if t, err := time.Parse(time.RFC3339Nano, strings.Replace(text, " ", "T", 1)); err == nil {
-		return float64(t.UnixMicro()) / 1e6, true
-	}
-	groups := strings.FieldsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
-	if len(groups) < 2 || len(groups) > 6 || len(groups[0]) != 4 {
-		return 0, false
-	}
-	parts := [6]int{1: 1, 2: 1}
-	for k, group := range groups {
-		parts[k], _ = strconv.Atoi(group) // digits; too many give the largest int
-	}
-	if strings.ContainsAny(text, "Qq") {
-		parts[1] *= 3
-	} else if strings.ContainsAny(text, "Ww") {
-		parts[1], parts[2] = 1, 7*parts[1]
-	}
-	return float64(time.Date(parts[0], time.Month(parts[1]), parts[2], parts[3], parts[4], parts[5], 0, time.UTC).Unix()), parts[1] <= 12
-}

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/carlo-mc/carlo/internal/table"
 )
@@ -47,13 +50,30 @@ func (n *names) of(text []byte) int32 {
 		if n.byText == nil {
 			n.byText = map[string]int32{}
 		}
-		id, n.labels = int32(len(n.labels)), append(n.labels, string(text))
-		n.byText[n.labels[id]] = id
+		label := norm.NFC.String(string(text)) // an accent may be saved in two ways
+		if id, ok = n.byText[label]; !ok {
+			id, n.labels = int32(len(n.labels)), append(n.labels, label)
+		}
+		n.byText[label], n.byText[string(text)] = id, id
 	}
 	if len(text) == 1 {
 		n.byByte[text[0]] = id + 1
 	}
 	return id
+}
+
+// noteLookalikes points out two labels that may be meant as one.
+func (r *Reading) noteLookalikes(labels []string) {
+	const most = 10_000
+	seen := map[string]string{}
+	for _, label := range labels[:min(len(labels), most)] {
+		key := strings.ToLower(label)
+		if other, ok := seen[key]; ok {
+			r.notef("%s and %s differ only in letter case, and are taken as two states.", table.Quote(other), table.Quote(label))
+			return
+		}
+		seen[key] = label
+	}
 }
 
 // renumber keeps only the labels in the lists, and puts them in numerical order if all are numbers.

@@ -54,6 +54,7 @@ func readData(r *table.Reader, o Options) (*Reading, error) {
 		return nil, err
 	}
 	labels := d.renumber(true, sequences...)
+	d.noteLookalikes(labels)
 	d.cutAtGaps(sequences)
 	if len(d.Sequences) == 0 {
 		return nil, d.errorf(-1, "the data hold no move from one state to the next")

@@ -30,7 +30,7 @@ type layout struct {
 	plainMark byte // the mark that is taken as decimal without question
 	width     int  // the usual number of cells in a row, up to about sampleCells
 	margin    int  // empty columns on the left
-	firstLine int  // of the table, below any titles
+	firstLine int  // below any titles
 	banner    string
 }
 
@@ -58,8 +58,9 @@ func (r *Reader) detect() (err error) {
 	}
 	if len(rows) > 0 {
 		r.width = usualWidth(rows)
-		rows = rows[countTitles(rows, r.width, r.options):]
-		r.firstLine = rows[0].line
+		if titles := countTitles(rows, r.width, r.options); titles > 0 {
+			r.firstLine, rows = rows[titles-1].line+1, rows[titles:]
+		}
 	}
 	if r.options.Header {
 		r.margin = margin(rows)
@@ -152,10 +153,12 @@ func (l *layout) isComment(line []byte) bool {
 	return len(cells) != l.width || l.separator == ' ' && !isNumber(cells[1])
 }
 
+// isBlank also holds for the rules and fences of Markdown.
 func (l *layout) isBlank(line []byte) bool {
 	for _, c := range line {
 		if c != l.separator && c != ' ' && c != '\t' && c != '"' {
-			return false
+			return c == '`' && bytes.HasPrefix(line, []byte("```")) ||
+				(c == '-' || c == ':') && len(bytes.Trim(line, "-:| ")) == 0 && bytes.Contains(line, []byte("---"))
 		}
 	}
 	return true
