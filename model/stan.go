@@ -7,7 +7,6 @@ import (
 	"github.com/carlo-mc/carlo/internal/stan/check"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/internal/stan/trace"
-	"github.com/carlo-mc/carlo/mcmc"
 )
 
 // A Program is a Stan program that is ready for its data.
@@ -62,18 +61,15 @@ func (p *Program) Bind(ctx context.Context, data Data, o Options) (*Posterior, e
 	if err != nil {
 		return nil, err
 	}
-	posterior.variables = make([]mcmc.Variable, len(variables))
-	for i, v := range variables {
-		if posterior.variables[i] = (mcmc.Variable{Name: v.Name, Role: mcmc.Derived}); v.Sampled {
-			posterior.variables[i].Role = mcmc.Parameter
-		}
-	}
-	if posterior.density, err = compileTrace(m.Density(ctx)); err != nil {
+	density, err := m.Density(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if posterior.outputs, err = compileTrace(m.Outputs(ctx)); err != nil {
+	outputs, err := m.Outputs(ctx)
+	if err != nil {
 		return nil, err
 	}
+	posterior.density, posterior.outputs = compileTrace(density), compileTrace(posterior.report(variables, outputs))
 	for chain := range o.Starts {
 		if _, err := posterior.Start(chain, make([]float64, m.Dim)); err != nil && !isRejection(err) {
 			return nil, err

@@ -53,7 +53,7 @@ func compareWithNumbers(t *testing.T, p *Posterior, reach float64) {
 			t.Fatal(err)
 		}
 	}
-	point, partials, row, constant := make([]float64, dim), make([]float64, dim), make([]float64, len(p.variables)), math.NaN()
+	point, partials, row, constant := make([]float64, dim), make([]float64, dim), make([]float64, len(p.variables)+len(p.copies)), math.NaN()
 	for lane := range lanes {
 		readLane(point, x, lanes, lane)
 		want, err := p.model.DensityAt(point, nil)
@@ -80,8 +80,13 @@ func compareWithNumbers(t *testing.T, p *Posterior, reach float64) {
 		if err := p.model.OutputsAt(point, keys[lane], false, row); err != nil && !isRejection(err) {
 			t.Fatal(err)
 		}
-		for i, want := range row {
-			if got := values[i*lanes+lane]; !closeTo(got, want, 1e-7) {
+		for _, c := range p.copies {
+			if !closeTo(row[c.At], row[p.places[c.Of]], 1e-7) {
+				t.Fatalf("lane %d: %s is no copy of %s", lane, c.Name, p.variables[c.Of].Name)
+			}
+		}
+		for i, place := range p.places {
+			if got, want := values[i*lanes+lane], row[place]; !closeTo(got, want, 1e-7) {
 				t.Fatalf("lane %d: %s is %v, want %v", lane, p.variables[i].Name, got, want)
 			}
 		}

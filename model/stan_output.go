@@ -10,16 +10,48 @@ import (
 	"sync"
 
 	"github.com/carlo-mc/carlo/diag"
+	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/stan/trace"
 	"github.com/carlo-mc/carlo/mcmc"
 )
 
+// report sorts a program's variables into distinct ones and copies, and returns the trace of the
+// distinct ones.
+func (p *Posterior) report(variables []trace.Variable, t trace.Trace) trace.Trace {
+	type identity struct {
+		value     graph.Value
+		generated bool // and so NaN when a draw fails
+	}
+	var outputs []graph.Value
+	first := map[identity]int{}
+	for place, v := range variables {
+		if t.Function != nil {
+			id := identity{t.Outputs()[place], v.Generated}
+			// Where the graph is cut, it does not show that two variables agree.
+			if of, seen := first[id]; seen && !v.Sampled && !t.Cut {
+				p.copies = append(p.copies, mcmc.Copy{Name: v.Name, At: place, Of: of})
+				continue
+			}
+			first[id], outputs = len(outputs), append(outputs, id.value)
+		}
+		role := mcmc.Derived
+		if v.Sampled {
+			role = mcmc.Parameter
+		}
+		p.variables, p.places = append(p.variables, mcmc.Variable{Name: v.Name, Role: role}), append(p.places, place)
+	}
+	if len(p.copies) > 0 {
+		t.Function = t.Graph().Function(append(outputs, t.Outputs()[len(variables):]...)...)
+	}
+	return t
+}
+
 // NewOutput implements [mcmc.Model]. The variables are the parameters, transformed parameters and
 // generated quantities. As in Stan, if the last block rejects a draw, its variables are NaN there.
 func (p *Posterior) NewOutput(lanes int) mcmc.Output {
 	fill := p.newOutputKernel(lanes)
-	point, row := make([]float64, p.model.Dim), make([]float64, len(p.variables))
+	point, row := make([]float64, p.model.Dim), make([]float64, len(p.variables)+len(p.copies))
 	return func(x []float64, keys []uint64, values []float64) error {
 		for lane, status := range fill(x, keys, values) {
 			if !math.IsNaN(status) || !readLane(point, x, lanes, lane) {
@@ -31,7 +63,9 @@ func (p *Posterior) NewOutput(lanes int) mcmc.Output {
 			} else if err != nil {
 				return err
 			}
-			writeLane(values, row, lanes, lane)
+			for i, place := range p.places {
+				values[i*lanes+lane] = row[place]
+			}
 		}
 		return nil
 	}

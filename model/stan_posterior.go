@@ -13,6 +13,8 @@ import (
 type Posterior struct {
 	model            *trace.Model
 	variables        []mcmc.Variable
+	copies           []mcmc.Copy
+	places           []int // of each variable among the program's, which include the copies
 	starts           []Data
 	density, outputs compiledTrace
 	failures         failures
@@ -24,17 +26,17 @@ type compiledTrace struct {
 	kernels *compiled
 }
 
-func compileTrace(t trace.Trace, err error) (compiledTrace, error) {
+func compileTrace(t trace.Trace) compiledTrace {
 	if t.Function == nil {
-		return compiledTrace{Trace: t}, err
+		return compiledTrace{Trace: t}
 	}
-	return compiledTrace{t, newCompiled(t.Function)}, err
+	return compiledTrace{t, newCompiled(t.Function)}
 }
 
 // Describe implements [mcmc.Model].
 func (p *Posterior) Describe() mcmc.Description {
 	const pointAtATime = 1_000_000
-	d := mcmc.Description{Dim: p.model.Dim, Variables: p.variables, Smooth: true, Cost: pointAtATime, Plain: p.model.Plain}
+	d := mcmc.Description{Dim: p.model.Dim, Variables: p.variables, Copies: p.copies, Smooth: true, Cost: pointAtATime, Plain: p.model.Plain}
 	if p.density.kernels != nil {
 		d.Cost = p.density.kernels.cost()
 	}

@@ -163,3 +163,17 @@ func TestLargeDataStillExplainsARejection(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestEqualVariablesShareTheirDraws(t *testing.T) {
+	r := sample(t, `parameters { real x; } transformed parameters { vector[4] v = [2 * x, x, 2 * x, 0]'; } model { x ~ std_normal(); }
+		generated quantities { real y = x; }`)
+	columns := r.Table.Variables
+	for i, name := range strings.Fields("x v[1] v[2] v[3] v[4] y") {
+		if columns[i].Name != name || r.Variables[i].Name != name || columns[i].Values[7] != []float64{1, 2, 1, 2, 0, 1}[i]*columns[0].Values[7] {
+			t.Errorf("column %d is %s, with %v", i, columns[i].Name, columns[i].Values[7])
+		}
+	}
+	if &columns[1].Values[0] != &columns[3].Values[0] {
+		t.Error("v[3] has memory of its own")
+	}
+}

@@ -13,6 +13,8 @@ type Variable struct {
 	Name string
 	// Sampled marks a scalar of a parameter, unless its constraint fixes it.
 	Sampled bool
+	// Generated marks a generated quantity.
+	Generated bool
 }
 
 // reported returns the variables of the output.
@@ -29,12 +31,13 @@ func (b *Model) Variables() (variables []Variable, err error) {
 			if m.at = d.at; len(variables)+shape.Size > MaxVariables {
 				m.stop("the program has more than the limit of %d variables in its output", MaxVariables)
 			}
+			isGenerated := i >= len(p.parameters.declared)+len(p.transformedParameters.declared)
 			var moves []bool
 			if isParameter {
 				moves = d.moving(shape)
 			}
 			eachScalar(shape, 0, func(offset int) {
-				variables = append(variables, Variable{d.name + subscript(shape, offset, nil), isParameter && moves[offset]})
+				variables = append(variables, Variable{d.name + subscript(shape, offset, nil), isParameter && moves[offset], isGenerated})
 			})
 		}
 	})
