@@ -69,7 +69,7 @@ func (p *Program) Bind(ctx context.Context, data Data, o Options) (*Posterior, e
 	if err != nil {
 		return nil, err
 	}
-	posterior.density, posterior.outputs = compileTrace(density), compileTrace(posterior.report(variables, outputs))
+	posterior.density, posterior.outputs = newRung(density), newRung(posterior.report(variables, outputs))
 	for chain := range o.Starts {
 		if _, err := posterior.Start(chain, make([]float64, m.Dim)); err != nil && !isRejection(err) {
 			return nil, err

@@ -111,7 +111,7 @@ func TestProgramsAgreeWithRunsOnNumbers(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if p.density.Cut || p.outputs.kernels == nil {
+			if p.density.kernels == nil || p.outputs.kernels == nil {
 				t.Error("it runs a point at a time")
 			}
 			compareWithNumbers(t, p, 1)

@@ -78,24 +78,47 @@ func (p *Posterior) newOutputKernel(lanes int) func(x []float64, keys []uint64, 
 		none := slices.Repeat([]float64{math.NaN()}, lanes)
 		return func([]float64, []uint64, []float64) []float64 { return none }
 	}
-	m, coordinates, size := p.outputs.kernels.newValues(lanes), p.model.Dim*lanes, len(p.variables)*lanes
+	coordinates, size := p.model.Dim*lanes, len(p.variables)*lanes
 	inputs := kernel.Aligned(coordinates + lanes)
-	var withStatus []float64
-	if len(p.outputs.Outputs()) > len(p.variables) {
-		withStatus = kernel.Aligned(size + lanes)
-	}
-	return func(x []float64, keys []uint64, values []float64) []float64 {
+	load := func(x []float64, keys []uint64) {
 		copy(inputs[:coordinates], x)
 		for lane, key := range keys {
 			inputs[coordinates+lane] = math.Float64frombits(key)
 		}
-		if withStatus == nil {
+	}
+	if len(p.outputs.Outputs()) == len(p.variables) { // no draw can fail
+		m := p.outputs.kernels.newValues(lanes)
+		return func(x []float64, keys []uint64, values []float64) []float64 {
+			load(x, keys)
 			m.Run(1, inputs, values)
 			return nil
 		}
-		m.Run(1, inputs, withStatus)
-		copy(values, withStatus[:size])
-		return withStatus[size:]
+	}
+	outputs, status := kernel.Aligned(size+2*lanes), make([]float64, lanes)
+	prepare := func(r *rung) func() []float64 {
+		m := r.kernels.newValues(lanes)
+		return func() []float64 {
+			m.Run(1, inputs, outputs)
+			return outputs[size+lanes:]
+		}
+	}
+	if p.outputs.next == nil {
+		run := prepare(p.outputs)
+		return func(x []float64, keys []uint64, values []float64) []float64 {
+			load(x, keys)
+			run()
+			copy(values, outputs[:size])
+			return outputs[size:][:lanes]
+		}
+	}
+	c := newClimber(p.outputs, lanes, prepare)
+	return func(x []float64, keys []uint64, values []float64) []float64 {
+		load(x, keys)
+		c.climb(inputs[:coordinates], status, func(lane int) {
+			status[lane] = outputs[size+lane]
+			copyLane(values, outputs[:size], lanes, lane)
+		})
+		return status
 	}
 }
 

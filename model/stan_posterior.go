@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/stan/trace"
 	"github.com/carlo-mc/carlo/mcmc"
 )
@@ -16,21 +17,8 @@ type Posterior struct {
 	copies           []mcmc.Copy
 	places           []int // of each variable among the program's, which include the copies
 	starts           []Data
-	density, outputs compiledTrace
+	density, outputs *rung
 	failures         failures
-}
-
-// A compiledTrace is a trace with its kernels, which are nil if it has no graph.
-type compiledTrace struct {
-	trace.Trace
-	kernels *compiled
-}
-
-func compileTrace(t trace.Trace) compiledTrace {
-	if t.Function == nil {
-		return compiledTrace{Trace: t}
-	}
-	return compiledTrace{t, newCompiled(t.Function)}
 }
 
 // Describe implements [mcmc.Model].
@@ -73,7 +61,9 @@ func (p *Posterior) newEvaluator(lanes int, newKernel func(*compiled, int) mcmc.
 		}
 		return nil
 	}
-	if p.density.kernels != nil {
+	if p.density.Deeper != nil {
+		evaluate = p.newLadder(lanes)
+	} else if p.density.kernels != nil {
 		evaluate = newKernel(p.density.kernels, lanes)
 	}
 	if !p.density.Hidden {
@@ -103,6 +93,27 @@ func (p *Posterior) newEvaluator(lanes int, newKernel func(*compiled, int) mcmc.
 	}
 }
 
+// newLadder returns an evaluator for a density that has deeper traces.
+func (p *Posterior) newLadder(lanes int) mcmc.Evaluator {
+	size := p.model.Dim * lanes
+	inputs, value, partials := kernel.Aligned(size+lanes), kernel.Aligned(lanes), kernel.Aligned(size+lanes)
+	c := newClimber(p.density, lanes, func(r *rung) func() []float64 {
+		evaluate := r.kernels.newGradient(lanes)
+		return func() []float64 {
+			_ = evaluate(inputs, value, partials)
+			return partials[size:]
+		}
+	})
+	return func(x, logDensity, gradient []float64) error {
+		copy(inputs[:size], x)
+		c.climb(inputs, logDensity, func(lane int) {
+			logDensity[lane] = value[lane]
+			copyLane(gradient, partials, lanes, lane)
+		})
+		return nil
+	}
+}
+
 func isRejection(err error) bool {
 	_, ok := errors.AsType[*trace.Rejection](err)
 	return ok
@@ -121,5 +132,11 @@ func readLane(point, rows []float64, lanes, lane int) bool {
 func writeLane(rows, point []float64, lanes, lane int) {
 	for i, x := range point {
 		rows[i*lanes+lane] = x
+	}
+}
+
+func copyLane(to, from []float64, lanes, lane int) {
+	for i := lane; i < min(len(to), len(from)); i += lanes {
+		to[i] = from[i]
 	}
 }

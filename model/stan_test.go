@@ -29,7 +29,9 @@ func TestKnownMeans(t *testing.T) {
 		`parameters { corr_matrix[3] R; } generated quantities { real x = R[2, 3]^2; }`:                                0.25,
 		`parameters { real<lower=0, upper=1> x; real<lower=0, upper=x> y; }`:                                           2.0 / 3,
 		`generated quantities { real x = 0; for (i in 1:poisson_rng(4)) x += exponential_rng(2); }`:                    2,
-		`generated quantities { real x = (uniform_rng(0, 1) - uniform_rng(0, 1))^2; }`:                                 1.0 / 6,
+		// At random starts this loop would never end.
+		`parameters { real mu; } model { mu ~ normal(50, 0.001); } generated quantities { real x = -1; while (x < 0) x = normal_rng(mu - 50, 1); }`: math.Sqrt(2 / math.Pi),
+		`generated quantities { real x = (uniform_rng(0, 1) - uniform_rng(0, 1))^2; }`:                                                              1.0 / 6,
 		// The constants that differ between the sides of a branch must be kept.
 		`parameters { real u; } model { if (u > 0) { u ~ normal(0, 1); 0 ~ normal(0, 1); } else { u ~ normal(0, 1); 0 ~ normal(0, 1.5); } }
 		 generated quantities { int x = u > 0; }`: 0.6,
@@ -175,5 +177,11 @@ func TestEqualVariablesShareTheirDraws(t *testing.T) {
 	}
 	if &columns[1].Values[0] != &columns[3].Values[0] {
 		t.Error("v[3] has memory of its own")
+	}
+}
+
+func TestAnEndlessLoopOnAParameterIsRefused(t *testing.T) {
+	if _, err := bind(t, `parameters { real<lower=0> x; } model { while (x > 0) { } }`, model.Options{}); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -9,7 +9,7 @@ import (
 // A function is one overload of a user's function.
 type function struct {
 	source *syntax.Function
-	site   int
+	number int
 	params []value.Type
 	result value.Type
 	slots  int
@@ -23,7 +23,7 @@ func (c *compiler) functions(sources []*syntax.Function) {
 		if source.Body == nil {
 			continue
 		}
-		f := &function{source: source, site: c.site(), result: typeOf(source.Result)}
+		f := &function{source: source, number: len(all), result: typeOf(source.Result)}
 		for _, param := range source.Params {
 			f.params = append(f.params, typeOf(param.Type))
 		}
@@ -34,6 +34,7 @@ func (c *compiler) functions(sources []*syntax.Function) {
 		}
 		c.program.overloads[id], all = append(c.program.overloads[id], f), append(all, f)
 	}
+	c.program.functions = len(all)
 	for _, f := range all {
 		for _, param := range f.source.Params {
 			c.define(param.Pos, param.Name)
@@ -106,18 +107,17 @@ func (m *machine) invoke(from *callee, f *function, args []value.Value) value.Va
 	if m.spend(1); m.depth+from.weight > MaxDepth {
 		m.stop("calls of %s nest deeper than the limit of %d", f.source.Name, MaxDepth)
 	}
-	site := &m.sites[f.site]
-	if site.depth == 0 {
-		site.entered = m.active
-	} else if m.active != site.entered {
-		if !m.mayUnroll(site, site.depth, hopefulDepth) {
-			m.giveUp()
+	calls := &m.recursions[f.number]
+	if calls.depth == 0 {
+		calls.entered = m.active
+	} else if m.active != calls.entered {
+		if !m.mayUnroll(calls.depth, hopefulDepth) {
+			m.stopUnrolling()
 		}
 		defer func(unrolled, nodes int) { m.unrolled = unrolled + m.graph.Len() - nodes }(m.unrolled, m.graph.Len())
 	}
-	site.depth++
-	site.most = max(site.most, site.depth)
-	defer func() { site.depth-- }()
+	calls.depth++
+	defer func() { calls.depth-- }()
 
 	position, exits, outerResult, entry := m.position, m.exits, m.result, m.active
 	m.frame = m.frames.take(f.slots)

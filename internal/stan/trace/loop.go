@@ -85,13 +85,13 @@ const unbounded = -1
 
 // repeat runs a loop. Before each turn, next prepares it and says in which lanes it takes place.
 func (m *machine) repeat(l *loop, turns int, next func(turn int) graph.Cond) {
-	entry, outer, path, site := m.active, m.exits, m.path, &m.sites[l.site]
+	entry, outer, path := m.active, m.exits, m.path
 	if m.at = l.at; !l.leaves && turns > MaxSteps-m.steps {
 		m.spend(turns)
 	}
 	m.continued, m.broken = never, never
-	firstPath, turn := graph.Mix(path, uint64(l.site)), 0
-	for ; turn != turns && m.active != never; turn++ {
+	firstPath := graph.Mix(path, uint64(l.site))
+	for turn := 0; turn != turns && m.active != never; turn++ {
 		m.path = firstPath + uint64(turn)
 		more := next(turn)
 		if more == never {
@@ -104,15 +104,14 @@ func (m *machine) repeat(l *loop, turns int, next func(turn int) graph.Cond) {
 		switch {
 		case turns != unbounded || m.active == entry:
 			m.turn(l.body)
-		case m.mayUnroll(site, turn, hopefulTurns):
+		case m.mayUnroll(turn, hopefulTurns):
 			unrolled, nodes := m.unrolled, m.graph.Len()
 			m.turn(l.body)
 			m.unrolled = unrolled + m.graph.Len() - nodes + 1
 		default:
-			m.attempt((*machine).giveUp)
+			m.attempt((*machine).stopUnrolling)
 		}
 	}
-	site.most = max(site.most, turn)
 	if m.broken != never {
 		if m.active = entry.And(m.active.Or(m.broken)); m.returned == outer.returned {
 			m.active = entry

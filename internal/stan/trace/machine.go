@@ -53,15 +53,17 @@ type machine struct {
 	printed     bool
 	halted      bool // by a limit or the context
 
-	graph    *graph.Graph // nil in a run on numbers
-	maxNodes int
-	steps    int
-	unrolled int // nodes made by turns and calls that only some lanes take
-	sites    []siteState
-	tables   []*graph.Table
-	numbers  []float64 // working memory
-	point    *replay   // if set, conditions on nodes are decided by their values at one point
-	output   io.Writer // for print
+	graph      *graph.Graph // nil in a run on numbers
+	maxNodes   int
+	steps      int
+	unrolled   int          // nodes made by turns and calls that only some lanes take
+	recursions []recursion  // by function
+	rung       int          // how far to unroll, or 0 for as far as seems hopeful
+	short      []graph.Cond // the lanes that needed more
+	tables     []*graph.Table
+	numbers    []float64 // working memory
+	point      *replay   // if set, conditions on nodes are decided by their values at one point
+	output     io.Writer // for print
 	// explaining makes a term that is not finite a rejection, so that its line is known.
 	explaining bool
 	// exact keeps the constants that a sampling statement may drop.
@@ -78,12 +80,10 @@ type position struct {
 	normalised bool   // whether an _lpdf function was called as such, so that it keeps its constants
 }
 
-// A siteState is about one loop or function.
-type siteState struct {
-	most    int // the most turns, or the deepest recursion, seen
-	allowed int // how far to go once lanes disagree on whether to stop
+// A recursion is the calls of one function that are under way.
+type recursion struct {
 	depth   int
-	entered graph.Cond // the lanes in the outermost call
+	entered graph.Cond // the lanes in the outermost
 }
 
 type variable struct {
@@ -104,7 +104,7 @@ func (s *stack[T]) take(n int) []T {
 }
 
 func (p *Program) newMachine(ctx context.Context) *machine {
-	m := &machine{program: p, ctx: ctx, active: always, maxNodes: MaxNodes, sites: make([]siteState, p.sites)}
+	m := &machine{program: p, ctx: ctx, active: always, maxNodes: MaxNodes, recursions: make([]recursion, p.functions)}
 	m.frame = make([]variable, p.slots)
 	m.frames.free, m.arguments.free = make([]variable, 32), make([]value.Value, 32)
 	m.library = library.Context{Reject: m.rejectArgument, Apply: m.apply, Isolate: m.isolate, Jacobian: m.addTerm}

@@ -114,33 +114,45 @@ type Trace struct {
 	Hidden, Cut bool
 	// Prints says that the run may reach a print statement.
 	Prints bool
+	// Deeper, if set, returns a trace that unrolls loops further. Its Function is nil if there is none.
+	Deeper func() Trace
 }
 
 // Density traces the map from the free coordinates to the log density.
+//
+// A trace with a deeper one has one more input, which must be 0. Its derivative is other than 0
+// where the deeper trace is needed; unlike the log density, that cannot be lost to a NaN.
 func (b *Model) Density(ctx context.Context) (Trace, error) {
-	return b.trace(ctx, MaxNodes, func(m *machine, next func(int) []graph.Value) []graph.Value {
-		return []graph.Value{m.density(next)}
+	t, err := b.trace(ctx, MaxNodes, func(m *machine, next func(int) []graph.Value) []graph.Value {
+		logDensity := m.density(next)
+		if m.rung > 0 {
+			logDensity = logDensity.Add(m.shortfall(m.graph.Input()))
+		}
+		return []graph.Value{logDensity}
 	})
+	if err == nil && t.Cut {
+		err = b.checkEnds(ctx)
+	}
+	return t, err
 }
 
 // A recipe computes outputs from the free coordinates.
 type recipe func(m *machine, next func(n int) []graph.Value) []graph.Value
 
-// trace records a recipe. If a loop or a recursion depends on nodes, trial runs on numbers show
-// how far to unroll it.
 func (b *Model) trace(ctx context.Context, maxNodes int, run recipe) (Trace, error) {
 	m := b.newMachine()
 	m.ctx, m.maxNodes = ctx, maxNodes
 	t, err := m.record(run)
-	if err != nil || !t.Cut || m.graph.Len() > maxNodes {
+	switch {
+	case err != nil || !t.Cut || t.Function == nil:
 		return t, err
+	case len(m.short) > 0:
+		return b.ladder(ctx, firstRung, min(m.graph.Len()+ladderNodes, MaxNodes-1), run)
 	}
-	unrolling := b.newMachine()
-	unrolling.ctx, unrolling.exact, unrolling.maxNodes = ctx, true, min(m.graph.Len()+rehearsedNodes, maxNodes-1)
-	if err := b.rehearse(ctx, run, unrolling.sites); err != nil {
-		return t, err
-	}
-	return unrolling.record(run)
+	// Points that run on their own keep every constant, so the graph must too.
+	m = b.newMachine()
+	m.ctx, m.maxNodes, m.exact = ctx, maxNodes, true
+	return m.record(run)
 }
 
 func (m *machine) record(run recipe) (Trace, error) {
@@ -152,5 +164,5 @@ func (m *machine) record(run recipe) (Trace, error) {
 	case err != nil:
 		return Trace{}, err
 	}
-	return Trace{m.graph.Function(outputs...), m.hidden, m.cut, m.printed}, nil
+	return Trace{Function: m.graph.Function(outputs...), Hidden: m.hidden, Cut: m.cut, Prints: m.printed}, nil
 }

@@ -45,7 +45,8 @@ func (b *Model) Variables() (variables []Variable, err error) {
 }
 
 // Outputs traces the map from the free coordinates and a random key to the variables. If a draw
-// can fail, one more output follows, which is NaN where it does.
+// can fail, two more outputs follow: one that is NaN where it does, and one that is other than 0
+// where a deeper trace is needed.
 func (b *Model) Outputs(ctx context.Context) (Trace, error) {
 	// Past this size, running each draw on numbers is about as quick as compiling.
 	const maxNodes = 1 << 24
@@ -55,14 +56,11 @@ func (b *Model) Outputs(ctx context.Context) (Trace, error) {
 		if m.program.transformedParameters.body(m); !m.cut {
 			m.rejections = nil
 		}
-		if m.graph != nil {
-			m.draws.key = m.graph.Input()
-		}
-		m.exact = true
+		m.draws.key, m.exact = m.graph.Input(), true
 		m.program.generatedQuantities.run(m)
 		outputs := m.collect(nil, m.program.reported())
-		if len(m.rejections) > 0 {
-			outputs = append(outputs, m.poisoned())
+		if len(m.rejections) > 0 || m.rung > 0 {
+			outputs = append(outputs, m.poisoned(), m.shortfall(one))
 		}
 		return outputs
 	})

@@ -92,13 +92,21 @@ func (b *Model) Explain(x []float64) error {
 
 // DensityAt returns the log density at x, following only the branches that x takes. If gradient
 // is not nil it fills that too. It agrees with the graph of a model that is cut.
+//
+// A point that passes a limit is rejected: early in warm-up a series may be asked for absurdly
+// many terms.
 func (b *Model) DensityAt(x, gradient []float64) (logDensity float64, err error) {
+	const mostNodes = 10_000_000
 	m := b.newMachine()
 	if gradient == nil {
 		err = m.run(func() { logDensity = m.density(taker(&x)).Float() })
-		return logDensity, err
+	} else {
+		m.follow(x)
+		m.maxNodes = mostNodes
+		err = m.run(func() { logDensity = m.point.differentiate(m.density(m.newInputs), gradient) })
 	}
-	m.follow(x)
-	err = m.run(func() { logDensity = m.point.differentiate(m.density(m.newInputs), gradient) })
+	if m.halted {
+		err = &Rejection{m.at.Errorf("the point takes too long")}
+	}
 	return logDensity, err
 }

@@ -27,6 +27,7 @@ type Program struct {
 
 	slots     int // in the frame that all blocks share
 	sites     int
+	functions int
 	overloads [][]*function // by the number that stands for their name in a solver's argument
 }
 
@@ -69,7 +70,7 @@ func newCompiler() *compiler {
 	return &compiler{program: &Program{}, names: map[string]int{}, named: map[string]int{}}
 }
 
-// site returns a new number for a loop, function or call.
+// site returns a new number for a loop or a call.
 func (c *compiler) site() int {
 	c.program.sites++
 	return c.program.sites - 1

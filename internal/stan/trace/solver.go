@@ -16,7 +16,7 @@ func (m *machine) resolve(name value.Value, args []value.Value) (*callee, *funct
 	if f == nil {
 		m.fail("%s cannot take (%s)", overloads[0].source.Name, value.List(typesOf(args)))
 	}
-	return &callee{at: m.at, site: f.site, weight: 1}, f
+	return &callee{at: m.at, weight: 1}, f
 }
 
 func (m *machine) apply(name value.Value, args []value.Value) value.Value {

@@ -15,35 +15,68 @@ const (
 	hopefulNodes = 200_000
 )
 
-// rehearsedNodes bounds what unrolling may add to a graph once the hope has failed.
-const rehearsedNodes = 1 << 21
+// Once that hope has failed, a program gets a ladder of traces, each unrolled twice as far as the
+// one before. These give its ends.
+const (
+	firstRung   = 4
+	lastRung    = 1024
+	ladderNodes = 1 << 20 // that unrolling may add
+)
 
 // mayUnroll reports whether a loop or function, whose lanes disagree on when to stop, may go on
 // to the given turn or depth.
-func (m *machine) mayUnroll(site *siteState, reached, hope int) bool {
-	if site.allowed > 0 {
-		return reached < site.allowed
+func (m *machine) mayUnroll(reached, hope int) bool {
+	if m.rung > 0 {
+		return reached < m.rung
 	}
 	return !m.cut && reached < hope && m.unrolled < hopefulNodes
 }
 
-// rehearse allows each loop and function somewhat more than it needs at a few fixed points.
-func (b *Model) rehearse(ctx context.Context, run recipe, sites []siteState) error {
-	const points, spare = 8, 6
+// stopUnrolling leaves the active lanes to a deeper trace.
+func (m *machine) stopUnrolling() {
+	m.short = append(m.short, m.active)
+	m.giveUp()
+}
+
+// shortfall returns a sum of x's, which has no term unless a deeper trace is needed.
+func (m *machine) shortfall(x graph.Value) graph.Value {
+	terms := make([]graph.Value, len(m.short))
+	for i, when := range m.short {
+		terms[i] = when.Select(x, zero)
+	}
+	return graph.Sum(terms)
+}
+
+// ladder returns the trace that unrolls each open loop and recursion so many times.
+func (b *Model) ladder(ctx context.Context, rung, maxNodes int, run recipe) (Trace, error) {
+	m := b.newMachine()
+	m.ctx, m.exact, m.rung, m.maxNodes = ctx, true, rung, maxNodes
+	t, err := m.record(run)
+	if t.Function != nil {
+		t.Deeper = func() Trace {
+			if rung == lastRung {
+				return Trace{}
+			}
+			// A failure gives no graph, and is met again when the point runs on its own.
+			deeper, _ := b.ladder(context.Background(), 2*rung, maxNodes, run)
+			return deeper
+		}
+	}
+	return t, err
+}
+
+// checkEnds returns an error if the log density passes a limit at each of two random starts.
+func (b *Model) checkEnds(ctx context.Context) (err error) {
 	stream := rng.New(0)
-	for range points {
-		x := make([]float64, b.Dim)
+	for range 2 {
+		m, x := b.newMachine(), make([]float64, b.Dim)
 		for i := range x {
 			x[i] = 4*stream.Float64() - 2
 		}
-		m := b.newMachine()
-		m.ctx, m.draws.key = ctx, graph.Bits(stream.Uint64())
-		if err := m.run(func() { run(m, taker(&x)) }); m.halted {
-			return err
-		}
-		for i, site := range m.sites {
-			sites[i].allowed = max(sites[i].allowed, site.most+site.most/4+spare)
+		m.ctx = ctx
+		if err = m.run(func() { m.density(taker(&x)) }); !m.halted {
+			return nil
 		}
 	}
-	return nil
+	return err
 }
