@@ -5,7 +5,9 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/scalar"
+	"github.com/carlo-mc/carlo/internal/vmath"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -108,7 +110,7 @@ func (d *Univariate) Variance() float64 {
 func (d *Univariate) StdDev() float64 { return math.Sqrt(d.Variance()) }
 
 // Draw returns one draw, with no set-up.
-func (d *Univariate) Draw(r *rng.Stream) float64 { return d.member.Draw(density.FromStream(r)).Float() }
+func (d *Univariate) Draw(r *rng.Stream) float64 { return d.member.DrawNumber(r) }
 
 // Sampler returns a sampler whose draws are fixed by the state of r, which it advances.
 func (d *Univariate) Sampler(r *rng.Stream) *Sampler { return d.recipe.sampler(r, d.newRecipe) }
@@ -116,8 +118,8 @@ func (d *Univariate) Sampler(r *rng.Stream) *Sampler { return d.recipe.sampler(r
 // The most masses that are worth tabulating in place of rejection in vector code, and in place of
 // a call to Go for each draw.
 const (
-	tableBesideRejection = 1 << 12
-	tableBesideGo        = 1 << 16
+	tableBesideRejection = 1 << 15
+	tableBesideGo        = 1 << 18
 )
 
 func (d *Univariate) newRecipe() *recipe {
@@ -134,14 +136,25 @@ func (d *Univariate) newRecipe() *recipe {
 		// What lies outside is less likely than any one word of random bits.
 		const beyondReach = 0x1p-70
 		if low, high := d.Quantile(beyondReach), d.UpperQuantile(beyondReach); high-low < most && high <= density.MaxCount {
-			masses := make([]float64, int(high-low)+1)
-			for i := range masses {
-				masses[i] = d.Prob(low + float64(i))
-			}
-			return newAliasTable(masses).recipe(low)
+			return newAliasTable(d.masses(low, int(high-low)+1)).recipe(low)
 		}
 	}
 	return formula
+}
+
+// masses returns the masses of n counts from the first on.
+func (d *Univariate) masses(first float64, n int) []float64 {
+	const worthCompiling = 2000
+	if n < worthCompiling {
+		return tabulate(n, func(i int) float64 { return d.Prob(first + float64(i)) })
+	}
+	p := kernel.NewProgram()
+	place := p.Argument().Each(0, 1)
+	l := p.Loop(kernel.Given)
+	l.Store(place, vmath.Exp(d.member.Family.LogDensity(l.Load(place), d.member.Params()...)))
+	masses := tabulate(n+lanes, func(i int) float64 { return first + float64(i) })
+	p.Compile(lanes).NewMachine().Run(len(masses)/lanes, masses)
+	return masses[:n]
 }
 
 func numbersOf(values []graph.Value) []float64 {

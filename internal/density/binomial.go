@@ -11,10 +11,11 @@ func (b binomial) support() interval { return interval{high: b.n} }
 
 func (b binomial) logDensity(k value) value {
 	j := b.n.Sub(k)
+	ways := logFactorial(b.n).Sub(logFactorial(k)).Sub(logFactorial(j))
 	if eta := b.theta.a; b.theta.form == logitForm && eta.Graph() != nil {
-		return times(k, eta).Sub(times(b.n, vmath.Log1pExp(eta))).Add(logChoose(k, j))
+		return times(k, eta).Sub(times(b.n, vmath.Log1pExp(eta))).Add(ways)
 	}
-	return weigh(k, b.theta.logP()).Add(weigh(j, b.theta.logQ())).Add(logChoose(k, j))
+	return weigh(k, b.theta.logP()).Add(weigh(j, b.theta.logQ())).Add(ways)
 }
 
 func (b binomial) carefulLogDensity(k value) value {

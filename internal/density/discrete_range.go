@@ -4,7 +4,7 @@ import "github.com/carlo-mc/carlo/internal/graph"
 
 type discreteRange struct{ low, high value }
 
-var discreteRangeRule = rule{"lower must be at most upper, and less than 2^53 below it", func(p params) graph.Cond {
+var discreteRangeRule = rule{text: "lower must be at most upper, and less than 2^53 below it", holds: func(p params) graph.Cond {
 	return p[0].LessEq(p[1]).And(p[1].Sub(p[0]).Less(number(MaxCount)))
 }}
 

@@ -3,6 +3,7 @@ package density
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/graph"
@@ -87,15 +88,15 @@ func (d Domain) admits(v value) graph.Cond {
 type rule struct {
 	text  string
 	holds func(p params) graph.Cond
+	prior *rule // one that is checked first, or nil
 }
 
 func (f *Family) obeys(p []value) graph.Cond {
-	if f.rule == nil {
-		return graph.Bool(true)
+	ok := graph.Bool(true)
+	for r := f.rule; r != nil; r = r.prior {
+		ok = ok.And(r.holds(pack(p)))
 	}
-	var all params
-	copy(all[:], p)
-	return f.rule.holds(all)
+	return ok
 }
 
 // guard adds NaN to y where the parameters are invalid. A log density needs no check on a location
@@ -124,10 +125,20 @@ func (f *Family) Check(p ...float64) error {
 		}
 		all[i] = number(v)
 	}
-	if f.obeys(all[:]) != graph.Bool(true) {
-		return fmt.Errorf("%s: %s", f.Format(p...), f.rule.text)
+	if broken := f.rule.firstBroken(all); broken != nil {
+		return fmt.Errorf("%s: %s", f.Format(slices.Clone(p)...), broken.text)
 	}
 	return nil
+}
+
+func (r *rule) firstBroken(p params) *rule {
+	if r == nil {
+		return nil
+	}
+	if broken := r.prior.firstBroken(p); broken != nil || r.holds(p) == graph.Bool(true) {
+		return broken
+	}
+	return r
 }
 
 func plural(noun string, n int) string {

@@ -14,24 +14,32 @@ import (
 type Drawer interface {
 	Uniform() graph.Value
 	Normal() graph.Value
+	Exponential() graph.Value
 	// reject asks leave for the draw to come out as NaN at times, to be tried again.
 	reject() bool
+	// bulk reports whether the draws are many enough to pay for a table.
+	bulk() bool
+	// squeeze returns tested, which is x wherever sure holds. Scalar code skips the test there.
+	squeeze(sure graph.Cond, x, tested value) value
 	// exactly returns a draw by a method that takes any number of steps.
 	exactly(m *method, p params) value
 }
 
 // A method is a way to draw by rejection.
 type method struct {
-	name string
-	// attempt, if set, builds a candidate that is NaN when rejected, for parameters that are numbers.
-	// It reports false if it does not suit them.
-	attempt func(d Drawer, p params) (value, bool)
-	// draw is the method in plain Go, which returns NaN for invalid parameters.
-	draw func(r *rng.Stream, a, b, c float64) float64
+	// attempt builds a candidate that is NaN when rejected.
+	attempt func(d Drawer, p params) value
+	// suits, if set, reports whether attempt serves the parameters.
+	suits func(p params) bool
+	// draw is the whole method in plain Go. It returns promptly whatever the parameters.
+	draw func(r stream, a, b, c float64) float64
+	name string // of draw, for generated code
 
 	once    sync.Once
 	routine *graph.Routine // of a word of random bits and three parameters
 }
+
+type stream = *rng.Stream
 
 // Draw returns an exact draw. The parameters may differ between lanes.
 func (f *Family) Draw(src *random.Source, p ...graph.Value) graph.Value {
@@ -47,15 +55,19 @@ type Attempt struct {
 	*random.Source
 	// Rejects says whether the draw may be NaN.
 	Rejects bool
-	spare   int
+	spare   int // the parts that may still be rejected
+	many    bool
 }
 
 // NewAttempt returns a drawer for one draw.
 func NewAttempt(src *random.Source) *Attempt {
 	// Any part that is rejected spoils the whole draw, so only a few may be.
 	const mostParts = 16
-	return &Attempt{Source: src, spare: mostParts}
+	return &Attempt{Source: src, spare: mostParts, many: true}
 }
+
+func (d *Attempt) bulk() bool                                { return d.many }
+func (*Attempt) squeeze(_ graph.Cond, _, tested value) value { return tested }
 
 func (d *Attempt) reject() bool {
 	if d.spare == 0 {
@@ -67,13 +79,13 @@ func (d *Attempt) reject() bool {
 
 func (d *Attempt) exactly(m *method, p params) value {
 	// A chance of rejection that depended on an earlier draw would bias that draw.
-	if d.spare > 0 && !slices.ContainsFunc(p[:], func(v value) bool { return v.Graph() != nil }) {
-		if x, ok := m.attempt(d, p); ok && d.reject() {
-			return x
+	if d.spare > 0 && !slices.ContainsFunc(p[:], isNode) {
+		if (m.suits == nil || m.suits(p)) && d.reject() {
+			return m.attempt(d, p)
 		}
 	}
 	m.once.Do(func() {
-		m.routine = &graph.Routine{Name: m.name + " draw", Inputs: 4, Outputs: 1, New: m.evaluator}
+		m.routine = &graph.Routine{Name: m.name, Inputs: 4, Outputs: 1, New: m.evaluator}
 	})
 	return m.routine.Call(d.Bits(), p[0], p[1], p[2])[0]
 }
@@ -93,9 +105,14 @@ func FromStream(r *rng.Stream) Drawer { return streamDrawer{r} }
 
 type streamDrawer struct{ r *rng.Stream }
 
-func (d streamDrawer) Uniform() value { return number(d.r.Float64()) }
-func (d streamDrawer) Normal() value  { return number(d.r.Normal()) }
-func (streamDrawer) reject() bool     { return false }
+func (d streamDrawer) Uniform() value     { return number(d.r.Float64()) }
+func (d streamDrawer) Normal() value      { return number(d.r.Normal()) }
+func (d streamDrawer) Exponential() value { return number(d.r.Exponential()) }
+func (streamDrawer) reject() bool         { return false }
+
+func (streamDrawer) bulk() bool { return false }
+
+func (streamDrawer) squeeze(_ graph.Cond, _, tested value) value { return tested }
 
 func (d streamDrawer) exactly(m *method, p params) value {
 	return number(m.draw(d.r, p[0].Float(), p[1].Float(), p[2].Float()))
@@ -103,14 +120,12 @@ func (d streamDrawer) exactly(m *method, p params) value {
 
 // retry repeats an attempt until it succeeds. Every method accepts often, so a long run of failures
 // means that the parameters are invalid.
-func retry(r *rng.Stream, attempt func(d Drawer) value) float64 {
+func retry(attempt func(r stream, a, b, c float64) float64, r stream, a, b, c float64) float64 {
 	const hopeless = 200
 	for range hopeless {
-		if x := attempt(streamDrawer{r}).Float(); !math.IsNaN(x) {
+		if x := attempt(r, a, b, c); !math.IsNaN(x) {
 			return x
 		}
 	}
 	return math.NaN()
 }
-
-func standardExponential(d Drawer) value { return drawn(d).logP().Neg() }

@@ -24,4 +24,4 @@ func (e exponential) quantile(c Chance) value { return c.logQ().Abs().Div(e.rate
 func (e exponential) moments() (mean, variance value) {
 	return e.rate.Inverse(), e.rate.Inverse().Square()
 }
-func (e exponential) draw(d Drawer) value { return drawn(d).logP().Mul(e.rate.Inverse().Neg()) }
+func (e exponential) draw(d Drawer) value { return d.Exponential().Mul(e.rate.Inverse()) }

@@ -1,6 +1,7 @@
 package density
 
 import (
+	"math"
 	"sync"
 
 	"github.com/carlo-mc/carlo/internal/graph"
@@ -66,11 +67,12 @@ func (realLine) support() interval     { return interval{low: inf.Neg(), high: i
 func (halfLine) support() interval     { return interval{high: inf} }
 func (openHalfLine) support() interval { return interval{high: inf, open: true} }
 
-func (f *Family) law(p []value) law {
-	var all params
-	copy(all[:], p[:len(f.Params)])
-	return f.bind(all)
+func pack(p []value) (all params) {
+	copy(all[:], p)
+	return all
 }
+
+func (f *Family) law(p []value) law { return f.bind(pack(p[:len(f.Params)])) }
 
 // Support returns the least and greatest values, which may be infinite.
 func (f *Family) Support(p ...graph.Value) (low, high graph.Value) {
@@ -102,6 +104,9 @@ func (f *Family) LogDensity(x graph.Value, p ...graph.Value) graph.Value {
 }
 
 func (f *Family) logDensity(l law, x value, largeParams bool) value {
+	if math.IsNaN(x.Float()) && x.Graph() == nil {
+		return nan
+	}
 	return unless(f.outside(l.support(), x), inf.Neg(), func() value {
 		if careful, ok := l.(carefulLaw); ok && (largeParams || (f.Discrete && large(x))) {
 			return careful.carefulLogDensity(x)
@@ -157,7 +162,7 @@ func (f *Family) extend(s interval, x value, upper bool, none, all value, tail f
 		return all
 	}
 	return unless(below, none, func() value {
-		return unless(x.GreaterEq(s.high), all, func() value { return tail(x, upper) })
+		return unless(x.Less(s.high).Not(), x.IsNaN().Select(nan, all), func() value { return tail(x, upper) })
 	})
 }
 

@@ -22,5 +22,5 @@ func (g geometric) moments() (mean, variance value) {
 }
 
 func (g geometric) draw(d Drawer) value {
-	return drawn(d).logP().Mul(g.success.logQ().Inverse()).Floor()
+	return d.Exponential().Mul(g.success.logQ().Inverse().Abs()).Floor()
 }

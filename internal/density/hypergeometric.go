@@ -3,13 +3,12 @@ package density
 import (
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/vmath"
-	"github.com/carlo-mc/carlo/rng"
 )
 
 // hypergeometric counts the successes in n draws, without replacement, from a successes and b failures.
 type hypergeometric struct{ n, a, b value }
 
-var hypergeometricRule = rule{"N must be at most a + b, and that at most 2^53", func(p params) graph.Cond {
+var hypergeometricRule = rule{text: "N must be at most a + b, and that at most 2^53", holds: func(p params) graph.Cond {
 	return p[0].LessEq(p[1].Add(p[2])).And(p[1].LessEq(number(MaxCount).Sub(p[2])))
 }}
 
@@ -61,16 +60,17 @@ func (h hypergeometric) draw(d Drawer) value {
 	return d.exactly(&hypergeometricMethod, params{h.n, h.a, h.b})
 }
 
-var hypergeometricMethod = method{
-	name:    "hypergeometric",
-	attempt: func(d Drawer, p params) (value, bool) { return hypergeometric{p[0], p[1], p[2]}.candidate(d), true },
-	draw: func(r *rng.Stream, n, a, b float64) float64 {
-		return retry(r, hypergeometric{number(n), number(a), number(b)}.candidate)
-	},
+var hypergeometricMethod = method{name: "drawByHypergeometric", draw: drawByHypergeometric, attempt: hypergeometricCandidate}
+
+func drawByHypergeometric(r stream, n, a, b float64) float64 {
+	return retry(func(r stream, n, a, b float64) float64 {
+		return hypergeometricCandidate(streamDrawer{r}, params{number(n), number(a), number(b)}).Float()
+	}, r, n, a, b)
 }
 
-// candidate is Stadlober's ratio of uniforms (1990).
-func (h hypergeometric) candidate(d Drawer) value {
+// hypergeometricCandidate is Stadlober's ratio of uniforms (1990).
+func hypergeometricCandidate(d Drawer, p params) value {
+	h := hypergeometric{p[0], p[1], p[2]}
 	mean, variance := h.moments()
 	width := variance.Shift(0.5).Sqrt().FMA(number(1.7155277699214135), number(0.8989161620588988))
 	mode := h.n.Shift(1).Mul(h.a.Shift(1)).Div(h.a.Add(h.b).Shift(2)).Floor()
@@ -78,6 +78,6 @@ func (h hypergeometric) candidate(d Drawer) value {
 	k := d.Uniform().Shift(-0.5).Div(u).FMA(width, mean.Sub(base).Shift(0.5)).Floor().Add(base)
 	s := h.support()
 	return unless(k.Less(s.low).Or(k.Greater(s.high)), nan, func() value {
-		return vmath.LogPositive(u).Scale(2).LessEq(h.saddle(k).Sub(h.saddle(s.high.Min(mode)))).Select(k, nan)
+		return vmath.LogPositive(u).Scale(2).LessEq(wideLogMass(h.saddle, k, base, variance.Sqrt()).Sub(h.saddle(s.high.Min(mode)))).Select(k, nan)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/rng"
 )
 
 //go:generate go test -run TestGenerated -update
@@ -13,18 +14,25 @@ type Member struct {
 	Family *Family
 	values params
 	law    law
+	p      [3]float64
 
-	quick     func(x float64, k0, k1, k2, k3, k4, k5 float64) float64
-	constants [6]float64
-	low, high float64 // quick serves the points strictly between them
-	ceiling   float64 // and its results below this
+	quickDraw    func(r stream, a, b, c float64) float64
+	quickDensity func(x, k0, k1, k2, k3, k4, k5, k6 float64) float64
+	constants    [7]float64
+	low, high    float64 // quickDensity serves the points strictly between them
+	ceiling      float64 // and its results below this
 }
 
-// A quickForm is a family's cheap log density, printed as scalar Go from its graph. What does not
-// depend on the point is prepared once.
-type quickForm struct {
-	prepare func(a, b, c float64) (k0, k1, k2, k3, k4, k5 float64)
-	at      func(x, k0, k1, k2, k3, k4, k5 float64) float64
+// quickForms are a family's formulas, printed as scalar Go from their graphs.
+type quickForms struct {
+	draw           func(r stream, a, b, c float64) float64
+	cheap, careful quickDensity
+}
+
+// A quickDensity is a log density in two steps. The first does what does not depend on the point.
+type quickDensity struct {
+	prepare func(a, b, c float64) (k0, k1, k2, k3, k4, k5, k6 float64)
+	at      func(x, k0, k1, k2, k3, k4, k5, k6 float64) float64
 }
 
 // Bind checks the parameters, and makes m that member of the family.
@@ -37,13 +45,22 @@ func (m *Member) Bind(f *Family, p []float64) error {
 		m.values[i] = number(v)
 	}
 	m.law = f.bind(m.values)
-	_, careful := m.law.(carefulLaw)
-	if form := quickFormOf(f.Name); form.at != nil && !f.isTruncated() && !(careful && large(m.values[:]...)) {
-		k, s := &m.constants, m.law.support()
-		k[0], k[1], k[2], k[3], k[4], k[5] = form.prepare(m.values[0].Float(), m.values[1].Float(), m.values[2].Float())
-		m.quick, m.low, m.high = form.at, s.low.Float(), s.high.Float()
+	if f.isTruncated() {
+		return nil
+	}
+	copy(m.p[:], p)
+	forms, s := quickFormsOf(f.Name), m.law.support()
+	form, greatestCount := forms.cheap, float64(Large)
+	if _, ok := m.law.(carefulLaw); ok && large(m.values[:]...) {
+		form, greatestCount = forms.careful, MaxCount
+	}
+	m.quickDraw, m.quickDensity = forms.draw, form.at
+	if form.at != nil {
+		k := &m.constants
+		k[0], k[1], k[2], k[3], k[4], k[5], k[6] = form.prepare(m.p[0], m.p[1], m.p[2])
+		m.low, m.high = s.low.Float(), s.high.Float()
 		if f.Discrete {
-			m.low, m.high = m.low-1, min(m.high+1, Large)
+			m.low, m.high = m.low-1, min(m.high+1, greatestCount)
 			m.ceiling = -0x1p-7 // the log of a near certainty needs more digits
 		}
 	}
@@ -57,7 +74,7 @@ func (m *Member) Params() []graph.Value { return m.values[:len(m.Family.Params)]
 func (m *Member) LogDensity(x float64) float64 {
 	if m.low < x && x < m.high && (!m.Family.Discrete || x == float64(int64(x))) {
 		k := &m.constants
-		if y := m.quick(x, k[0], k[1], k[2], k[3], k[4], k[5]); y < m.ceiling && y > -math.MaxFloat64 {
+		if y := m.quickDensity(x, k[0], k[1], k[2], k[3], k[4], k[5], k[6]); y < m.ceiling && y > -math.MaxFloat64 {
 			return y
 		}
 	}
@@ -77,5 +94,13 @@ func (m *Member) LogTail(x float64, upper bool) float64 {
 	return m.Family.logTail(m.law, number(x), upper).Float()
 }
 
-// Draw returns a draw.
+// Draw builds a draw.
 func (m *Member) Draw(d Drawer) graph.Value { return m.law.draw(d) }
+
+// DrawNumber returns a draw from a stream.
+func (m *Member) DrawNumber(r *rng.Stream) float64 {
+	if m.quickDraw == nil {
+		return m.law.draw(streamDrawer{r}).Float()
+	}
+	return m.quickDraw(r, m.p[0], m.p[1], m.p[2])
+}

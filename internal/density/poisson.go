@@ -15,9 +15,9 @@ const cheapCount = 1e5
 
 func (p poisson) logDensity(k value) value {
 	if p.logged {
-		return times(k, p.eta).Sub(p.lambda).Sub(vmath.LgammaPositive(k.Shift(1)))
+		return times(k, p.eta).Sub(p.lambda).Sub(logFactorial(k))
 	}
-	return weigh(k, vmath.Log(p.lambda)).Sub(p.lambda).Sub(vmath.LgammaPositive(k.Shift(1)))
+	return weigh(k, vmath.Log(p.lambda)).Sub(p.lambda).Sub(logFactorial(k))
 }
 
 func (p poisson) carefulLogDensity(k value) value {

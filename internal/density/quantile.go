@@ -1,6 +1,10 @@
 package density
 
-import "github.com/carlo-mc/carlo/internal/graph"
+import (
+	"slices"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+)
 
 // Quantile returns the least x with P(X ≤ x) ≥ u.
 func (f *Family) Quantile(u graph.Value, p ...graph.Value) graph.Value {
@@ -12,18 +16,35 @@ func (f *Family) Quantile(u graph.Value, p ...graph.Value) graph.Value {
 	return f.Invert(Plain(u), p...).Add(valid.Select(zero, nan))
 }
 
-// FromNormal returns the quantile at Φ(z), which is accurate in both tails.
+// FromNormal returns the quantile at Φ(z), which is accurate in both tails. Where there is no
+// formula for it, the parameters are numbers and z is a node, it builds a table, in about a
+// millisecond, that is right to about 1e-12 for |z| up to 38.5 and constant beyond.
 func (f *Family) FromNormal(z graph.Value, p ...graph.Value) graph.Value {
 	return f.Invert(Probit(z), p...)
 }
 
 // Invert returns the quantile at a chance.
 func (f *Family) Invert(c Chance, p ...graph.Value) graph.Value {
-	if l, ok := f.law(p).(invertibleLaw); ok {
+	l := f.law(p)
+	if c.a.Graph() != nil && c.form != logsForm && solved(l) && !slices.ContainsFunc(p, isNode) && f.guard(zero, p, false) == zero {
+		if x, ok := f.tabulatedQuantile(c.probit(), p); ok {
+			return x
+		}
+	}
+	if l, ok := l.(invertibleLaw); ok {
 		return f.guard(l.quantile(c), p, false)
 	}
 	small := c.smaller().logP()
 	return f.prepared().routines.solve.Call(append([]value{small, c.low().Indicator()}, p...)...)[0]
+}
+
+// solved reports whether a law's quantile takes a search.
+func solved(l law) bool {
+	if t, ok := l.(truncated); ok {
+		return solved(t.whole)
+	}
+	_, ok := l.(invertibleLaw)
+	return !ok
 }
 
 // routines holds what a family does in plain Go. A graph tells routines apart by their address, so

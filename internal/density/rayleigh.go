@@ -22,4 +22,4 @@ func (r rayleigh) logDensity(x value) value {
 func (r rayleigh) logTail(x value, upper bool) value { return r.weibull().logTail(x, upper) }
 func (r rayleigh) quantile(c Chance) value           { return r.weibull().quantile(c) }
 func (r rayleigh) moments() (mean, variance value)   { return r.weibull().moments() }
-func (r rayleigh) draw(d Drawer) value               { return drawn(d).logP().Scale(-2).Sqrt().Mul(r.sigma) }
+func (r rayleigh) draw(d Drawer) value               { return d.Exponential().Scale(2).Sqrt().Mul(r.sigma) }

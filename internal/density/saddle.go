@@ -37,6 +37,8 @@ func saddleBeta(a, b value, c Chance) value {
 	return saddleBinomial(a, b, c).Add(vmath.Log(shares(a, b).p().Mul(b)))
 }
 
+func logFactorial(k value) value { return vmath.LgammaPositive(k.Shift(1)) }
+
 // logChoose returns the log of the binomial coefficient (k + j)!/(k!·j!).
 func logChoose(k, j value) value {
 	return unless(k.Equal(zero).Or(j.Equal(zero)), zero, func() value {

@@ -80,6 +80,9 @@ type series struct {
 // count after so many change slowly enough to be integrated.
 const directTerms = 4096
 
+// powerLawFrom is the count past which an endless tail is taken to follow its power exactly.
+const powerLawFrom = 1e60
+
 // logSum returns the log of the masses from k to the end of the support, in steps of 1 or −1.
 func (s series) logSum(k, step float64) float64 {
 	end := s.high
@@ -91,6 +94,9 @@ func (s series) logSum(k, step float64) float64 {
 		return math.Inf(-1)
 	}
 	unit := s.logMass(number(k)).Float()
+	if k > powerLawFrom && step > 0 {
+		return s.logMass(number(powerLawFrom)).Float() + math.Log(powerLawFrom/s.power) - s.power*math.Log(k/powerLawFrom)
+	}
 	mass := func(k float64) float64 { return math.Exp(s.logMass(number(k)).Float() - unit) }
 	if terms <= 3*directTerms {
 		sum, _ := s.add(k, step, terms, 1)
@@ -127,7 +133,7 @@ func (s series) add(k, step, terms, term float64) (sum float64, done bool) {
 
 // integrate integrates the mass over panels that double in width while it changes little.
 func (s series) integrate(mass func(float64) float64, at, to, step, sum float64) (area float64, done bool) {
-	const mostPanels, powerLawFrom = 2000, 1e60
+	const mostPanels = 2000
 	width := float64(directTerms)
 	for range mostPanels {
 		here, left := mass(at), (to-at)*step

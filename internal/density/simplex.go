@@ -79,8 +79,8 @@ func Multinomial(counts, theta []graph.Value) graph.Value {
 // MultinomialLog is [Multinomial] given the logs of theta.
 func MultinomialLog(counts, logTheta []graph.Value) graph.Value {
 	return sumOver(len(counts), func(i int) value {
-		return weigh(counts[i], logTheta[i]).Sub(vmath.LgammaPositive(counts[i].Shift(1)))
-	}).Add(vmath.LgammaPositive(graph.Sum(counts).Shift(1)))
+		return weigh(counts[i], logTheta[i]).Sub(logFactorial(counts[i]))
+	}).Add(logFactorial(graph.Sum(counts)))
 }
 
 func saddleMultinomial(counts, theta []value) value {

@@ -40,7 +40,7 @@ func (t studentT) moments() (mean, variance value) {
 
 // draw projects a point of the bivariate law, whose radius has a quantile in closed form (Bailey, 1994).
 func (t studentT) draw(d Drawer) value {
-	power := drawn(d).logP().Mul(number(-2).Div(t.nu))
+	power := d.Exponential().Mul(number(2).Div(t.nu))
 	radius := vmath.Expm1(power).Mul(t.nu).Sqrt()
 	if !(t.nu.Float() > 0.125) { // the square of the radius may overflow
 		radius = power.Greater(number(40)).Select(vmath.Exp(power.Add(vmath.Log(t.nu)).Scale(0.5)), radius)

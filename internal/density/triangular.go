@@ -7,7 +7,7 @@ import (
 
 type triangular struct{ low, mode, high value }
 
-var triangularRule = rule{"lower must be below upper, at a finite distance, with mode between them", func(p params) graph.Cond {
+var triangularRule = rule{text: "lower must be below upper, at a finite distance, with mode between them", holds: func(p params) graph.Cond {
 	return uniformRule.holds(params{p[0], p[2]}).And(p[0].LessEq(p[1])).And(p[1].LessEq(p[2]))
 }}
 

@@ -7,7 +7,7 @@ import (
 
 type uniform struct{ low, high value }
 
-var uniformRule = rule{"alpha must be below beta, at a finite distance", func(p params) graph.Cond {
+var uniformRule = rule{text: "alpha must be below beta, at a finite distance", holds: func(p params) graph.Cond {
 	return p[0].Less(p[1]).And(p[1].Sub(p[0]).IsFinite())
 }}
 

@@ -25,6 +25,8 @@ const (
 
 func number(x float64) value { return graph.Const(x) }
 
+func isNode(v value) bool { return v.Graph() != nil }
+
 // either is Select that builds only the sides that may be taken.
 func either(c graph.Cond, yes, no func() value) value {
 	if holds, _ := c.Known(); holds {
@@ -109,7 +111,7 @@ func hazardLogTail(t value, upper bool) value {
 	if upper {
 		return vmath.Exp(t).Neg()
 	}
-	return unless(t.Less(number(-40)), t, func() value { return vmath.Log1mExp(vmath.Exp(t.Min(number(700))).Neg()) })
+	return unless(t.Less(number(-40)), t, func() value { return vmath.Log1mExp(vmath.Exp(number(700).Min(t)).Neg()) })
 }
 
 // fromLogSurvival returns a log tail, given the upper one.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/vmath"
-	"github.com/carlo-mc/carlo/rng"
 )
 
 type vonMises struct{ mu, kappa value }
@@ -45,7 +44,7 @@ var vonMisesArc = sync.OnceValue(func() *graph.Routine {
 		sin := math.Sin(theta / 2)
 		length := max(0, math.Pi-theta+piRemainder)
 		if end := sin*sin + negligible/(2*kappa); end < 1 {
-			length = min(2*math.Asin(math.Sqrt(end))-theta+1e-15*theta, length, 2*negligible/(kappa*math.Sin(theta)))
+			length = min(2*math.Asin(math.Sqrt(end))-theta+1e-15*theta, length, 2*negligible/(kappa*math.Abs(math.Sin(theta))))
 		}
 		const panels = 3
 		fall := func(t float64) float64 { return -2 * math.Sin(theta+t/2) * math.Sin(t/2) }
@@ -62,17 +61,16 @@ var vonMisesArc = sync.OnceValue(func() *graph.Routine {
 
 func (v vonMises) draw(d Drawer) value { return v.mu.Add(d.exactly(&vonMisesMethod, params{v.kappa})) }
 
-var vonMisesMethod = method{
-	name:    "von_mises",
-	attempt: func(d Drawer, p params) (value, bool) { return vonMisesCandidate(d, p[0]), true },
-	draw: func(r *rng.Stream, kappa, _, _ float64) float64 {
-		return retry(r, func(d Drawer) value { return vonMisesCandidate(d, number(kappa)) })
-	},
+var vonMisesMethod = method{name: "drawByVonMises", draw: drawByVonMises, attempt: vonMisesCandidate}
+
+func drawByVonMises(r stream, kappa, _, _ float64) float64 {
+	return retry(attemptVonMises, r, kappa, 0, 0)
 }
 
 // vonMisesCandidate proposes from the wrapped Cauchy law of Best and Fisher (1979), in terms of
 // t = tan(θ/2), which loses nothing at any κ.
-func vonMisesCandidate(d Drawer, kappa value) value {
+func vonMisesCandidate(d Drawer, p params) value {
+	kappa := p[0]
 	least := number(0.25).Div(vmath.Hypot(half, kappa).Add(kappa)).Shift(0.5)
 	t := cauchy{placement{zero, least.Div(kappa.FMA(number(2), least)).Sqrt()}}.draw(d)
 	c := shares(t.Square(), one).p().FMA(kappa.Scale(2), least)

@@ -20,6 +20,6 @@ func (y yuleSimon) moments() (mean, variance value) {
 }
 
 func (y yuleSimon) draw(d Drawer) value {
-	logFailure := vmath.Log1mExp(drawn(d).logP().Div(y.alpha))
-	return drawn(d).logP().Div(logFailure).Abs().Floor().Shift(1)
+	logFailure := vmath.Log1mExp(d.Exponential().Div(y.alpha.Neg()))
+	return d.Exponential().Div(logFailure).Abs().Floor().Shift(1)
 }

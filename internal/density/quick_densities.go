@@ -9,164 +9,646 @@ import (
 	"github.com/carlo-mc/carlo/internal/special"
 )
 
-func prepareBernoulli(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareBernoulli(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v5 := scalar.Log1p(-a)
-	return a, v5, 0, 0, 0, 0
+	return a, v5, 0, 0, 0, 0, 0
 }
 
-func quickBernoulli(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	var v12 float64
+func atBernoulli(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	var v13 float64
 	if x == 0 {
-		v12 = k1
+		v13 = k1
 	} else {
-		v11 := scalar.Log(float64(k0 * x))
-		v12 = v11
+		v12 := scalar.Log(float64(k0 * x))
+		v13 = v12
 	}
-	return v12
+	return v13
 }
 
-func prepareBernoulliLogit(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	return a, 0, 0, 0, 0, 0
+func prepareBernoulliLogit(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	return a, 0, 0, 0, 0, 0, 0
 }
 
-func quickBernoulliLogit(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v13 := scalar.Log1pExp(float64((-math.FMA(x, 2, -1)) * k0))
-	return -v13
+func atBernoulliLogit(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v14 := scalar.Log1pExp(float64((-math.FMA(x, 2, -1)) * k0))
+	return -v14
 }
 
-func prepareBeta(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareBeta(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v7 := scalar.Lbeta(a, b)
-	return a + -1, b + -1, v7, 0, 0, 0
+	return a + -1, b + -1, v7, 0, 0, 0, 0
 }
 
-func quickBeta(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	var v12 float64
-	if v8 == math.Float64frombits(0xfff0000000000000) {
-		v12 = k0
+func atBeta(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	var v13 float64
+	if v9 == math.Float64frombits(0xfff0000000000000) {
+		v13 = k0
 	} else {
-		v12 = 1
+		v13 = 1
 	}
-	var v16 float64
-	if v12 == 0 {
-		v16 = 0
+	var v17 float64
+	if v13 == 0 {
+		v17 = 0
 	} else {
-		v16 = float64(k0 * v8)
+		v17 = float64(k0 * v9)
 	}
-	v19 := scalar.Log1p(-x)
-	var v21 float64
-	if v19 == math.Float64frombits(0xfff0000000000000) {
-		v21 = k1
+	v20 := scalar.Log1p(-x)
+	var v22 float64
+	if v20 == math.Float64frombits(0xfff0000000000000) {
+		v22 = k1
 	} else {
-		v21 = 1
+		v22 = 1
 	}
-	var v24 float64
-	if v21 == 0 {
-		v24 = 0
+	var v25 float64
+	if v22 == 0 {
+		v25 = 0
 	} else {
-		v24 = float64(k1 * v19)
+		v25 = float64(k1 * v20)
 	}
-	return (v16 + v24) - k2
+	return (v17 + v25) - k2
 }
 
-func prepareBetaBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareLargeBeta(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	return a, b, c, 0, 0, 0, 0
+}
+
+func atLargeBeta(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v16 := scalar.Log(x)
+	v27 := scalar.Log1p(-x)
+	v28 := v27 == math.Float64frombits(0xfff0000000000000)
+	var v117 float64
+	if (x < 1e-100) || (x == 1) {
+		v14 := k0 + -1
+		var v19 float64
+		if v16 == math.Float64frombits(0xfff0000000000000) {
+			v19 = v14
+		} else {
+			v19 = 1
+		}
+		var v23 float64
+		if v19 == 0 {
+			v23 = 0
+		} else {
+			v23 = float64(v14 * v16)
+		}
+		v24 := k1 + -1
+		var v29 float64
+		if v28 {
+			v29 = v24
+		} else {
+			v29 = 1
+		}
+		var v32 float64
+		if v29 == 0 {
+			v32 = 0
+		} else {
+			v32 = float64(v24 * v27)
+		}
+		v35 := scalar.Lbeta(k0, k1)
+		v117 = (v23 + v32) - v35
+	} else {
+		v37 := k0 == 0
+		v44 := k0 + k1
+		var v109 float64
+		if v37 {
+			var v38 float64
+			if v28 {
+				v38 = k1
+			} else {
+				v38 = 1
+			}
+			var v41 float64
+			if v38 == 0 {
+				v41 = 0
+			} else {
+				v41 = float64(k1 * v27)
+			}
+			v109 = v41
+		} else {
+			v42 := k1 == 0
+			var v108 float64
+			if v42 {
+				v108 = float64(k0 * v16)
+			} else {
+				v45 := 1 - x
+				var v52 float64
+				if x < 0.5 {
+					v52 = math.FMA(v44, x, -k0)
+				} else {
+					v52 = math.FMA(-v44, v45, k1)
+				}
+				v53 := float64(v44 * x)
+				v55 := math.Abs(v52)
+				var v76 float64
+				if v37 {
+					v76 = -v53
+				} else {
+					v65 := scalar.Log(k0)
+					var v69 float64
+					if v55 < float64(k0*0.5) {
+						v60 := scalar.Log1pmx(float64(v52 / k0))
+						v69 = float64(k0 * v60)
+					} else {
+						v63 := scalar.Log(v53)
+						v69 = float64(k0*(v63-v65)) - v52
+					}
+					v71 := scalar.StirlingRemainder(k0)
+					v76 = v69 - (math.FMA(v65, 0.5, v71) + 0.9189385332046728)
+				}
+				v77 := float64(v44 * v45)
+				var v99 float64
+				if v42 {
+					v99 = -v77
+				} else {
+					v78 := -v52
+					v89 := scalar.Log(k1)
+					var v93 float64
+					if v55 < float64(k1*0.5) {
+						v84 := scalar.Log1pmx(float64(v78 / k1))
+						v93 = float64(k1 * v84)
+					} else {
+						v87 := scalar.Log(v77)
+						v93 = float64(k1*(v87-v89)) - v78
+					}
+					v95 := scalar.StirlingRemainder(k1)
+					v99 = v93 - (math.FMA(v89, 0.5, v95) + 0.9189385332046728)
+				}
+				v102 := scalar.Log(v44)
+				v104 := scalar.StirlingRemainder(v44)
+				v107 := (v76 + v99) + (math.FMA(v102, 0.5, v104) + 0.9189385332046728)
+				v108 = v107
+			}
+			v109 = v108
+		}
+		v113 := scalar.Log(float64(float64(k0/v44) * k1))
+		v117 = ((v109 + v113) - v16) - v27
+	}
+	return v117
+}
+
+func prepareBetaBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v5 := scalar.Log(a)
 	v8 := scalar.Lbeta(a, b+c)
-	return a, b, c, (-v5) - v8, 0, 0
+	return a, b, c, (-v5) - v8, 0, 0, 0
 }
 
-func quickBetaBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v7 := k0 - x
+func atBetaBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v8 := k0 - x
+	var v17 float64
+	if x == 0 {
+		v17 = 0
+	} else {
+		v12 := scalar.Log(x)
+		v15 := scalar.Lbeta(x, k1)
+		v17 = (-v12) - v15
+	}
+	var v25 float64
+	if v8 == 0 {
+		v25 = 0
+	} else {
+		v20 := scalar.Log(v8)
+		v23 := scalar.Lbeta(v8, k2)
+		v25 = (-v20) - v23
+	}
+	var v28 float64
+	if k0 == 0 {
+		v28 = 0
+	} else {
+		v28 = k3
+	}
+	return (v17 + v25) - v28
+}
+
+func prepareBetaNegBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v5 := scalar.Lbeta(b, c)
+	return a, c, b + a, v5, 0, 0, 0
+}
+
+func atBetaNegBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
 	var v16 float64
 	if x == 0 {
 		v16 = 0
 	} else {
 		v11 := scalar.Log(x)
-		v14 := scalar.Lbeta(x, k1)
+		v14 := scalar.Lbeta(x, k0)
 		v16 = (-v11) - v14
 	}
-	var v24 float64
-	if v7 == 0 {
-		v24 = 0
-	} else {
-		v19 := scalar.Log(v7)
-		v22 := scalar.Lbeta(v7, k2)
-		v24 = (-v19) - v22
-	}
-	var v27 float64
-	if k0 == 0 {
-		v27 = 0
-	} else {
-		v27 = k3
-	}
-	return (v16 + v24) - v27
+	v19 := scalar.Lbeta(k2, k1+x)
+	return (v16 + v19) - k3
 }
 
-func prepareBetaNegBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v5 := scalar.Lbeta(b, c)
-	return a, c, b + a, v5, 0, 0
-}
-
-func quickBetaNegBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	var v15 float64
-	if x == 0 {
-		v15 = 0
-	} else {
-		v10 := scalar.Log(x)
-		v13 := scalar.Lbeta(x, k0)
-		v15 = (-v10) - v13
-	}
-	v18 := scalar.Lbeta(k2, k1+x)
-	return (v15 + v18) - k3
-}
-
-func prepareBetaProportion(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareBetaProportion(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v3 := float64(a * b)
 	v6 := float64((1 - a) * b)
 	v11 := scalar.Lbeta(v3, v6)
-	return v3 + -1, v6 + -1, v11, 0, 0, 0
+	return v3 + -1, v6 + -1, v11, 0, 0, 0, 0
 }
 
-func quickBetaProportion(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	var v12 float64
-	if v8 == math.Float64frombits(0xfff0000000000000) {
-		v12 = k0
+func atBetaProportion(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	var v13 float64
+	if v9 == math.Float64frombits(0xfff0000000000000) {
+		v13 = k0
 	} else {
-		v12 = 1
+		v13 = 1
 	}
-	var v16 float64
-	if v12 == 0 {
-		v16 = 0
+	var v17 float64
+	if v13 == 0 {
+		v17 = 0
 	} else {
-		v16 = float64(k0 * v8)
+		v17 = float64(k0 * v9)
 	}
-	v19 := scalar.Log1p(-x)
-	var v21 float64
-	if v19 == math.Float64frombits(0xfff0000000000000) {
-		v21 = k1
+	v20 := scalar.Log1p(-x)
+	var v22 float64
+	if v20 == math.Float64frombits(0xfff0000000000000) {
+		v22 = k1
 	} else {
-		v21 = 1
+		v22 = 1
+	}
+	var v25 float64
+	if v22 == 0 {
+		v25 = 0
+	} else {
+		v25 = float64(k1 * v20)
+	}
+	return (v17 + v25) - k2
+}
+
+func prepareBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v6 := scalar.LgammaPositive(a + 1)
+	v8 := scalar.Log(b)
+	v11 := scalar.Log1p(-b)
+	return a, v6, v8, v11, 0, 0, 0
+}
+
+func atBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v8 := k0 - x
+	v12 := scalar.LgammaPositive(x + 1)
+	v16 := scalar.LgammaPositive(v8 + 1)
+	var v20 float64
+	if k2 == math.Float64frombits(0xfff0000000000000) {
+		v20 = x
+	} else {
+		v20 = 1
 	}
 	var v24 float64
-	if v21 == 0 {
+	if v20 == 0 {
 		v24 = 0
 	} else {
-		v24 = float64(k1 * v19)
+		v24 = float64(x * k2)
 	}
-	return (v16 + v24) - k2
+	var v26 float64
+	if k3 == math.Float64frombits(0xfff0000000000000) {
+		v26 = v8
+	} else {
+		v26 = 1
+	}
+	var v29 float64
+	if v26 == 0 {
+		v29 = 0
+	} else {
+		v29 = float64(v8 * k3)
+	}
+	return (v24 + v29) + ((k1 - v12) - v16)
 }
 
-func prepareBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareLargeBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v5 := scalar.Log1p(-b)
+	v7 := scalar.Log(b)
+	return a, v5, v7, b, 1 - b, 0, 0
+}
+
+func atLargeBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v8 := k0 - x
+	v10 := x == 0
+	var v84 float64
+	if v10 {
+		var v14 float64
+		if k1 == math.Float64frombits(0xfff0000000000000) {
+			v14 = v8
+		} else {
+			v14 = 1
+		}
+		var v17 float64
+		if v14 == 0 {
+			v17 = 0
+		} else {
+			v17 = float64(v8 * k1)
+		}
+		v84 = v17
+	} else {
+		v18 := v8 == 0
+		var v83 float64
+		if v18 {
+			v83 = float64(x * k2)
+		} else {
+			v20 := x + v8
+			var v27 float64
+			if k3 < 0.5 {
+				v27 = math.FMA(v20, k3, -x)
+			} else {
+				v27 = math.FMA(-v20, k4, v8)
+			}
+			v28 := float64(v20 * k3)
+			v30 := math.Abs(v27)
+			var v51 float64
+			if v10 {
+				v51 = -v28
+			} else {
+				v40 := scalar.Log(x)
+				var v44 float64
+				if v30 < float64(x*0.5) {
+					v35 := scalar.Log1pmx(float64(v27 / x))
+					v44 = float64(x * v35)
+				} else {
+					v38 := scalar.Log(v28)
+					v44 = float64(x*(v38-v40)) - v27
+				}
+				v46 := scalar.StirlingRemainder(x)
+				v51 = v44 - (math.FMA(v40, 0.5, v46) + 0.9189385332046728)
+			}
+			v52 := float64(v20 * k4)
+			var v74 float64
+			if v18 {
+				v74 = -v52
+			} else {
+				v53 := -v27
+				v64 := scalar.Log(v8)
+				var v68 float64
+				if v30 < float64(v8*0.5) {
+					v59 := scalar.Log1pmx(float64(v53 / v8))
+					v68 = float64(v8 * v59)
+				} else {
+					v62 := scalar.Log(v52)
+					v68 = float64(v8*(v62-v64)) - v53
+				}
+				v70 := scalar.StirlingRemainder(v8)
+				v74 = v68 - (math.FMA(v64, 0.5, v70) + 0.9189385332046728)
+			}
+			v77 := scalar.Log(v20)
+			v79 := scalar.StirlingRemainder(v20)
+			v82 := (v51 + v74) + (math.FMA(v77, 0.5, v79) + 0.9189385332046728)
+			v83 = v82
+		}
+		v84 = v83
+	}
+	return v84
+}
+
+func prepareBinomialLogit(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v6 := scalar.LgammaPositive(a + 1)
+	v8 := scalar.Log1pExp(b)
+	return a, v6, b, float64(a * v8), 0, 0, 0
+}
+
+func atBinomialLogit(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v12 := scalar.LgammaPositive(x + 1)
+	v16 := scalar.LgammaPositive((k0 - x) + 1)
+	return (float64(x*k2) - k3) + ((k1 - v12) - v16)
+}
+
+func prepareCauchy(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
-	v7 := scalar.Log1p(-b)
-	return a, v4, v7, 0, 0, 0
+	return a, b, -(v4 + 1.1447298858494002), 0, 0, 0, 0
 }
 
-func quickBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v7 := k0 - x
+func atCauchy(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := float64((x - k0) / k1)
+	v12 := scalar.Log1p(float64(v9 * v9))
+	return k2 - v12
+}
+
+func prepareChiSquare(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v4 := float64(a * 0.5)
+	v8 := scalar.LgammaPositive(v4)
+	return v4 + -1, float64(v4*-0.6931471805599453) - v8, 0, 0, 0, 0, 0
+}
+
+func atChiSquare(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	var v13 float64
+	if v9 == math.Float64frombits(0xfff0000000000000) {
+		v13 = k0
+	} else {
+		v13 = 1
+	}
+	var v17 float64
+	if v13 == 0 {
+		v17 = 0
+	} else {
+		v17 = float64(k0 * v9)
+	}
+	return (v17 - float64(x*0.5)) + k1
+}
+
+func prepareLargeChiSquare(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v4 := float64(a * 0.5)
+	v8 := scalar.LgammaPositive(v4)
+	v15 := scalar.Log(v4)
+	v17 := scalar.StirlingRemainder(v4)
+	return v4 + -1, float64(v4*-0.6931471805599453) - v8, -v4, v4, float64(v4 * 0.5), v15, math.FMA(v15, 0.5, v17) + 0.9189385332046728
+}
+
+func atLargeChiSquare(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := float64(x * 0.5)
+	v14 := (v9 < 1) || (v9 == math.Float64frombits(0x7ff0000000000000))
+	v16 := scalar.Log(x)
+	var v45 float64
+	if v14 {
+		var v19 float64
+		if v16 == math.Float64frombits(0xfff0000000000000) {
+			v19 = k0
+		} else {
+			v19 = 1
+		}
+		var v23 float64
+		if v19 == 0 {
+			v23 = 0
+		} else {
+			v23 = float64(k0 * v16)
+		}
+		v45 = (v23 - v9) + k1
+	} else {
+		var v42 float64
+		if k3 == 0 {
+			v42 = -v9
+		} else {
+			v26 := math.FMA(x, 0.5, k2)
+			var v40 float64
+			if math.Abs(v26) < k4 {
+				v33 := scalar.Log1pmx(float64(v26 / k3))
+				v40 = float64(k3 * v33)
+			} else {
+				v36 := scalar.Log(v9)
+				v40 = float64(k3*(v36-k5)) - v26
+			}
+			v42 = v40 - k6
+		}
+		v45 = v42 + (k5 - v16)
+	}
+	return v45
+}
+
+func prepareDiscreteRange(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v7 := scalar.Log((b - a) + 1)
+	return v7, 0, 0, 0, 0, 0, 0
+}
+
+func atDiscreteRange(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
 	var v11 float64
-	if k1 == math.Float64frombits(0xfff0000000000000) {
+	if x == x {
+		v11 = 0
+	} else {
+		v11 = math.Float64frombits(0x7ff8000000000000)
+	}
+	return v11 - k0
+}
+
+func prepareDoubleExponential(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v4 := scalar.Log(b)
+	return a, b, -(v4 + 0.6931471805599453), 0, 0, 0, 0
+}
+
+func atDoubleExponential(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	return k2 - math.Abs(float64((x-k0)/k1))
+}
+
+func prepareExpModNormal(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v4 := scalar.Log(c)
+	return a, b, float64(c * b), v4, 0, 0, 0
+}
+
+func atExpModNormal(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v10 := -float64((x - k0) / k1)
+	v11 := v10 + k2
+	var v44 float64
+	if v11 < 5 {
+		v18 := scalar.LogPhi(-v11)
+		v44 = math.FMA(k2, math.FMA(k2, 0.5, v10), v18)
+	} else {
+		v22 := float64(0)
+		if other := float64(v11); other > v22 {
+			v22 = other
+		}
+		var v39 float64
+		if v22 < 0 {
+			v27 := scalar.LogPhi(-v22)
+			v39 = math.FMA(float64(v22*v22), 0.5, v27) + 0.9189385332046728
+		} else {
+			v34 := scalar.Erfcx(float64(v22 * 0.7071067811865476))
+			v36 := scalar.Log(v34)
+			v39 = v36 + 0.22579135264472744
+		}
+		v43 := math.FMA(float64(v10*v10), -0.5, v39) + -0.9189385332046728
+		v44 = v43
+	}
+	return k3 + v44
+}
+
+func prepareExponential(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v4 := scalar.Log(a)
+	return a, v4, 0, 0, 0, 0, 0
+}
+
+func atExponential(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	return k1 - float64(x*k0)
+}
+
+func prepareFrechet(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v4 := scalar.Log(b)
+	v6 := scalar.Log(a)
+	return v4, a, v6, 0, 0, 0, 0
+}
+
+func atFrechet(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	v11 := float64(k1 * (k0 - v9))
+	v15 := scalar.Exp(v11)
+	return ((k2 - v9) + v11) - v15
+}
+
+func prepareGamma(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v4 := scalar.Log(b)
+	v7 := scalar.LgammaPositive(a)
+	return a + -1, b, float64(a*v4) - v7, 0, 0, 0, 0
+}
+
+func atGamma(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	var v13 float64
+	if v9 == math.Float64frombits(0xfff0000000000000) {
+		v13 = k0
+	} else {
+		v13 = 1
+	}
+	var v17 float64
+	if v13 == 0 {
+		v17 = 0
+	} else {
+		v17 = float64(k0 * v9)
+	}
+	return (v17 - float64(x*k1)) + k2
+}
+
+func prepareLargeGamma(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	return a, b, c, 0, 0, 0, 0
+}
+
+func atLargeGamma(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v8 := float64(x * k1)
+	v13 := (v8 < 1) || (v8 == math.Float64frombits(0x7ff0000000000000))
+	v23 := scalar.Log(x)
+	var v62 float64
+	if v13 {
+		v15 := scalar.Log(k1)
+		v18 := scalar.LgammaPositive(k0)
+		v21 := k0 + -1
+		var v26 float64
+		if v23 == math.Float64frombits(0xfff0000000000000) {
+			v26 = v21
+		} else {
+			v26 = 1
+		}
+		var v30 float64
+		if v26 == 0 {
+			v30 = 0
+		} else {
+			v30 = float64(v21 * v23)
+		}
+		v62 = (v30 - v8) + (float64(k0*v15) - v18)
+	} else {
+		v48 := scalar.Log(k0)
+		var v59 float64
+		if k0 == 0 {
+			v59 = -v8
+		} else {
+			v34 := math.FMA(x, k1, -k0)
+			var v52 float64
+			if math.Abs(v34) < float64(k0*0.5) {
+				v43 := scalar.Log1pmx(float64(v34 / k0))
+				v52 = float64(k0 * v43)
+			} else {
+				v46 := scalar.Log(v8)
+				v52 = float64(k0*(v46-v48)) - v34
+			}
+			v54 := scalar.StirlingRemainder(k0)
+			v59 = v52 - (math.FMA(v48, 0.5, v54) + 0.9189385332046728)
+		}
+		v62 = v59 + (v48 - v23)
+	}
+	return v62
+}
+
+func prepareGeometric(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v4 := scalar.Log(a)
+	v7 := scalar.Log1p(-a)
+	return v7, v4, 0, 0, 0, 0, 0
+}
+
+func atGeometric(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	var v11 float64
+	if k0 == math.Float64frombits(0xfff0000000000000) {
 		v11 = x
 	} else {
 		v11 = 1
@@ -175,662 +657,529 @@ func quickBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4
 	if v11 == 0 {
 		v15 = 0
 	} else {
-		v15 = float64(x * k1)
+		v15 = float64(x * k0)
 	}
-	var v17 float64
-	if k2 == math.Float64frombits(0xfff0000000000000) {
-		v17 = v7
-	} else {
-		v17 = 1
-	}
-	var v20 float64
-	if v17 == 0 {
-		v20 = 0
-	} else {
-		v20 = float64(v7 * k2)
-	}
-	var v34 float64
-	if (x == 0) || (v7 == 0) {
-		v34 = 0
-	} else {
-		v28 := scalar.Lbeta(x+1, v7+1)
-		v31 := scalar.Log1p(x + v7)
-		v34 = -(v28 + v31)
-	}
-	return (v15 + v20) + v34
+	return k1 + v15
 }
 
-func prepareBinomialLogit(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v4 := scalar.Log1pExp(b)
-	return a, b, float64(a * v4), 0, 0, 0
-}
-
-func quickBinomialLogit(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v7 := k0 - x
-	var v24 float64
-	if (x == 0) || (v7 == 0) {
-		v24 = 0
-	} else {
-		v18 := scalar.Lbeta(x+1, v7+1)
-		v21 := scalar.Log1p(x + v7)
-		v24 = -(v18 + v21)
-	}
-	return (float64(x*k1) - k2) + v24
-}
-
-func prepareCauchy(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareGumbel(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
-	return a, b, -(v4 + 1.1447298858494002), 0, 0, 0
+	return a, b, v4, 0, 0, 0, 0
 }
 
-func quickCauchy(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := float64((x - k0) / k1)
-	v11 := scalar.Log1p(float64(v8 * v8))
-	return k2 - v11
+func atGumbel(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v10 := -float64((x - k0) / k1)
+	v12 := scalar.Exp(v10)
+	return (v10 - v12) - k2
 }
 
-func prepareChiSquare(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v4 := float64(a * 0.5)
-	v8 := scalar.LgammaPositive(v4)
-	return v4 + -1, float64(v4*-0.6931471805599453) - v8, 0, 0, 0, 0
-}
-
-func quickChiSquare(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	var v12 float64
-	if v8 == math.Float64frombits(0xfff0000000000000) {
-		v12 = k0
-	} else {
-		v12 = 1
-	}
-	var v16 float64
-	if v12 == 0 {
-		v16 = 0
-	} else {
-		v16 = float64(k0 * v8)
-	}
-	return (v16 - float64(x*0.5)) + k1
-}
-
-func prepareDiscreteRange(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v7 := scalar.Log((b - a) + 1)
-	return v7, 0, 0, 0, 0, 0
-}
-
-func quickDiscreteRange(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	var v10 float64
-	if x == x {
-		v10 = 0
-	} else {
-		v10 = math.Float64frombits(0x7ff8000000000000)
-	}
-	return v10 - k0
-}
-
-func prepareDoubleExponential(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v4 := scalar.Log(b)
-	return a, b, -(v4 + 0.6931471805599453), 0, 0, 0
-}
-
-func quickDoubleExponential(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	return k2 - math.Abs(float64((x-k0)/k1))
-}
-
-func prepareExpModNormal(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v4 := scalar.Log(c)
-	return a, b, float64(c * b), v4, 0, 0
-}
-
-func quickExpModNormal(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v9 := -float64((x - k0) / k1)
-	v10 := v9 + k2
-	var v43 float64
-	if v10 < 5 {
-		v17 := scalar.LogPhi(-v10)
-		v43 = math.FMA(k2, math.FMA(k2, 0.5, v9), v17)
-	} else {
-		v21 := float64(0)
-		if other := float64(v10); other > v21 {
-			v21 = other
-		}
-		var v38 float64
-		if v21 < 0 {
-			v26 := scalar.LogPhi(-v21)
-			v38 = math.FMA(float64(v21*v21), 0.5, v26) + 0.9189385332046728
-		} else {
-			v33 := scalar.Erfcx(float64(v21 * 0.7071067811865476))
-			v35 := scalar.Log(v33)
-			v38 = v35 + 0.22579135264472744
-		}
-		v43 = math.FMA(float64(v9*v9), -0.5, v38) + -0.9189385332046728
-	}
-	return k3 + v43
-}
-
-func prepareExponential(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v4 := scalar.Log(a)
-	return a, v4, 0, 0, 0, 0
-}
-
-func quickExponential(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	return k1 - float64(x*k0)
-}
-
-func prepareFrechet(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v4 := scalar.Log(b)
-	v6 := scalar.Log(a)
-	return v4, a, v6, 0, 0, 0
-}
-
-func quickFrechet(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	v10 := float64(k1 * (k0 - v8))
-	v14 := scalar.Exp(v10)
-	return ((k2 - v8) + v10) - v14
-}
-
-func prepareGamma(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v4 := scalar.Log(b)
-	v7 := scalar.LgammaPositive(a)
-	return a + -1, b, float64(a*v4) - v7, 0, 0, 0
-}
-
-func quickGamma(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	var v12 float64
-	if v8 == math.Float64frombits(0xfff0000000000000) {
-		v12 = k0
-	} else {
-		v12 = 1
-	}
-	var v16 float64
-	if v12 == 0 {
-		v16 = 0
-	} else {
-		v16 = float64(k0 * v8)
-	}
-	return (v16 - float64(x*k1)) + k2
-}
-
-func prepareGeometric(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v4 := scalar.Log(a)
-	v7 := scalar.Log1p(-a)
-	return v7, v4, 0, 0, 0, 0
-}
-
-func quickGeometric(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	var v10 float64
-	if k0 == math.Float64frombits(0xfff0000000000000) {
-		v10 = x
-	} else {
-		v10 = 1
-	}
-	var v14 float64
-	if v10 == 0 {
-		v14 = 0
-	} else {
-		v14 = float64(x * k0)
-	}
-	return k1 + v14
-}
-
-func prepareGumbel(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v4 := scalar.Log(b)
-	return a, b, v4, 0, 0, 0
-}
-
-func quickGumbel(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v9 := -float64((x - k0) / k1)
-	v11 := scalar.Exp(v9)
-	return (v9 - v11) - k2
-}
-
-func prepareHypergeometric(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareHypergeometric(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := (b + c) - a
 	v9 := scalar.Lbeta(a+1, v4+1)
 	v12 := scalar.Log1p(a + v4)
-	return a, b, c, v4, -(v9 + v12), 0
+	return a, b, c, v4, -(v9 + v12), 0, 0
 }
 
-func quickHypergeometric(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v7 := k0 - x
-	v8 := k1 - x
-	var v23 float64
-	if (x == 0) || (v8 == 0) {
-		v23 = 0
+func atHypergeometric(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v8 := k0 - x
+	v9 := k1 - x
+	var v24 float64
+	if (x == 0) || (v9 == 0) {
+		v24 = 0
 	} else {
-		v17 := scalar.Lbeta(x+1, v8+1)
-		v20 := scalar.Log1p(x + v8)
-		v23 = -(v17 + v20)
+		v18 := scalar.Lbeta(x+1, v9+1)
+		v21 := scalar.Log1p(x + v9)
+		v24 = -(v18 + v21)
 	}
-	v24 := k2 - v7
-	var v37 float64
-	if (v7 == 0) || (v24 == 0) {
-		v37 = 0
+	v25 := k2 - v8
+	var v38 float64
+	if (v8 == 0) || (v25 == 0) {
+		v38 = 0
 	} else {
-		v31 := scalar.Lbeta(v7+1, v24+1)
-		v34 := scalar.Log1p(v7 + v24)
-		v37 = -(v31 + v34)
+		v32 := scalar.Lbeta(v8+1, v25+1)
+		v35 := scalar.Log1p(v8 + v25)
+		v38 = -(v32 + v35)
 	}
-	var v42 float64
+	var v43 float64
 	if (k0 == 0) || (k3 == 0) {
-		v42 = 0
+		v43 = 0
 	} else {
-		v42 = k4
+		v43 = k4
 	}
-	return (v23 + v37) - v42
+	return (v24 + v38) - v43
 }
 
-func prepareInvChiSquare(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareInvChiSquare(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := float64(a * 0.5)
 	v8 := scalar.LgammaPositive(v4)
-	return v4 + 1, float64(v4*-0.6931471805599453) - v8, 0, 0, 0, 0
+	return v4 + 1, float64(v4*-0.6931471805599453) - v8, 0, 0, 0, 0, 0
 }
 
-func quickInvChiSquare(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	return (k1 - float64(v8*k0)) - float64(float64(1/x)*0.5)
+func atInvChiSquare(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	return (k1 - float64(v9*k0)) - float64(float64(1/x)*0.5)
 }
 
-func prepareInvGamma(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareInvGamma(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
 	v7 := scalar.LgammaPositive(a)
-	return a + 1, float64(a*v4) - v7, b, 0, 0, 0
+	return a + 1, float64(a*v4) - v7, b, 0, 0, 0, 0
 }
 
-func quickInvGamma(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	return (k1 - float64(v8*k0)) - float64(float64(1/x)*k2)
+func atInvGamma(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	return (k1 - float64(v9*k0)) - float64(float64(1/x)*k2)
 }
 
-func prepareInvGaussian(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v6 := scalar.Log(b)
-	return a, float64(b * 0.5), math.FMA(v6, 0.5, -0.9189385332046728), 0, 0, 0
-}
-
-func quickInvGaussian(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := float64((x - k0) / k0)
-	v13 := scalar.Log(x)
-	v17 := (k2 - float64(v13*1.5)) - float64(float64(float64(v8/x)*v8)*k1)
-	return v17
-}
-
-func prepareLogistic(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareLargeInvGamma(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
-	return a, b, v4, 0, 0, 0
+	v7 := scalar.LgammaPositive(a)
+	v14 := scalar.Log(a)
+	v16 := scalar.StirlingRemainder(a)
+	return b, a + 1, float64(a*v4) - v7, a, float64(a * 0.5), v14, math.FMA(v14, 0.5, v16) + 0.9189385332046728
 }
 
-func quickLogistic(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v10 := -math.Abs(float64((x - k0) / k1))
-	v12 := scalar.Log1pExp(v10)
-	return math.FMA(v12, -2, v10) - k2
+func atLargeInvGamma(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v8 := float64(k0 / x)
+	v13 := (v8 < 1) || (v8 == math.Float64frombits(0x7ff0000000000000))
+	v15 := scalar.Log(x)
+	var v41 float64
+	if v13 {
+		v41 = (k2 - float64(v15*k1)) - float64(float64(1/x)*k0)
+	} else {
+		var v38 float64
+		if k3 == 0 {
+			v38 = -v8
+		} else {
+			v21 := v8 - k3
+			var v36 float64
+			if math.Abs(v21) < k4 {
+				v29 := scalar.Log1pmx(float64(v21 / k3))
+				v36 = float64(k3 * v29)
+			} else {
+				v32 := scalar.Log(v8)
+				v36 = float64(k3*(v32-k5)) - v21
+			}
+			v38 = v36 - k6
+		}
+		v41 = v38 + (k5 - v15)
+	}
+	return v41
 }
 
-func prepareLoglogistic(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareInvGaussian(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v6 := scalar.Log(b)
+	return a, float64(b * 0.5), math.FMA(v6, 0.5, -0.9189385332046728), 0, 0, 0, 0
+}
+
+func atInvGaussian(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := float64((x - k0) / k0)
+	v14 := scalar.Log(x)
+	v18 := (k2 - float64(v14*1.5)) - float64(float64(float64(v9/x)*v9)*k1)
+	return v18
+}
+
+func prepareLogistic(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v4 := scalar.Log(b)
+	return a, b, v4, 0, 0, 0, 0
+}
+
+func atLogistic(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v11 := -math.Abs(float64((x - k0) / k1))
+	v13 := scalar.Log1pExp(v11)
+	return math.FMA(v13, -2, v11) - k2
+}
+
+func prepareLoglogistic(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(a)
 	v6 := scalar.Log(b)
-	return v4, b + -1, v6 - v4, b, 0, 0
+	return v4, b + -1, v6 - v4, b, 0, 0, 0
 }
 
-func quickLoglogistic(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	v9 := v8 - k0
-	var v13 float64
-	if v9 == math.Float64frombits(0xfff0000000000000) {
-		v13 = k1
+func atLoglogistic(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	v10 := v9 - k0
+	var v14 float64
+	if v10 == math.Float64frombits(0xfff0000000000000) {
+		v14 = k1
 	} else {
-		v13 = 1
+		v14 = 1
 	}
-	var v17 float64
-	if v13 == 0 {
-		v17 = 0
+	var v18 float64
+	if v14 == 0 {
+		v18 = 0
 	} else {
-		v17 = float64(k1 * v9)
+		v18 = float64(k1 * v10)
 	}
-	v21 := scalar.Log1pExp(float64(k3 * v9))
-	return (k2 + v17) - float64(v21*2)
+	v22 := scalar.Log1pExp(float64(k3 * v10))
+	return (k2 + v18) - float64(v22*2)
 }
 
-func prepareLognormal(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareLognormal(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
-	return a, b, v4 + 0.9189385332046728, 0, 0, 0
+	return a, b, v4 + 0.9189385332046728, 0, 0, 0, 0
 }
 
-func quickLognormal(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	v10 := float64((v8 - k0) / k1)
-	return (float64(float64(v10*v10)*-0.5) - k2) - v8
+func atLognormal(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	v11 := float64((v9 - k0) / k1)
+	return (float64(float64(v11*v11)*-0.5) - k2) - v9
 }
 
-func prepareNegBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareNegBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v6 := scalar.Log1p(float64(1 / b))
 	v7 := -v6
 	v10 := scalar.Log(b)
-	return v7 - v10, float64(a * v7), a, 0, 0, 0
+	return v7 - v10, float64(a * v7), a, 0, 0, 0, 0
 }
 
-func quickNegBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	var v17 float64
+func atNegBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	var v18 float64
 	if x == 0 {
-		v17 = 0
+		v18 = 0
 	} else {
-		v12 := scalar.Log(x)
-		v15 := scalar.Lbeta(x, k2)
-		v17 = (-v12) - v15
+		v13 := scalar.Log(x)
+		v16 := scalar.Lbeta(x, k2)
+		v18 = (-v13) - v16
 	}
-	return (k1 + float64(x*k0)) + v17
+	return (k1 + float64(x*k0)) + v18
 }
 
-func prepareNegBinomial2(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareNegBinomial2(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v5 := scalar.Log1p(float64(a / b))
 	v6 := -v5
 	v9 := scalar.Log(b)
 	v11 := scalar.Log(a)
-	return v6 - (v9 - v11), float64(b * v6), b, 0, 0, 0
+	return v6 - (v9 - v11), float64(b * v6), b, 0, 0, 0, 0
 }
 
-func quickNegBinomial2(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	var v17 float64
+func atNegBinomial2(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	var v18 float64
 	if x == 0 {
-		v17 = 0
+		v18 = 0
 	} else {
-		v12 := scalar.Log(x)
-		v15 := scalar.Lbeta(x, k2)
-		v17 = (-v12) - v15
+		v13 := scalar.Log(x)
+		v16 := scalar.Lbeta(x, k2)
+		v18 = (-v13) - v16
 	}
-	return (k1 + float64(x*k0)) + v17
+	return (k1 + float64(x*k0)) + v18
 }
 
-func prepareNegBinomial2Log(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareNegBinomial2Log(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
 	v5 := v4 - a
 	v8 := scalar.Log1pExp(-v5)
 	v9 := -v8
-	return v9 - v5, float64(b * v9), b, 0, 0, 0
+	return v9 - v5, float64(b * v9), b, 0, 0, 0, 0
 }
 
-func quickNegBinomial2Log(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	var v17 float64
+func atNegBinomial2Log(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	var v18 float64
 	if x == 0 {
-		v17 = 0
+		v18 = 0
 	} else {
-		v12 := scalar.Log(x)
-		v15 := scalar.Lbeta(x, k2)
-		v17 = (-v12) - v15
+		v13 := scalar.Log(x)
+		v16 := scalar.Lbeta(x, k2)
+		v18 = (-v13) - v16
 	}
-	return (k1 + float64(x*k0)) + v17
+	return (k1 + float64(x*k0)) + v18
 }
 
-func prepareNormal(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareNormal(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
-	return a, b, v4 + 0.9189385332046728, 0, 0, 0
+	return a, b, v4 + 0.9189385332046728, 0, 0, 0, 0
 }
 
-func quickNormal(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := float64((x - k0) / k1)
-	return float64(float64(v8*v8)*-0.5) - k2
+func atNormal(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := float64((x - k0) / k1)
+	return float64(float64(v9*v9)*-0.5) - k2
 }
 
-func preparePareto(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func preparePareto(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
 	v7 := scalar.Log(a)
-	return v4, v7, -b, 0, 0, 0
+	return v4, v7, -b, 0, 0, 0, 0
 }
 
-func quickPareto(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	return (k0 - v8) + float64(k2*(v8-k1))
+func atPareto(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	return (k0 - v9) + float64(k2*(v9-k1))
 }
 
-func prepareParetoType2(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareParetoType2(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(c)
 	v6 := scalar.Log(b)
-	return a, b, c + 1, v4 - v6, 0, 0
+	return a, b, c + 1, v4 - v6, 0, 0, 0
 }
 
-func quickParetoType2(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v10 := scalar.Log1p(float64((x - k0) / k1))
-	return k3 - float64(k2*v10)
+func atParetoType2(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v11 := scalar.Log1p(float64((x - k0) / k1))
+	return k3 - float64(k2*v11)
 }
 
-func preparePoisson(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func preparePoisson(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(a)
-	return v4, a, 0, 0, 0, 0
+	return v4, a, 0, 0, 0, 0, 0
 }
 
-func quickPoisson(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	var v10 float64
+func atPoisson(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	var v11 float64
 	if k0 == math.Float64frombits(0xfff0000000000000) {
-		v10 = x
+		v11 = x
 	} else {
-		v10 = 1
+		v11 = 1
 	}
-	var v14 float64
-	if v10 == 0 {
-		v14 = 0
+	var v15 float64
+	if v11 == 0 {
+		v15 = 0
 	} else {
-		v14 = float64(x * k0)
+		v15 = float64(x * k0)
 	}
-	v18 := scalar.LgammaPositive(x + 1)
-	return (v14 - k1) - v18
+	v19 := scalar.LgammaPositive(x + 1)
+	return (v15 - k1) - v19
 }
 
-func preparePoissonLog(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareLargePoisson(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v5 := scalar.Log(a)
+	return a, v5, -a, 0, 0, 0, 0
+}
+
+func atLargePoisson(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	var v31 float64
+	if x == 0 {
+		v31 = k2
+	} else {
+		v8 := k0 - x
+		v20 := scalar.Log(x)
+		var v24 float64
+		if math.Abs(v8) < float64(x*0.5) {
+			v17 := scalar.Log1pmx(float64(v8 / x))
+			v24 = float64(x * v17)
+		} else {
+			v24 = float64(x*(k1-v20)) - v8
+		}
+		v26 := scalar.StirlingRemainder(x)
+		v31 = v24 - (math.FMA(v20, 0.5, v26) + 0.9189385332046728)
+	}
+	return v31
+}
+
+func preparePoissonLog(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Exp(a)
-	return a, v4, 0, 0, 0, 0
+	return a, v4, 0, 0, 0, 0, 0
 }
 
-func quickPoissonLog(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v12 := scalar.LgammaPositive(x + 1)
-	return (float64(x*k0) - k1) - v12
+func atPoissonLog(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v13 := scalar.LgammaPositive(x + 1)
+	return (float64(x*k0) - k1) - v13
 }
 
-func prepareRayleigh(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareRayleigh(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(a)
-	return a, float64(v4 * 2), 0, 0, 0, 0
+	return a, float64(v4 * 2), 0, 0, 0, 0, 0
 }
 
-func quickRayleigh(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v7 := float64(x / k0)
-	v12 := scalar.Log(x)
-	return (float64(float64(v7*v7)*-0.5) + v12) - k1
+func atRayleigh(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v8 := float64(x / k0)
+	v13 := scalar.Log(x)
+	return (float64(float64(v8*v8)*-0.5) + v13) - k1
 }
 
-func prepareScaledInvChiSquare(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareScaledInvChiSquare(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := float64(a * 0.5)
 	v6 := float64(v4 * float64(b*b))
 	v8 := scalar.Log(v6)
 	v11 := scalar.LgammaPositive(v4)
-	return v4 + 1, float64(v4*v8) - v11, v6, 0, 0, 0
+	return v4 + 1, float64(v4*v8) - v11, v6, 0, 0, 0, 0
 }
 
-func quickScaledInvChiSquare(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	return (k1 - float64(v8*k0)) - float64(float64(1/x)*k2)
+func atScaledInvChiSquare(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	return (k1 - float64(v9*k0)) - float64(float64(1/x)*k2)
 }
 
-func prepareSkewDoubleExponential(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareSkewDoubleExponential(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(c)
 	v7 := scalar.Log1p(-c)
 	v10 := scalar.Log(b)
-	return a, b, float64((1 - c) * -2), float64(c * 2), (v4 + v7) - (v10 + -0.6931471805599453), 0
+	return a, b, float64((1 - c) * -2), float64(c * 2), (v4 + v7) - (v10 + -0.6931471805599453), 0, 0
 }
 
-func quickSkewDoubleExponential(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := float64((x - k0) / k1)
-	var v11 float64
-	if v8 < 0 {
-		v11 = k2
+func atSkewDoubleExponential(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := float64((x - k0) / k1)
+	var v12 float64
+	if v9 < 0 {
+		v12 = k2
 	} else {
-		v11 = k3
+		v12 = k3
 	}
-	return k4 - float64(v11*v8)
+	return k4 - float64(v12*v9)
 }
 
-func prepareSkewNormal(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareSkewNormal(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
-	return a, b, v4 + 0.9189385332046728, c, 0, 0
+	return a, b, v4 + 0.9189385332046728, c, 0, 0, 0
 }
 
-func quickSkewNormal(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := float64((x - k0) / k1)
-	v15 := scalar.LogPhi(float64(k3 * v8))
-	v18 := ((float64(float64(v8*v8)*-0.5) - k2) + v15) + 0.6931471805599453
-	return v18
+func atSkewNormal(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := float64((x - k0) / k1)
+	v16 := scalar.LogPhi(float64(k3 * v9))
+	v19 := ((float64(float64(v9*v9)*-0.5) - k2) + v16) + 0.6931471805599453
+	return v19
 }
 
-func prepareStdNormal(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	return 0, 0, 0, 0, 0, 0
+func prepareStdNormal(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	return 0, 0, 0, 0, 0, 0, 0
 }
 
-func quickStdNormal(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
+func atStdNormal(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
 	return float64(float64(x*x)*-0.5) - 0.9189385332046728
 }
 
-func prepareStudentT(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareStudentT(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v9 := scalar.Log(a)
 	v14 := scalar.Lbeta(float64(a*0.5), 0.5)
 	v17 := scalar.Log(c)
-	return b, c, float64(1 / a), float64((a + 1) * -0.5), (float64(v9*-0.5) - v14) - v17, 0
+	return b, c, float64(1 / a), float64((a + 1) * -0.5), (float64(v9*-0.5) - v14) - v17, 0, 0
 }
 
-func quickStudentT(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := float64((x - k0) / k1)
-	v12 := scalar.Log1p(float64(float64(v8*v8) * k2))
-	return float64(v12*k3) + k4
+func atStudentT(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := float64((x - k0) / k1)
+	v13 := scalar.Log1p(float64(float64(v9*v9) * k2))
+	return float64(v13*k3) + k4
 }
 
-func prepareTriangular(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareTriangular(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := -c
 	v11 := scalar.Log(float64((c - a) * 0.5))
-	return b, a, b - a, v4, (-b) - v4, v11
+	return b, a, b - a, v4, (-b) - v4, v11, 0
 }
 
-func quickTriangular(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	var v16 float64
+func atTriangular(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	var v17 float64
 	if x < k0 {
-		v16 = float64((x - k1) / k2)
+		v17 = float64((x - k1) / k2)
+	} else {
+		var v16 float64
+		if x == k0 {
+			v16 = 1
+		} else {
+			v16 = float64(((-x) - k3) / k4)
+		}
+		v17 = v16
+	}
+	v19 := scalar.Log(v17)
+	return v19 - k5
+}
+
+func prepareUniform(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v5 := scalar.Log(b - a)
+	return v5, 0, 0, 0, 0, 0, 0
+}
+
+func atUniform(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	var v11 float64
+	if x == x {
+		v11 = 0
+	} else {
+		v11 = math.Float64frombits(0x7ff8000000000000)
+	}
+	return v11 - k0
+}
+
+func prepareVonMises(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
+	v8 := special.LogBesselIScaled(0, b)
+	return a, float64(b * -2), v8 + 1.8378770664093456, 0, 0, 0, 0
+}
+
+func atVonMises(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v10 := float64((x - k0) * 0.5)
+	v14 := math.Abs(v10) < 7.450580596923828e-09
+	var v113 uint64
+	if v14 {
+		v113 = math.Float64bits(v10)
 	} else {
 		var v15 float64
-		if x == k0 {
-			v15 = 1
+		if v14 {
+			v15 = 7.450580596923828e-09
 		} else {
-			v15 = float64(((-x) - k3) / k4)
+			v15 = v10
 		}
-		v16 = v15
-	}
-	v18 := scalar.Log(v16)
-	return v18 - k5
-}
-
-func prepareUniform(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v5 := scalar.Log(b - a)
-	return v5, 0, 0, 0, 0, 0
-}
-
-func quickUniform(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	var v10 float64
-	if x == x {
-		v10 = 0
-	} else {
-		v10 = math.Float64frombits(0x7ff8000000000000)
-	}
-	return v10 - k0
-}
-
-func prepareVonMises(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
-	v8 := special.LogBesselIScaled(0, b)
-	return a, float64(b * -2), v8 + 1.8378770664093456, 0, 0, 0
-}
-
-func quickVonMises(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v9 := float64((x - k0) * 0.5)
-	v13 := math.Abs(v9) < 7.450580596923828e-09
-	var v112 uint64
-	if v13 {
-		v112 = math.Float64bits(v9)
-	} else {
-		var v14 float64
-		if v13 {
-			v14 = 7.450580596923828e-09
+		v19 := (math.Float64bits(v15) & 0x800fffffffffffff) | 0x4330000000000000
+		v21 := math.Float64frombits(v19) + (v15 - v15)
+		v23 := math.Float64bits(math.Abs(v15)) >> 52
+		v24 := generatedTable0[v23%4096]
+		v26 := float64(v21 * 8.881784197001252e-16)
+		v29 := generatedTable0[(v23+0x32)%4096]
+		v31 := float64(v21 * 7.888609052210118e-31)
+		v34 := generatedTable0[(v23+0x64)%4096]
+		v43 := math.FMA(v26, math.Float64frombits(v29), 12) + -12
+		v47 := math.FMA(v31, math.Float64frombits(v34), 1.0658141036401503e-14)
+		v49 := v47 + -1.0658141036401503e-14
+		v55 := math.FMA(v21, math.Float64frombits(v24), -math.RoundToEven(float64(v21*math.Float64frombits(v24))))
+		v56 := v55 + v43
+		v58 := v56 + 1.688849860263936e+15
+		v61 := v56 - (v58 + -1.688849860263936e+15)
+		v62 := math.FMA(v26, math.Float64frombits(v29), -v43) + v49
+		v63 := v61 + v62
+		v66 := math.FMA(float64(v21*7.006492321624085e-46), math.Float64frombits(generatedTable0[(v23+0x96)%4096]), math.FMA(v31, math.Float64frombits(v34), -v49))
+		v67 := (v62 - (v63 - v61)) + v66
+		v68 := v63 + v67
+		v71 := float64(v68 * v68)
+		v108 := math.Float64frombits((math.Float64bits(v58)<<63)|0x3ff0000000000000) < 0
+		var v109 float64
+		if v108 {
+			v93 := math.FMA(math.FMA(v71, -1.696993914647249, 7.903100163624588), v71, -26.426251107556173)
+			v97 := math.FMA(math.FMA(v93, v71, 60.24464133124495), v71, -85.45681720653793)
+			v101 := math.FMA(math.FMA(v97, v71, 64.93939402266801), v71, -19.739208802178716)
+			v109 = math.FMA(v101, v71, 1)
 		} else {
-			v14 = v9
+			v76 := math.FMA(math.FMA(v71, 3.781294598716751, -15.093825850878575), v71, 42.05868544332598)
+			v80 := math.FMA(math.FMA(v76, v71, -76.70585970824602), v71, 81.60524927596616)
+			v84 := math.FMA(math.FMA(v80, v71, -41.34170224039967), v71, 2.4492935982947064e-16)
+			v87 := math.FMA(v84, v68, float64((v67-(v68-v63))*6.283185307179586))
+			v109 = math.FMA(v68, 6.283185307179586, v87)
 		}
-		v18 := (math.Float64bits(v14) & 0x800fffffffffffff) | 0x4330000000000000
-		v20 := math.Float64frombits(v18) + (v14 - v14)
-		v22 := math.Float64bits(math.Abs(v14)) >> 52
-		v23 := generatedTable0[v22%4096]
-		v25 := float64(v20 * 8.881784197001252e-16)
-		v28 := generatedTable0[(v22+0x32)%4096]
-		v30 := float64(v20 * 7.888609052210118e-31)
-		v33 := generatedTable0[(v22+0x64)%4096]
-		v42 := math.FMA(v25, math.Float64frombits(v28), 12) + -12
-		v46 := math.FMA(v30, math.Float64frombits(v33), 1.0658141036401503e-14)
-		v48 := v46 + -1.0658141036401503e-14
-		v54 := math.FMA(v20, math.Float64frombits(v23), -math.RoundToEven(float64(v20*math.Float64frombits(v23))))
-		v55 := v54 + v42
-		v57 := v55 + 1.688849860263936e+15
-		v60 := v55 - (v57 + -1.688849860263936e+15)
-		v61 := math.FMA(v25, math.Float64frombits(v28), -v42) + v48
-		v62 := v60 + v61
-		v65 := math.FMA(float64(v20*7.006492321624085e-46), math.Float64frombits(generatedTable0[(v22+0x96)%4096]), math.FMA(v30, math.Float64frombits(v33), -v48))
-		v66 := (v61 - (v62 - v60)) + v65
-		v67 := v62 + v66
-		v70 := float64(v67 * v67)
-		v107 := math.Float64frombits((math.Float64bits(v57)<<63)|0x3ff0000000000000) < 0
-		var v108 float64
-		if v107 {
-			v92 := math.FMA(math.FMA(v70, -1.696993914647249, 7.903100163624588), v70, -26.426251107556173)
-			v96 := math.FMA(math.FMA(v92, v70, 60.24464133124495), v70, -85.45681720653793)
-			v100 := math.FMA(math.FMA(v96, v70, 64.93939402266801), v70, -19.739208802178716)
-			v108 = math.FMA(v100, v70, 1)
-		} else {
-			v75 := math.FMA(math.FMA(v70, 3.781294598716751, -15.093825850878575), v70, 42.05868544332598)
-			v79 := math.FMA(math.FMA(v75, v70, -76.70585970824602), v70, 81.60524927596616)
-			v83 := math.FMA(math.FMA(v79, v70, -41.34170224039967), v70, 2.4492935982947064e-16)
-			v86 := math.FMA(v83, v67, float64((v66-(v67-v62))*6.283185307179586))
-			v108 = math.FMA(v67, 6.283185307179586, v86)
-		}
-		v111 := math.Float64bits(v108) ^ ((math.Float64bits(v57) << 62) & 0x8000000000000000)
-		v112 = v111
+		v112 := math.Float64bits(v109) ^ ((math.Float64bits(v58) << 62) & 0x8000000000000000)
+		v113 = v112
 	}
-	v113 := float64(math.Float64frombits(v112) * math.Float64frombits(v112))
-	return float64(v113*k1) - k2
+	v114 := float64(math.Float64frombits(v113) * math.Float64frombits(v113))
+	return float64(v114*k1) - k2
 }
 
-func prepareWeibull(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareWeibull(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
 	v6 := scalar.Log(a)
-	return v4, a + -1, v6 - v4, a, 0, 0
+	return v4, a + -1, v6 - v4, a, 0, 0, 0
 }
 
-func quickWeibull(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Log(x)
-	v9 := v8 - k0
-	var v13 float64
-	if v9 == math.Float64frombits(0xfff0000000000000) {
-		v13 = k1
+func atWeibull(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Log(x)
+	v10 := v9 - k0
+	var v14 float64
+	if v10 == math.Float64frombits(0xfff0000000000000) {
+		v14 = k1
 	} else {
-		v13 = 1
+		v14 = 1
 	}
-	var v17 float64
-	if v13 == 0 {
-		v17 = 0
+	var v18 float64
+	if v14 == 0 {
+		v18 = 0
 	} else {
-		v17 = float64(k1 * v9)
+		v18 = float64(k1 * v10)
 	}
-	v21 := scalar.Exp(float64(k3 * v9))
-	return (k2 + v17) - v21
+	v22 := scalar.Exp(float64(k3 * v10))
+	return (k2 + v18) - v22
 }
 
-func prepareYuleSimon(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64) {
+func prepareYuleSimon(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(a)
-	return a + 1, v4, 0, 0, 0, 0
+	return a + 1, v4, 0, 0, 0, 0, 0
 }
 
-func quickYuleSimon(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64) float64 {
-	v8 := scalar.Lbeta(x, k0)
-	return k1 + v8
+func atYuleSimon(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
+	v9 := scalar.Lbeta(x, k0)
+	return k1 + v9
 }
 
 var generatedTable0 = [4096]uint64{
@@ -1858,4 +2207,98 @@ var generatedTable0 = [4096]uint64{
 	0x0, 0x0, 0x0, 0x0,
 	0x0, 0x0, 0x0, 0x0,
 	0x0, 0x0, 0x0, 0x0,
+}
+
+func quickFormsOf(name string) quickForms {
+	switch name {
+	case "bernoulli":
+		return quickForms{quickBernoulli, quickDensity{prepareBernoulli, atBernoulli}, quickDensity{}}
+	case "bernoulli_logit":
+		return quickForms{quickBernoulliLogit, quickDensity{prepareBernoulliLogit, atBernoulliLogit}, quickDensity{}}
+	case "beta":
+		return quickForms{quickBeta, quickDensity{prepareBeta, atBeta}, quickDensity{prepareLargeBeta, atLargeBeta}}
+	case "beta_binomial":
+		return quickForms{quickBetaBinomial, quickDensity{prepareBetaBinomial, atBetaBinomial}, quickDensity{}}
+	case "beta_neg_binomial":
+		return quickForms{quickBetaNegBinomial, quickDensity{prepareBetaNegBinomial, atBetaNegBinomial}, quickDensity{}}
+	case "beta_proportion":
+		return quickForms{quickBetaProportion, quickDensity{prepareBetaProportion, atBetaProportion}, quickDensity{}}
+	case "binomial":
+		return quickForms{quickBinomial, quickDensity{prepareBinomial, atBinomial}, quickDensity{prepareLargeBinomial, atLargeBinomial}}
+	case "binomial_logit":
+		return quickForms{quickBinomialLogit, quickDensity{prepareBinomialLogit, atBinomialLogit}, quickDensity{}}
+	case "cauchy":
+		return quickForms{quickCauchy, quickDensity{prepareCauchy, atCauchy}, quickDensity{}}
+	case "chi_square":
+		return quickForms{quickChiSquare, quickDensity{prepareChiSquare, atChiSquare}, quickDensity{prepareLargeChiSquare, atLargeChiSquare}}
+	case "discrete_range":
+		return quickForms{quickDiscreteRange, quickDensity{prepareDiscreteRange, atDiscreteRange}, quickDensity{}}
+	case "double_exponential":
+		return quickForms{quickDoubleExponential, quickDensity{prepareDoubleExponential, atDoubleExponential}, quickDensity{}}
+	case "exp_mod_normal":
+		return quickForms{quickExpModNormal, quickDensity{prepareExpModNormal, atExpModNormal}, quickDensity{}}
+	case "exponential":
+		return quickForms{quickExponential, quickDensity{prepareExponential, atExponential}, quickDensity{}}
+	case "frechet":
+		return quickForms{quickFrechet, quickDensity{prepareFrechet, atFrechet}, quickDensity{}}
+	case "gamma":
+		return quickForms{quickGamma, quickDensity{prepareGamma, atGamma}, quickDensity{prepareLargeGamma, atLargeGamma}}
+	case "geometric":
+		return quickForms{quickGeometric, quickDensity{prepareGeometric, atGeometric}, quickDensity{}}
+	case "gumbel":
+		return quickForms{quickGumbel, quickDensity{prepareGumbel, atGumbel}, quickDensity{}}
+	case "hypergeometric":
+		return quickForms{quickHypergeometric, quickDensity{prepareHypergeometric, atHypergeometric}, quickDensity{}}
+	case "inv_chi_square":
+		return quickForms{quickInvChiSquare, quickDensity{prepareInvChiSquare, atInvChiSquare}, quickDensity{}}
+	case "inv_gamma":
+		return quickForms{quickInvGamma, quickDensity{prepareInvGamma, atInvGamma}, quickDensity{prepareLargeInvGamma, atLargeInvGamma}}
+	case "inv_gaussian":
+		return quickForms{quickInvGaussian, quickDensity{prepareInvGaussian, atInvGaussian}, quickDensity{}}
+	case "logistic":
+		return quickForms{quickLogistic, quickDensity{prepareLogistic, atLogistic}, quickDensity{}}
+	case "loglogistic":
+		return quickForms{quickLoglogistic, quickDensity{prepareLoglogistic, atLoglogistic}, quickDensity{}}
+	case "lognormal":
+		return quickForms{quickLognormal, quickDensity{prepareLognormal, atLognormal}, quickDensity{}}
+	case "neg_binomial":
+		return quickForms{quickNegBinomial, quickDensity{prepareNegBinomial, atNegBinomial}, quickDensity{}}
+	case "neg_binomial_2":
+		return quickForms{quickNegBinomial2, quickDensity{prepareNegBinomial2, atNegBinomial2}, quickDensity{}}
+	case "neg_binomial_2_log":
+		return quickForms{quickNegBinomial2Log, quickDensity{prepareNegBinomial2Log, atNegBinomial2Log}, quickDensity{}}
+	case "normal":
+		return quickForms{quickNormal, quickDensity{prepareNormal, atNormal}, quickDensity{}}
+	case "pareto":
+		return quickForms{quickPareto, quickDensity{preparePareto, atPareto}, quickDensity{}}
+	case "pareto_type_2":
+		return quickForms{quickParetoType2, quickDensity{prepareParetoType2, atParetoType2}, quickDensity{}}
+	case "poisson":
+		return quickForms{quickPoisson, quickDensity{preparePoisson, atPoisson}, quickDensity{prepareLargePoisson, atLargePoisson}}
+	case "poisson_log":
+		return quickForms{quickPoissonLog, quickDensity{preparePoissonLog, atPoissonLog}, quickDensity{}}
+	case "rayleigh":
+		return quickForms{quickRayleigh, quickDensity{prepareRayleigh, atRayleigh}, quickDensity{}}
+	case "scaled_inv_chi_square":
+		return quickForms{quickScaledInvChiSquare, quickDensity{prepareScaledInvChiSquare, atScaledInvChiSquare}, quickDensity{}}
+	case "skew_double_exponential":
+		return quickForms{quickSkewDoubleExponential, quickDensity{prepareSkewDoubleExponential, atSkewDoubleExponential}, quickDensity{}}
+	case "skew_normal":
+		return quickForms{quickSkewNormal, quickDensity{prepareSkewNormal, atSkewNormal}, quickDensity{}}
+	case "std_normal":
+		return quickForms{quickStdNormal, quickDensity{prepareStdNormal, atStdNormal}, quickDensity{}}
+	case "student_t":
+		return quickForms{quickStudentT, quickDensity{prepareStudentT, atStudentT}, quickDensity{}}
+	case "triangular":
+		return quickForms{quickTriangular, quickDensity{prepareTriangular, atTriangular}, quickDensity{}}
+	case "uniform":
+		return quickForms{quickUniform, quickDensity{prepareUniform, atUniform}, quickDensity{}}
+	case "von_mises":
+		return quickForms{quickVonMises, quickDensity{prepareVonMises, atVonMises}, quickDensity{}}
+	case "weibull":
+		return quickForms{quickWeibull, quickDensity{prepareWeibull, atWeibull}, quickDensity{}}
+	case "yule_simon":
+		return quickForms{quickYuleSimon, quickDensity{prepareYuleSimon, atYuleSimon}, quickDensity{}}
+	}
+	return quickForms{}
 }
