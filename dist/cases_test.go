@@ -73,7 +73,7 @@ func truncations() []*dist.Univariate {
 	}
 	return []*dist.Univariate{
 		cut(45, inf, "normal", 0, 1), cut(-inf, -1e4, "normal", 0, 1), cut(-1, 2, "normal", 0, 1), cut(3, 3.5, "normal", 0, 1),
-		cut(0, 1e-12, "normal", 0, 1), cut(-inf, inf, "normal", 0, 1), cut(0, inf, "cauchy", 0, 5), cut(1e200, inf, "cauchy", 0, 1),
+		cut(-0.1, 0.3, "normal", 0, 1), cut(-9, -4, "normal", 1, 3), cut(0, 1e-12, "normal", 0, 1), cut(-inf, inf, "normal", 0, 1), cut(0, inf, "cauchy", 0, 5), cut(1e200, inf, "cauchy", 0, 1),
 		cut(1, 4, "gamma", 2.5, 1), cut(5000, inf, "gamma", 2.5, 1), cut(-5, 1e-150, "gamma", 2.5, 1), cut(0.999, 2, "beta", 2, 5),
 		cut(50, inf, "student_t", 3, 0, 1), cut(1e4, 1e4+3, "exponential", 1), cut(0, 0.01, "lognormal", 0, 1), cut(2, 3, "von_mises", 0, 20),
 		cut(1, inf, "poisson", 0.01), cut(299.5, inf, "poisson", 2), cut(3, 3, "poisson", 2), cut(0, 100, "binomial", 1000, 0.3),

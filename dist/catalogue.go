@@ -76,7 +76,7 @@ func Named(name string, arguments ...Argument) (Distribution, error) {
 	}
 	m := all[i]
 	if len(arguments) != len(m.Params) {
-		return nil, fmt.Errorf("%s is written %s, with %d in brackets, but has %d", name, m.Entry, len(m.Params), len(arguments))
+		return nil, density.CountError(m.String(), len(m.Params), len(arguments))
 	}
 	kinds := []string{"a number", "a vector", "a matrix", "an array"}
 	for i, a := range arguments {

@@ -18,6 +18,7 @@ import (
 // A Categorical is a distribution over the indices 0 to K − 1.
 type Categorical struct {
 	weights []float64 // scaled, so that their sum cannot overflow
+	given   []float64
 	total   float64
 	first   float64 // the number that a sampler gives for index 0
 
@@ -32,7 +33,7 @@ func NewCategorical(weights []float64) (*Categorical, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Categorical{weights: scaled, total: floats.SumCompensated(scaled)}
+	c := &Categorical{weights: scaled, given: slices.Clone(weights), total: floats.SumCompensated(scaled)}
 	c.alias = sync.OnceValue(func() aliasTable { return newAliasTable(c.weights) })
 	c.tails = sync.OnceValues(c.addTails)
 	return c, nil
@@ -170,7 +171,7 @@ func (c *Categorical) DrawDistinct(r *rng.Stream, n int) ([]int, error) {
 		index int
 	}
 	clocks := make([]clock, 0, len(c.weights))
-	for k, w := range c.weights {
+	for k, w := range c.given {
 		if w > 0 {
 			clocks = append(clocks, clock{scalar.LogPositive(-scalar.LogPositive(r.Float64())) - scalar.Log(w), k + int(c.first)})
 		}

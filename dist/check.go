@@ -99,5 +99,5 @@ func leastEigenvalue(a linalg.Matrix) float64 {
 func choleskyOfDraw(x []float64, k int) (linalg.Matrix, bool) {
 	l := linalg.Cholesky(linalg.Matrix{Rows: k, Cols: k, Elems: density.Numbers(x)})
 	_, _, lopsided := asymmetry(k, func(i, j int) float64 { return x[i*k+j] })
-	return l, !lopsided && l.At(k-1, k-1).Float() > 0
+	return l, !lopsided && linalg.IsFactor(l) == graph.Bool(true)
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/carlo-mc/carlo/rng"
 )
 
-// checkFit makes Pearson's test on cells between quantiles, which are finer in the tails.
-func checkFit(t *testing.T, d *dist.Univariate, how string, draws []float64) {
+// checkCells makes Pearson's test on cells between quantiles, which are finer in the tails.
+func checkCells(t *testing.T, d *dist.Univariate, how string, draws []float64) {
 	t.Helper()
 	n := float64(len(draws))
 	var edges []float64
@@ -48,13 +48,13 @@ func checkFit(t *testing.T, d *dist.Univariate, how string, draws []float64) {
 func TestDrawsFitTheirCDF(t *testing.T) {
 	for _, d := range allMembers() {
 		draws := fill(d, sampleSize())
-		checkFit(t, d, "in bulk", draws)
+		checkCells(t, d, "in bulk", draws)
 		r := rng.New(11)
 		draws = draws[:len(draws)/8]
 		for i := range draws {
 			draws[i] = d.Draw(r)
 		}
-		checkFit(t, d, "one by one", draws)
+		checkCells(t, d, "one by one", draws)
 	}
 }
 

@@ -21,35 +21,28 @@ func NewMultiNormal(mu []float64, covariance [][]float64) (*Multivariate, error)
 	if err != nil {
 		return nil, err
 	}
-	return &Multivariate{
-		shape:      []int{len(mu)},
-		logProb:    func(x []float64) float64 { return e.logProb(x, density.MultiNormalCholesky) },
-		draw:       func(d density.Drawer) []graph.Value { return density.DrawMultiNormal(d, e.mu, e.factor) },
-		mean:       func(i int) float64 { return e.mu[i].Float() },
-		covariance: func(i, j int) float64 { return e.sigma.At(i, j).Float() },
-	}, nil
+	d := e.distribution(density.MultiNormalCholesky, 0, 1)
+	d.draw = func(d density.Drawer) []graph.Value { return density.DrawMultiNormal(d, e.mu, e.factor) }
+	return d, nil
 }
 
 // NewMultiStudentT returns the multivariate t distribution with nu degrees of freedom. Its scale
 // matrix is like the covariance of [NewMultiNormal].
 func NewMultiStudentT(nu float64, mu []float64, scale [][]float64) (*Multivariate, error) {
 	e, err := newEllipse("multi_student_t", mu, scale)
-	if err = cmp.Or(checkNumber("multi_student_t", "nu", nu, density.Positive), err); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	standard, _ := NewStudentT(nu, 0, 1)
+	standard, err := NewStudentT(nu, 0, 1)
+	if err != nil {
+		return nil, fmt.Errorf("multi_%w", err)
+	}
 	freedom := graph.Const(nu)
-	return &Multivariate{
-		shape: []int{len(mu)},
-		logProb: func(x []float64) float64 {
-			return e.logProb(x, func(deviation, l linalg.Matrix) graph.Value {
-				return density.MultiStudentTCholesky(deviation, freedom, l)
-			})
-		},
-		draw:       func(d density.Drawer) []graph.Value { return density.DrawMultiStudentT(d, freedom, e.mu, e.factor) },
-		mean:       func(i int) float64 { return e.mu[i].Float() + standard.Mean() },
-		covariance: func(i, j int) float64 { return e.sigma.At(i, j).Float() * standard.Variance() },
-	}, nil
+	d := e.distribution(func(deviation, l linalg.Matrix) graph.Value {
+		return density.MultiStudentTCholesky(deviation, freedom, l)
+	}, standard.Mean(), standard.Variance())
+	d.draw = func(d density.Drawer) []graph.Value { return density.DrawMultiStudentT(d, freedom, e.mu, e.factor) }
+	return d, nil
 }
 
 // An ellipse is a centre and a matrix sigma = factor·factorᵀ. The factor is Cholesky's if that
@@ -108,8 +101,26 @@ func (e *ellipse) decompose() bool {
 	return values[0].Float() >= -linalg.Tolerance*greatest
 }
 
+// distribution returns all but the draws, given the moments of a coordinate of the standard law.
+func (e *ellipse) distribution(logDensity func(deviation, l linalg.Matrix) graph.Value, mean, variance float64) *Multivariate {
+	d := &Multivariate{
+		shape:      []int{len(e.mu)},
+		logProb:    func(x []float64) float64 { return e.logProb(x, logDensity) },
+		mean:       func(i int) float64 { return e.mu[i].Float() + mean },
+		covariance: func(i, j int) float64 { return e.sigma.At(i, j).Float() * variance },
+	}
+	if !e.singular {
+		d.logDensity = func(x []graph.Value) graph.Value { return logDensity(e.deviation(x), e.factor) }
+	}
+	return d
+}
+
+func (e *ellipse) deviation(x []graph.Value) linalg.Matrix {
+	return linalg.Build(len(x), 1, func(i, _ int) graph.Value { return x[i].Sub(e.mu[i]) })
+}
+
 func (e *ellipse) logProb(x []float64, logDensity func(deviation, l linalg.Matrix) graph.Value) float64 {
-	deviation := linalg.Build(len(x), 1, func(i, _ int) graph.Value { return graph.Const(x[i]).Sub(e.mu[i]) })
+	deviation := e.deviation(density.Numbers(x))
 	if !e.singular {
 		return logDensity(deviation, e.factor).Float()
 	}

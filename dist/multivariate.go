@@ -16,6 +16,7 @@ type Multivariate struct {
 	shape      []int
 	discrete   bool
 	logProb    func(x []float64) float64
+	logDensity func(x []graph.Value) graph.Value // logProb as vector code, or nil
 	draw       func(d density.Drawer) []graph.Value
 	mean       func(i int) float64
 	covariance func(i, j int) float64
@@ -83,6 +84,10 @@ func (d *Multivariate) Draw(r *rng.Stream) []float64 { return numbersOf(d.draw(d
 // Sampler returns a sampler whose draws are fixed by the state of r, which it advances.
 func (d *Multivariate) Sampler(r *rng.Stream) *Sampler {
 	return d.recipe.sampler(r, func() *recipe {
+		const mostCompiled = 4096
+		if d.Dim() > mostCompiled {
+			return &recipe{dim: d.Dim(), turn: d.Dim(), direct: d.Draw}
+		}
 		return newRecipe(d.Dim(), func(a *density.Attempt) []graph.Value { return d.draw(a) })
 	})
 }

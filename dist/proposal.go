@@ -33,7 +33,10 @@ func newProposal(distributions []Distribution) (proposal, error) {
 			p.logDensity = func(x []graph.Value) graph.Value { return d.member.Family.LogDensity(x[0], d.member.Params()...) }
 			p.low, p.high = d.Support()
 		case *Multivariate:
-			p.dim, p.logDensity = d.Dim(), inGo(d.Dim(), d.LogProb)
+			p.dim, p.logDensity = d.Dim(), d.logDensity
+			if p.logDensity == nil {
+				p.logDensity = inGo(p.dim, d.LogProb)
+			}
 		case interface {
 			LogProb(x float64) float64
 			Quantile(p float64) float64

@@ -17,10 +17,12 @@ const lanes = 16
 // A recipe is a loop that makes draws, shared by all the samplers of a distribution.
 type recipe struct {
 	dim     int // the numbers in a draw
-	rows    int // written by a turn
+	turn    int // the numbers that a turn writes
 	rejects bool
 	callsGo bool
 	kernel  func() *kernel.Kernel // takes the streams and the output
+	// direct, in place of a kernel, makes one draw that is too long to be worth compiling.
+	direct func(r *rng.Stream) []float64
 }
 
 // newRecipe builds the loop from one draw, which is rejected if it holds a NaN.
@@ -42,9 +44,9 @@ func newRecipe(dim int, draw func(a *density.Attempt) []graph.Value) *recipe {
 			rows[0] = v.IsNaN().Select(v, rows[0])
 		}
 	}
-	r.rows = len(rows)
+	r.turn = len(rows) * lanes
 	for i, v := range rows {
-		l.Store(out.Each(i, r.rows), v)
+		l.Store(out.Each(i, len(rows)), v)
 	}
 	r.callsGo = callsGo(rows[0])
 	r.kernel = sync.OnceValue(func() *kernel.Kernel { return p.Compile(lanes) })

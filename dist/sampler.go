@@ -35,15 +35,16 @@ const (
 )
 
 func newSampler(recipe *recipe, r *rng.Stream) *Sampler {
-	turn := recipe.rows * lanes
 	s := &Sampler{
 		recipe:  recipe,
-		machine: recipe.kernel().NewMachine(),
 		streams: kernel.Aligned(random.StateRows * lanes),
-		buffer:  kernel.Aligned(max(turn, bufferSize)),
+		buffer:  kernel.Aligned(max(recipe.turn, bufferSize)),
 	}
-	if recipe.dim > 1 {
-		s.columns = kernel.Aligned(max(turn, batchSize))
+	if recipe.direct == nil {
+		s.machine = recipe.kernel().NewMachine()
+		if recipe.dim > 1 {
+			s.columns = kernel.Aligned(max(recipe.turn, batchSize))
+		}
 	}
 	s.Reset(r)
 	return s
@@ -69,9 +70,8 @@ func (s *Sampler) Rand() float64 {
 
 // Fill overwrites dst with the next numbers.
 func (s *Sampler) Fill(dst []float64) {
-	turn := s.recipe.rows * lanes
 	for len(dst) > 0 {
-		if len(s.pending) == 0 && len(dst) >= turn {
+		if len(s.pending) == 0 && len(dst) >= s.recipe.turn {
 			dst = dst[s.produce(dst):]
 			continue
 		}
@@ -88,8 +88,12 @@ func (s *Sampler) refill() { s.pending = s.buffer[:s.produce(s.buffer)] }
 // produce writes at least one draw to the start of dst, which has room for a turn, and returns the
 // count of numbers.
 func (s *Sampler) produce(dst []float64) int {
-	r := s.recipe
-	turn := r.rows * lanes
+	r, turn := s.recipe, s.recipe.turn
+	if r.direct != nil { // each draw has a stream of its own, named by a word and a count
+		seed, count := math.Float64bits(s.streams[0]), math.Float64bits(s.streams[1])
+		s.streams[1] = math.Float64frombits(count + 1)
+		return copy(dst, r.direct(rng.New(seed, count)))
+	}
 	if r.dim == 1 && !r.rejects {
 		s.machine.Run(len(dst)/turn, s.streams, dst)
 		return len(dst) / turn * turn
@@ -121,15 +125,20 @@ func (s *Sampler) produce(dst []float64) int {
 func gatherLanes(dst, columns []float64, dim int, rejects bool) int {
 	n := 0
 	for ; len(columns) > 0; columns = columns[dim*lanes:] {
-		for lane := range lanes {
-			if rejects && math.IsNaN(columns[lane]) {
-				continue
+		var starts [lanes]int
+		for lane, x := range (*[lanes]float64)(columns) {
+			starts[lane] = n
+			kept := dim
+			if rejects && math.IsNaN(x) {
+				kept = 0 // the next draw overwrites it
 			}
-			draw, column := dst[n:n+dim], columns[lane:]
-			for i := range draw {
-				draw[i] = column[i*lanes]
+			n += kept
+		}
+		for i := range dim {
+			row, to := (*[lanes]float64)(columns[i*lanes:]), dst[i:]
+			for lane := 0; lane < lanes; lane += 4 {
+				to[starts[lane]], to[starts[lane+1]], to[starts[lane+2]], to[starts[lane+3]] = row[lane], row[lane+1], row[lane+2], row[lane+3]
 			}
-			n += dim
 		}
 	}
 	return n

@@ -135,7 +135,8 @@ func (d *Univariate) newRecipe() *recipe {
 	if most > 0 {
 		// What lies outside is less likely than any one word of random bits.
 		const beyondReach = 0x1p-70
-		if low, high := d.Quantile(beyondReach), d.UpperQuantile(beyondReach); high-low < most && high <= density.MaxCount {
+		if low := d.Quantile(beyondReach); low < density.MaxCount-most && d.Survival(low+most) <= beyondReach {
+			high := min(d.UpperQuantile(beyondReach), low+most)
 			return newAliasTable(d.masses(low, int(high-low)+1)).recipe(low)
 		}
 	}

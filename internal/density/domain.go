@@ -84,6 +84,25 @@ func (d Domain) admits(v value) graph.Cond {
 	return ok
 }
 
+// A span is a closed interval.
+type span struct{ low, high float64 }
+
+var (
+	anySize   = span{-math.MaxFloat64, math.MaxFloat64}
+	tameSize  = span{1e-100, 1e100}
+	tameShape = span{1e-100, 1e20}
+	tameLog   = span{-700, 230}
+)
+
+func (f *Family) checkTame(p []float64) error {
+	for i, s := range f.tame {
+		if p[i] < s.low || p[i] > s.high {
+			return fmt.Errorf("%s: %s is %v, but must be from %v to %v to stay within double precision", f.Name, f.Params[i].Name, p[i], s.low, s.high)
+		}
+	}
+	return nil
+}
+
 // A rule is a condition on several parameters.
 type rule struct {
 	text  string
@@ -116,7 +135,7 @@ func (f *Family) CheckParam(i int, v float64) error { return f.Params[i].Check(f
 // Check says why the parameters are invalid, or returns nil.
 func (f *Family) Check(p ...float64) error {
 	if len(p) != len(f.Params) {
-		return fmt.Errorf("%s takes %d %s, as in %s, but has %d", f.Name, len(f.Params), plural("parameter", len(f.Params)), f.Signature(), len(p))
+		return CountError(f.Signature(), len(f.Params), len(p))
 	}
 	var all params
 	for i, v := range p {
@@ -141,11 +160,14 @@ func (r *rule) firstBroken(p params) *rule {
 	return r
 }
 
-func plural(noun string, n int) string {
-	if n == 1 {
-		return noun
+// CountError says that a distribution has the wrong number of parameters.
+func CountError(signature string, want, got int) error {
+	name, _, _ := strings.Cut(signature, "(")
+	noun := "parameters"
+	if want == 1 {
+		noun = "parameter"
 	}
-	return noun + "s"
+	return fmt.Errorf("%s takes %d %s, as in %s, but has %d", name, want, noun, signature, got)
 }
 
 // CheckVariate says why x is outside the support, or returns nil.
@@ -180,7 +202,7 @@ func (f *Family) Signature() string {
 // Format returns a member of the family as it is written, such as "normal(0, 1) T[45, ]".
 func (f *Family) Format(p ...float64) string {
 	return f.write(func(i int) string {
-		if math.IsInf(p[i], 0) && f.Params[i].Domain == Bound {
+		if outwards := 2*(i-len(p)) + 3; f.Params[i].Domain == Bound && math.IsInf(p[i], outwards) {
 			return ""
 		}
 		return fmt.Sprint(p[i])

@@ -30,13 +30,15 @@ type method struct {
 	// attempt builds a candidate that is NaN when rejected.
 	attempt func(d Drawer, p params) value
 	// suits, if set, reports whether attempt serves the parameters.
-	suits func(p params) bool
+	suits func(p params) graph.Cond
+	// cheap says that attempt is short enough to build for every draw of a model.
+	cheap bool
 	// draw is the whole method in plain Go. It returns promptly whatever the parameters.
 	draw func(r stream, a, b, c float64) float64
 	name string // of draw, for generated code
 
 	once    sync.Once
-	routine *graph.Routine // of a word of random bits and three parameters
+	routine *graph.Routine // of a candidate, a word of random bits and three parameters
 }
 
 type stream = *rng.Stream
@@ -46,7 +48,7 @@ func (f *Family) Draw(src *random.Source, p ...graph.Value) graph.Value {
 	return f.guard(f.law(p).draw(InLanes(src)), p, false)
 }
 
-// InLanes returns the drawer whose draws never fail. Rejection runs in Go, a lane at a time.
+// InLanes returns the drawer whose draws never fail. Go finishes the lanes that are rejected.
 func InLanes(src *random.Source) Drawer { return &Attempt{Source: src} }
 
 // An Attempt is a drawer that keeps rejection inside the kernel, where parameters are numbers. A
@@ -57,13 +59,14 @@ type Attempt struct {
 	Rejects bool
 	spare   int // the parts that may still be rejected
 	many    bool
+	room    int // for attempts that Go finishes, which take long to compile
 }
 
 // NewAttempt returns a drawer for one draw.
 func NewAttempt(src *random.Source) *Attempt {
 	// Any part that is rejected spoils the whole draw, so only a few may be.
-	const mostParts = 16
-	return &Attempt{Source: src, spare: mostParts, many: true}
+	const mostParts = 4
+	return &Attempt{Source: src, spare: mostParts, many: true, room: 256}
 }
 
 func (d *Attempt) bulk() bool                                { return d.many }
@@ -77,25 +80,43 @@ func (d *Attempt) reject() bool {
 	return true
 }
 
-func (d *Attempt) exactly(m *method, p params) value {
-	// A chance of rejection that depended on an earlier draw would bias that draw.
-	if d.spare > 0 && !slices.ContainsFunc(p[:], isNode) {
-		if (m.suits == nil || m.suits(p)) && d.reject() {
-			return m.attempt(d, p)
-		}
+func (d *Attempt) affords(m *method) bool {
+	if !d.many {
+		return m.cheap
 	}
-	m.once.Do(func() {
-		m.routine = &graph.Routine{Name: m.name, Inputs: 4, Outputs: 1, New: m.evaluator}
-	})
-	return m.routine.Call(d.Bits(), p[0], p[1], p[2])[0]
+	const dear = 64
+	if d.room--; !m.cheap {
+		d.room -= dear - 1
+	}
+	return d.room >= 0
+}
+
+func (d *Attempt) exactly(m *method, p params) value {
+	suits, x := graph.Bool(true), nan
+	if m.suits != nil {
+		suits = m.suits(p)
+	}
+	// A chance of rejection that depended on an earlier draw would bias that draw.
+	if suits == graph.Bool(true) && !slices.ContainsFunc(p[:], isNode) && d.reject() {
+		return m.attempt(d, p)
+	}
+	// Otherwise one attempt leaves few lanes for Go.
+	if d.affords(m) {
+		x = unless(suits.Not(), nan, func() value { return m.attempt(d, p) })
+	}
+	m.once.Do(func() { m.routine = &graph.Routine{Name: m.name, Inputs: 5, Outputs: 1, New: m.evaluator} })
+	return m.routine.Call(x, d.Bits(), p[0], p[1], p[2])[0]
 }
 
 func (m *method) evaluator(lanes int) func(in, out []float64) {
 	r := new(rng.Stream)
 	return func(in, out []float64) {
-		for i := range out {
-			r.Seed(math.Float64bits(in[i]))
-			out[i] = m.draw(r, in[lanes+i], in[2*lanes+i], in[3*lanes+i])
+		for i, x := range in[:lanes] {
+			if math.IsNaN(x) {
+				r.Seed(math.Float64bits(in[lanes+i]))
+				x = m.draw(r, in[2*lanes+i], in[3*lanes+i], in[4*lanes+i])
+			}
+			out[i] = x
 		}
 	}
 }

@@ -3,6 +3,7 @@ package density
 import (
 	"math"
 
+	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/scalar"
 	"github.com/carlo-mc/carlo/internal/vmath"
 )
@@ -12,7 +13,9 @@ const searchBelow = 10
 
 var poissonMethod = method{
 	name: "drawByPoisson", draw: drawByPoisson,
-	suits:   func(p params) bool { return p[0].Float() >= searchBelow && p[0].Float() <= spacedOut },
+	suits: func(p params) graph.Cond {
+		return p[0].GreaterEq(number(searchBelow)).And(p[0].LessEq(number(spacedOut)))
+	},
 	attempt: func(d Drawer, p params) value { return poissonHat(p[0]).candidate(d) },
 }
 
@@ -34,7 +37,7 @@ func drawByPoisson(r stream, mean, _, _ float64) float64 {
 // binomialMethod takes a chance of at most a half.
 var binomialMethod = method{
 	name: "drawByBinomial", draw: drawByBinomial,
-	suits:   func(p params) bool { return p[0].Mul(p[1]).Float() >= searchBelow },
+	suits:   func(p params) graph.Cond { return p[0].Mul(p[1]).GreaterEq(number(searchBelow)) },
 	attempt: func(d Drawer, p params) value { return binomialHat(p[0], p[1]).candidate(d) },
 }
 

@@ -51,7 +51,7 @@ func drawBeta(d Drawer, a, b value) Chance {
 }
 
 // gammaMethod is that of Marsaglia and Tsang (2000), for shapes of at least 1.
-var gammaMethod = method{name: "drawByGamma", draw: drawByGamma, attempt: gammaCandidate}
+var gammaMethod = method{name: "drawByGamma", draw: drawByGamma, attempt: gammaCandidate, cheap: true}
 
 func drawByGamma(r stream, shape, _, _ float64) float64 {
 	if !(shape >= 1 && shape <= math.MaxFloat64) {

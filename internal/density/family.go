@@ -17,6 +17,9 @@ type Family struct {
 
 	bind func(p params) law
 	rule *rule // what the parameters must satisfy together
+	// tame, if set, bounds the sizes of parameters that the formulas multiply together. A model may
+	// pass it, but a Member, which promises never to give NaN, may not.
+	tame []span
 
 	once      sync.Once
 	routines  routines

@@ -34,3 +34,7 @@ func (g gamma) moments() (mean, variance value) {
 }
 
 func (g gamma) draw(d Drawer) value { return drawGamma(d, g.shape).value().Mul(g.rate.Inverse()) }
+
+func (g gamma) standard() (string, []value, placement) {
+	return "gamma", []value{g.shape, one}, placement{zero, g.rate.Inverse()}
+}

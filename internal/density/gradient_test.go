@@ -1,6 +1,7 @@
 package density
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -58,7 +59,7 @@ func checkSlopes(t *testing.T, name string, f function, point []float64, varies 
 		if !varies(i) || math.IsInf(y, 0) {
 			continue
 		}
-		step := 1e-6 * max(math.Abs(point[i]), 0.01)
+		step := cmp.Or(1e-6*math.Abs(point[i]), 1e-8)
 		up, down := slices.Clone(point), slices.Clone(point)
 		up[i], down[i] = point[i]+step, point[i]-step
 		want := (direct(up) - direct(down)) / (2 * step)

@@ -29,3 +29,7 @@ func (g invGamma) moments() (mean, variance value) {
 }
 
 func (g invGamma) draw(d Drawer) value { return g.scale.Div(drawGamma(d, g.shape).value()) }
+
+func (g invGamma) standard() (string, []value, placement) {
+	return "inv_gamma", []value{g.shape, one}, placement{zero, g.scale}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/random"
+	"github.com/carlo-mc/carlo/internal/vmath"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -69,17 +70,20 @@ func TestTabulatedQuantiles(t *testing.T) {
 		z[i] = 37 * u * math.Abs(u)
 	}
 	check := func(f *Family, p ...float64) {
-		var tabulated bool
+		var callsGo bool
 		got := run(z, func(z value, _ *random.Source) value {
 			x := f.FromNormal(z, Numbers(p)...)
-			tabulated = x.Op() != graph.OpResult
+			g := z.Graph()
+			for id, live := range g.Live(x) {
+				callsGo = callsGo || live && g.Op(graph.ID(id)) == graph.OpCall
+			}
 			return x
 		})
-		if !tabulated && !f.Discrete {
+		if callsGo && !f.Discrete {
 			t.Errorf("%s has no table", f.Format(p...))
 		}
 		spread := f.FromNormal(half, Numbers(p)...).Sub(f.FromNormal(half.Neg(), Numbers(p)...)).Float()
-		if low, _ := f.Support(Numbers(p)...); low == zero {
+		if low, _ := Lookup(f.Name).Support(Numbers(p)...); low == zero {
 			spread = 1e-289
 		}
 		for i := range z {
@@ -90,7 +94,7 @@ func TestTabulatedQuantiles(t *testing.T) {
 		}
 	}
 	for _, f := range Families() {
-		if !f.Discrete || f.Name != "beta_neg_binomial" && f.Name != "yule_simon" {
+		if f.Name != "beta_neg_binomial" && f.Name != "yule_simon" { // their far quantiles pass 2⁵³
 			check(f, ordinary(f)...)
 		}
 	}
@@ -102,6 +106,21 @@ func TestTabulatedQuantiles(t *testing.T) {
 	check(Lookup("student_t"), 0.3, 5, 2)
 	check(Lookup("student_t"), 100, 1e6, 1e-3)
 	check(Lookup("poisson"), 500)
+	check(Lookup("poisson"), 1e9)
+	check(Lookup("binomial"), 9, 1)
 	check(Lookup("gamma").Truncated(), 2.5, 1, 5000, math.Inf(1))
 	check(Lookup("student_t").Truncated(), 3, 0, 1, 0, math.Inf(1))
+}
+
+func TestTablesServeAnyScale(t *testing.T) {
+	scales := slices.Repeat([]float64{0.1, 2, 30, 4000}, testLanes/4)
+	for name, p := range map[string][]value{"gamma": {number(2.5)}, "scaled_inv_chi_square": {number(3)}, "student_t": {number(4), one}} {
+		f := Lookup(name)
+		at := func(scale value) value { return f.FromNormal(vmath.Log(scale), append(p, scale)...) }
+		for i, got := range run(scales, func(scale value, _ *random.Source) value { return at(scale) }) {
+			if want := at(number(scales[i])).Float(); !near(got, want, 1e-10) {
+				t.Errorf("%s at scale %v is %v, want %v", name, scales[i], got, want)
+			}
+		}
+	}
 }

@@ -40,6 +40,9 @@ func (m *Member) Bind(f *Family, p []float64) error {
 	if err := f.Check(p...); err != nil {
 		return err
 	}
+	if err := f.checkTame(p); err != nil {
+		return err
+	}
 	*m = Member{Family: f, ceiling: math.Inf(1)}
 	for i, v := range p {
 		m.values[i] = number(v)

@@ -1,5 +1,7 @@
 package density
 
+import "math"
+
 // negBinomial counts the failures before success number r.
 type negBinomial struct {
 	halfLine
@@ -27,7 +29,9 @@ func (n negBinomial) logTail(k value, upper bool) value {
 	return n.success.betaLogTail(n.r, k.Shift(1), upper)
 }
 
-func (n negBinomial) failureOdds() value { return n.success.q().Div(n.success.p()) }
+func (n negBinomial) failureOdds() value {
+	return number(math.MaxFloat64).Min(n.success.q().Div(n.success.p())) // finite, since it may multiply 0
+}
 
 func (n negBinomial) moments() (mean, variance value) {
 	mean = n.r.Mul(n.failureOdds())

@@ -1,10 +1,6 @@
 package density
 
-import (
-	"slices"
-
-	"github.com/carlo-mc/carlo/internal/graph"
-)
+import "github.com/carlo-mc/carlo/internal/graph"
 
 // Quantile returns the least x with P(X ≤ x) ≥ u.
 func (f *Family) Quantile(u graph.Value, p ...graph.Value) graph.Value {
@@ -26,14 +22,18 @@ func (f *Family) FromNormal(z graph.Value, p ...graph.Value) graph.Value {
 // Invert returns the quantile at a chance.
 func (f *Family) Invert(c Chance, p ...graph.Value) graph.Value {
 	l := f.law(p)
-	if c.a.Graph() != nil && c.form != logsForm && solved(l) && !slices.ContainsFunc(p, isNode) && f.guard(zero, p, false) == zero {
-		if x, ok := f.tabulatedQuantile(c.probit(), p); ok {
-			return x
+	if isNode(c.a) && c.form != logsForm && solved(l) {
+		if x, ok := f.tabulated(l, c, p); ok {
+			return f.guard(x, p, false)
 		}
 	}
 	if l, ok := l.(invertibleLaw); ok {
 		return f.guard(l.quantile(c), p, false)
 	}
+	return f.solveFor(c, p)
+}
+
+func (f *Family) solveFor(c Chance, p []value) value {
 	small := c.smaller().logP()
 	return f.prepared().routines.solve.Call(append([]value{small, c.low().Indicator()}, p...)...)[0]
 }

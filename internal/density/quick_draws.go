@@ -661,8 +661,12 @@ func quickBetaNegBinomial(r stream, a float64, b float64, c float64) float64 {
 		v58 = float64(v48 * v56)
 	}
 	v63 := float64(float64(v43/(v43+v37)) / float64(v37/(v37+v43)))
-	v66 := drawByPoisson(r, float64(v58*v63), 0, 0)
-	return v66
+	v64 := float64(v63)
+	if other := float64(1.7976931348623157e+308); other < v64 {
+		v64 = other
+	}
+	v67 := drawByPoisson(r, float64(v58*v64), 0, 0)
+	return v67
 }
 
 func quickBetaProportion(r stream, a float64, b float64, c float64) float64 {
@@ -1041,8 +1045,12 @@ func quickNegBinomial(r stream, a float64, b float64, c float64) float64 {
 		v20 = float64(v10 * v18)
 	}
 	v21 := b + 1
-	v27 := drawByPoisson(r, float64(v20*float64(float64(1/v21)/float64(b/v21))), 0, 0)
-	return v27
+	v26 := float64(float64(float64(1/v21) / float64(b/v21)))
+	if other := float64(1.7976931348623157e+308); other < v26 {
+		v26 = other
+	}
+	v29 := drawByPoisson(r, float64(v20*v26), 0, 0)
+	return v29
 }
 
 func quickNegBinomial2(r stream, a float64, b float64, c float64) float64 {
@@ -1068,9 +1076,12 @@ func quickNegBinomial2(r stream, a float64, b float64, c float64) float64 {
 		v18 := scalar.Exp(float64(v13 / (-b)))
 		v20 = float64(v10 * v18)
 	}
-	v26 := float64(v20 * float64(float64(a/(a+b))/float64(b/(b+a))))
-	v28 := drawByPoisson(r, v26, 0, 0)
-	return v28
+	v27 := float64(float64(float64(a/(a+b)) / float64(b/(b+a))))
+	if other := float64(1.7976931348623157e+308); other < v27 {
+		v27 = other
+	}
+	v30 := drawByPoisson(r, float64(v20*v27), 0, 0)
+	return v30
 }
 
 func quickNegBinomial2Log(r stream, a float64, b float64, c float64) float64 {
@@ -1100,8 +1111,12 @@ func quickNegBinomial2Log(r stream, a float64, b float64, c float64) float64 {
 	}
 	v26 := scalar.InvLogit(-v6)
 	v28 := scalar.InvLogit(v6)
-	v32 := drawByPoisson(r, float64(v23*float64(v26/v28)), 0, 0)
-	return v32
+	v31 := float64(float64(v26 / v28))
+	if other := float64(1.7976931348623157e+308); other < v31 {
+		v31 = other
+	}
+	v34 := drawByPoisson(r, float64(v23*v31), 0, 0)
+	return v34
 }
 
 func quickNormal(r stream, a float64, b float64, c float64) float64 {

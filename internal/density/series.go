@@ -44,9 +44,10 @@ func (t *summedTails) at(in [5]float64) float64 {
 		}
 		return s.logSum(k, -1)
 	}
-	side := k+0.5 > s.centre
+	// An endless tail is dear, so a short sum comes first, unless its complement keeps too few digits.
+	side := k+0.5 > s.centre && (k > directTerms || !math.IsInf(s.high, 1))
 	small := tail(side)
-	if small > -0.1 {
+	if !(small < -0.01) {
 		side = !side
 		small = tail(side)
 	}

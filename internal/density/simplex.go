@@ -48,7 +48,7 @@ func DrawDirichlet(d Drawer, alpha []graph.Value) []graph.Value {
 		total = total.Add(x[i])
 	}
 	for i := range x {
-		x[i] = x[i].Div(total)
+		x[i] = x[i].Mul(total.Inverse())
 	}
 	return x
 }

@@ -106,7 +106,7 @@ func (s *search) newton(z float64) float64 {
 		perUnit := vmath.Exp(number(tail).Sub(s.family.LogDensity(number(x), s.p...)).Sub(vmath.Log(number(s.slope(x)))))
 		step := mirror(logRatio(number(-s.target), number(-tail)).Scale(tail).Mul(perUnit), s.upper).Float()
 		next := s.move(x, step)
-		if math.Abs(tail-s.target) < 1e-10 && left <= next && next <= right || next == x && step != 0 && s.target > -1e9 {
+		if math.Abs(tail-s.target) < 1e-10 && left <= next && next <= right || next == x && step != 0 && tail > -1e9 {
 			return next
 		}
 		if !(left < next && next < right) || turn > patience {

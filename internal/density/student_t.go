@@ -48,3 +48,7 @@ func (t studentT) draw(d Drawer) value {
 	_, cos := vmath.SinCosTurn(d.Uniform())
 	return t.place(radius.Mul(cos))
 }
+
+func (t studentT) standard() (string, []value, placement) {
+	return "student_t", []value{t.nu, zero, one}, t.placement
+}

@@ -22,7 +22,7 @@ func truncate(f *Family) *Family {
 	}
 	n := len(f.Params)
 	return &Family{
-		Name: f.Name, Discrete: f.Discrete,
+		Name: f.Name, Discrete: f.Discrete, tame: f.tame,
 		Params: append(slices.Clone(f.Params), Param{"the lower bound", Bound}, Param{"the upper bound", Bound}),
 		bind:   func(p params) law { return newTruncated(f, p[:n], p[n], p[n+1]) },
 		rule: &rule{"the bounds must enclose some probability", func(p params) graph.Cond {
@@ -184,7 +184,10 @@ func (t truncated) draw(d Drawer) value {
 		x := t.whole.draw(d)
 		return x.GreaterEq(t.low).And(x.LessEq(t.high)).Select(x, nan)
 	}
-	if solved(t) && d.bulk() {
+	if n, ok := t.whole.(normal); ok && !t.narrow && t.logMass.Float() < 0 && d.reject() {
+		return t.high.Min(t.low.Max(n.tailCandidate(d, t.low, t.high)))
+	}
+	if solved(t) && d.bulk() && !t.family.Discrete {
 		return t.family.Truncated().FromNormal(d.Normal(), append(slices.Clone(t.p), t.low, t.high)...)
 	}
 	return t.quantile(drawn(d))

@@ -11,7 +11,12 @@ func (y yuleSimon) logDensity(k value) value {
 }
 
 func (y yuleSimon) logTail(k value, upper bool) value {
-	return fromLogSurvival(logMultiset(k, y.alpha.Shift(1)).Neg(), upper)
+	return fromLogSurvival(either(y.alpha.Less(number(1e-5)), func() value {
+		// α + 1 would round α away, so expand −Σ log(1 + α/j).
+		harmonic := vmath.Digamma(k.Shift(1)).Sub(vmath.Digamma(one))
+		squares := vmath.Trigamma(one).Sub(vmath.Trigamma(k.Shift(1)))
+		return y.alpha.Mul(squares).FMA(half, harmonic.Neg()).Mul(y.alpha)
+	}, func() value { return logMultiset(k, y.alpha.Shift(1)).Neg() }), upper)
 }
 
 func (y yuleSimon) moments() (mean, variance value) {

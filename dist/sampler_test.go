@@ -1,0 +1,65 @@
+package dist_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/carlo-mc/carlo/dist"
+	"github.com/carlo-mc/carlo/rng"
+)
+
+func sequences() []dist.Distribution {
+	return []dist.Distribution{
+		must(dist.NewNormal(0, 1)), must(dist.NewGamma(0.5, 1)), must(dist.NewPoisson(3)), must(dist.NewBinomial(1e12, 0.3)),
+		must(dist.NewStudentT(3, 0, 1)), must(dist.NewDirichlet([]float64{1, 2, 3})), must(dist.NewMultinomial([]float64{1, 2, 3}, 50)),
+	}
+}
+
+func TestSequenceDoesNotDependOnCuts(t *testing.T) {
+	for _, d := range sequences() {
+		want := fill(d, 30_000)
+		s, cuts := d.Sampler(rng.New(99)), rand.New(rng.New(1))
+		s.Rand()
+		s.Reset(rng.New(7))
+		got := make([]float64, 0, len(want))
+		for len(got) < len(want) {
+			got = append(got, s.Rand())
+			piece := got[len(got):min(len(want), len(got)+cuts.IntN(1<<cuts.IntN(13)))]
+			s.Fill(piece)
+			got = got[:len(got)+len(piece)]
+
+			saved, _ := s.MarshalBinary()
+			s = d.Sampler(rng.New(0))
+			if err := s.UnmarshalBinary(saved); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%v: the sequence changed", d)
+		}
+		if s.UnmarshalBinary([]byte("sampler:1:short")) == nil {
+			t.Error("a short state was accepted")
+		}
+	}
+}
+
+// A seed means the same draws on every back end and architecture.
+func TestSequenceIsFrozen(t *testing.T) {
+	want := []float64{1.7525474014498454, 0.10392310941423881, 5, 299999582025, 0.25262257428872464, 0.099607756352709, 8}
+	for i, d := range sequences() {
+		if got := fill(d, 1000)[999]; got != want[i] {
+			t.Errorf("sequence %d: number 1000 is %v, want %v", i, got, want[i])
+		}
+	}
+}
+
+func TestFillAllocatesNothing(t *testing.T) {
+	x := make([]float64, 1001)
+	for _, d := range sequences() {
+		s := d.Sampler(rng.New(1))
+		if n := testing.AllocsPerRun(3, func() { s.Fill(x) }); n != 0 {
+			t.Errorf("%v: %v allocations", d, n)
+		}
+	}
+}
