@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/carlo-mc/carlo/internal/markov/relax"
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/rng"
@@ -145,7 +146,7 @@ var hardChains = []struct {
 	{"random", func(n int) *circulation { return blocks(n, 1, 1) }},
 	{"two blocks", func(n int) *circulation { return blocks(n, 2, 1e-20) }},
 	{"loose blocks", func(n int) *circulation { return blocks(n, 5, 1e-3) }},
-	{"many blocks", func(n int) *circulation { return blocks(n, n/200, 1e-9) }},
+	{"many blocks", func(n int) *circulation { return blocks(n, n/40, 1e-9) }},
 	{"power law", func(n int) *circulation {
 		c := newCirculation(n, gentle)
 		c.cycle(1, 0, 1, 2)
@@ -265,5 +266,22 @@ func TestManyClasses(t *testing.T) {
 	for k, s := range a.Stationary[:n/4-1] {
 		near(t, "π", s.P[0], 2.0/9, 1e-13)
 		near(t, "long run", a.LongRun.Weights[k], math.Ldexp(1, -1-k), 1e-9)
+	}
+}
+
+// At this size the chains would go to elimination, so multilevel iteration is called directly.
+func TestMultilevel(t *testing.T) {
+	for name, c := range map[string]*circulation{
+		"cube":   lattice(4000, 3, func(x []float64) float64 { return 20 * (x[0] - x[1]) }),
+		"blocks": blocks(15_000, 400, 1e-9),
+	} {
+		c.chain()
+		s := must(relax.Multilevel(t.Context(), sparse.FromEntries(len(c.mass), c.from, c.to, c.p), 1e-11, 200))
+		for i, mass := range c.mass {
+			near(t, name, s.X[i]/s.X[0], math.Exp(mass-c.mass[0]), 1e-9)
+		}
+		if s.Error > 1e-9 {
+			t.Errorf("%s: the estimated error is %v", name, s.Error)
+		}
 	}
 }

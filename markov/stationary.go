@@ -129,9 +129,9 @@ func solveUnbalanced(ctx context.Context, m *sparse.Matrix) (solution, error) {
 			return solution{weights: weights, err: eliminationError(m), method: Elimination}, err
 		}
 	}
-	iterate := func(method Method, run func(context.Context, *sparse.Matrix, float64, int) (relax.Solution, error), most int) func() (solution, error) {
+	iterate := func(method Method, run func(context.Context, *sparse.Matrix, float64, int) (relax.Solution, error), tolerance float64, most int) func() (solution, error) {
 		return func() (solution, error) {
-			s, err := run(ctx, m, iterationTolerance(m), most)
+			s, err := run(ctx, m, tolerance, most)
 			if sum := floats.Sum(s.X); !(sum > 0 && sum < math.MaxFloat64) {
 				s = relax.Solution{X: slices.Repeat([]float64{1}, m.Len()), Error: math.Inf(1)}
 			}
@@ -139,7 +139,7 @@ func solveUnbalanced(ctx context.Context, m *sparse.Matrix) (solution, error) {
 		}
 	}
 	attempts := []func() (solution, error){
-		iterate(Iteration, relax.Sweeps, 300),
+		iterate(Iteration, relax.Sweeps, iterationTolerance(m), 300),
 		func() (solution, error) {
 			// Where all states are a few steps apart, elimination fills the matrix.
 			if m.Len() > 10_000 && float64(m.Depth()) < 2*math.Log2(float64(m.Len())) {
@@ -147,7 +147,7 @@ func solveUnbalanced(ctx context.Context, m *sparse.Matrix) (solution, error) {
 			}
 			return eliminate(quick)()
 		},
-		iterate(Multilevel, relax.Multilevel, 200),
+		iterate(Multilevel, relax.Multilevel, min(iterationTolerance(m), 4e-11), 200),
 		eliminate(affordable),
 	}
 	if reduce.IsObvious(m, 0) {

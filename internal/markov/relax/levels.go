@@ -28,11 +28,20 @@ func newLevel(m *sparse.Matrix, x []float64) *level {
 	if m.Len() <= coarsest {
 		return l
 	}
-	l.coarse = &level{m: m}
-	// Pairing twice gives aggregates of about four. Where that hardly thins the entries, the chain
-	// has no geometry, and only far larger aggregates pay.
-	for round := 0; round < 2 || 2*len(l.coarse.m.To) > len(m.To) && l.coarse.m.Len() > coarsest; round++ {
-		pairs, count := pairUp(l.coarse.m)
+	if l.coarsen(x, 0.02); 5*l.coarse.m.Len() > 4*m.Len() {
+		l.coarsen(x, 0)
+	}
+	l.coarse = newLevel(l.coarse.m, l.mass)
+	return l
+}
+
+// coarsen pairs states twice, for aggregates of about four. Where that hardly thins the entries, the
+// chain has no geometry, and only far larger aggregates pay.
+func (l *level) coarsen(x []float64, slow float64) {
+	l.coarse, l.aggregate = &level{m: l.m}, nil
+	pace := l.exits
+	for round := 0; round < 2 || 2*len(l.coarse.m.To) > len(l.m.To) && len(pace) > coarsest; round++ {
+		pairs, count := pairUp(l.coarse.m, pace, slow)
 		if round == 0 {
 			l.aggregate = pairs
 		} else {
@@ -41,16 +50,23 @@ func newLevel(m *sparse.Matrix, x []float64) *level {
 			}
 		}
 		l.coarse.m = l.pattern(count)
-		l.restrict(x)
+		if l.restrict(x); 10*count > 9*len(pace) {
+			return
+		}
+		pace = make([]float64, count)
+		for i, a := range l.aggregate {
+			pace[a] += x[i] / l.mass[a] * l.exits[i]
+		}
 	}
-	l.coarse = newLevel(l.coarse.m, l.mass)
-	return l
 }
 
 // pairUp pairs each state with a free state that it often moves to, or else adds it to the
 // aggregate of the likeliest. Rare moves thus stay between aggregates, for a coarser level to see.
-func pairUp(m *sparse.Matrix) (aggregate []int32, count int) {
-	aggregate = slices.Repeat([]int32{-1}, m.Len())
+//
+// Smoothing must be able to move mass within an aggregate. So a state stays apart if it is left far
+// more slowly than the pace at which its own parts, or those of its partner, are.
+func pairUp(m *sparse.Matrix, pace []float64, slow float64) (aggregate []int32, count int) {
+	aggregate, exits := slices.Repeat([]int32{-1}, m.Len()), m.Exits()
 	for i := range int32(m.Len()) {
 		if aggregate[i] >= 0 {
 			continue
@@ -58,10 +74,13 @@ func pairUp(m *sparse.Matrix) (aggregate []int32, count int) {
 		to, p := m.Row(int(i))
 		likeliest, free, most, mostFree := i, i, 0.0, 0.0
 		for k, j := range to {
-			if j != i && p[k] > most {
+			if j == i || exits[i] < slow*max(pace[i], pace[j]) || exits[j] < slow*pace[j] || p[k] < slow*exits[i]/float64(len(to)) {
+				continue
+			}
+			if p[k] > most {
 				likeliest, most = j, p[k]
 			}
-			if j != i && p[k] > mostFree && aggregate[j] < 0 {
+			if p[k] > mostFree && aggregate[j] < 0 {
 				free, mostFree = j, p[k]
 			}
 		}

@@ -23,8 +23,7 @@ func Multilevel(ctx context.Context, m *sparse.Matrix, tolerance float64, most i
 	// So heavy a tail gives every large set of states quite another mass.
 	second, random := slices.Clone(first), rng.New(1)
 	for i := range second {
-		u := random.Float64()
-		second[i] /= u * u
+		second[i] /= random.Float64()
 	}
 	if _, err = converge(ctx, m, second, tolerance, most); err != nil {
 		return Solution{}, err
@@ -42,11 +41,13 @@ func Multilevel(ctx context.Context, m *sparse.Matrix, tolerance float64, most i
 func converge(ctx context.Context, m *sparse.Matrix, x []float64, tolerance float64, most int) (change float64, err error) {
 	var top *level
 	var history anderson
+	settled := false
 	before, step := make([]float64, len(x)), make([]float64, len(x))
 	floats.Scale(1/floats.Sum(x), x)
 	for count := range most {
-		if count == 0 || count == 4 { // by then the weights that shape the aggregates mean something
-			top, history = newLevel(m, x), anderson{}
+		// Aggregates are shaped by x, and extrapolation is linear, so both wait until x is roughly right.
+		if count == 0 || !settled && (change < 0.3 || count == most/4) {
+			top, settled = newLevel(m, x), count > 0
 		}
 		copy(before, x)
 		if err := top.cycle(ctx, x); err != nil {
@@ -63,7 +64,9 @@ func converge(ctx context.Context, m *sparse.Matrix, x []float64, tolerance floa
 		if !(change > tolerance) {
 			break
 		}
-		history.extrapolate(x, step)
+		if settled {
+			history.extrapolate(x, step)
+		}
 	}
 	if math.IsNaN(change) {
 		change = math.Inf(1)

@@ -36,8 +36,8 @@ func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64, most int) 
 	for i, exit := range s.stays {
 		s.stays[i], s.inflow[i] = 1/exit, 1
 	}
-	change, rate := s.run(ctx, x, true, tolerance, most)
-	if !(change <= tolerance) {
+	estimate := s.run(ctx, x, true, tolerance, most)
+	if !(estimate <= tolerance) {
 		return Solution{x, math.Inf(1)}, ctx.Err()
 	}
 	// The disturbance changes the mass of a set of states by about 1/√n at the least.
@@ -46,11 +46,10 @@ func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64, most int) 
 	for i := range x {
 		s.inflow[i] = x[i] / s.stays[i] * (0.5 + random.Float64()) * (1 + float64(i)/float64(n))
 	}
-	gap, rateBack := s.run(ctx, x, false, returned, most)
-	if rate = max(rate, rateBack); !(gap <= returned) {
-		return Solution{x, math.Inf(1)}, ctx.Err()
+	if !(s.run(ctx, x, false, returned, most) <= returned) {
+		estimate = math.Inf(1)
 	}
-	return Solution{x, max(change, change*rate/(1-rate))}, ctx.Err()
+	return Solution{x, estimate}, ctx.Err()
 }
 
 // A sweeper holds all its state in what is waiting to enter each state.
@@ -60,21 +59,25 @@ type sweeper struct {
 	inflow []float64
 }
 
-// run sweeps until the values are within the tolerance of x, which they replace after each sweep if
-// follow is set. It returns the last relative gap, and the rate at which the gaps were falling.
-func (s *sweeper) run(ctx context.Context, x []float64, follow bool, tolerance float64, most int) (gap, rate float64) {
-	const window = 3
+// run sweeps until the values are within the tolerance of x, and returns how far they are. If follow
+// is set they replace x after each sweep, and the distance allows for the changes still to come.
+func (s *sweeper) run(ctx context.Context, x []float64, follow bool, tolerance float64, most int) (distance float64) {
+	const window, noise = 3, 1e-14
 	var gaps []float64
-	for count := 1; count <= most && ctx.Err() == nil; count++ {
-		gap = s.sweep(x, follow).spread()
+	distance = math.Inf(1)
+	for count := 1; count <= most && !(distance <= tolerance) && ctx.Err() == nil; count++ {
+		gap, rate := s.sweep(x, follow).spread(), 1.0
 		if gaps = append(gaps, gap); count > window {
 			rate = math.Pow(gap/gaps[count-1-window], 1.0/window)
 		}
-		if gap <= tolerance || count > 2*window && !(gap*math.Pow(rate, float64(most-count)) <= tolerance) {
+		if distance = max(gap, noise); follow && gap > noise {
+			distance *= max(1, rate/max(1-rate, 0))
+		}
+		if count > 2*window && !(gap*math.Pow(rate, float64(most-count)) <= tolerance) {
 			break
 		}
 	}
-	return gap, min(rate, 0.99)
+	return distance
 }
 
 // sweep balances each state with its inflow, and passes its outflow on at once. It returns the
