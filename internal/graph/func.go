@@ -45,6 +45,8 @@ func (x Value) Func() *Func {
 type Routine struct {
 	Name            string
 	Inputs, Outputs int
+	// Cost is roughly the instructions that a lane takes, or 0 if that is not known.
+	Cost int
 	// New returns an evaluator for one goroutine. It reads input i of a lane at in[i*lanes+lane],
 	// and writes out likewise.
 	New func(lanes int) func(in, out []float64)

@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/carlo-mc/carlo/internal/graph"
+import (
+	"cmp"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+)
 
 // Guesses, in instructions, for what is not expanded yet. A routine's is for each number it handles.
 const funcCost, routineCost = 25, 1000
@@ -17,7 +21,8 @@ func (p *Program) Cost() int {
 			case graph.OpApply:
 				turn += funcCost
 			case graph.OpCall:
-				turn += routineCost * (l.g.Routine(id).Inputs + l.g.Routine(id).Outputs)
+				r := l.g.Routine(id)
+				turn += cmp.Or(r.Cost, routineCost*(r.Inputs+r.Outputs))
 			default:
 				turn += max(1, len(l.g.Operands(id))-2)
 			}
