@@ -83,13 +83,10 @@ func (s *lockstep) evaluate() error {
 	if err := s.density(s.trial.values, tried, nil); err != nil {
 		return err
 	}
-	var undefined laneSet
-	first := s.trial.values[:len(s.chains)]
-	for lane, x := range first {
-		undefined |= laneIf(math.IsNaN(tried[lane]), lane) &^ laneIf(math.IsNaN(x), lane)
-	}
-	for lane := range undefined.all {
-		s.chains[lane].trace.noteUndefined(s.trial, lane)
+	for lane, logDensity := range tried[:len(s.chains)] {
+		if math.IsNaN(logDensity) && !math.IsNaN(s.trial.values[lane]) {
+			s.chains[lane].trace.noteUndefined(s.trial, lane)
+		}
 	}
 	return s.ctx.Err()
 }

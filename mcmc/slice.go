@@ -23,31 +23,42 @@ const (
 )
 
 // newSlicer is Gibbs sampling from a density alone: it moves each coordinate by slice sampling,
-// stepping out and then shrinking (Neal, 2003). Lanes meet after each coordinate.
-func newSlicer(density Evaluator, dim, lanes int) *lockstep {
+// stepping out and then shrinking (Neal, 2003). Lanes meet after each coordinate, and if the
+// density is costly, those that wait are made idle.
+func newSlicer(density Evaluator, dim, lanes int, costly bool) *lockstep {
 	s := newLockstep(density, dim, dim, rowPhase+len(new(slice).rows()), lanes)
 	begin, settle := sliceProgram(true).Compile(lanes).NewMachine(), sliceProgram(false).Compile(lanes).NewMachine()
-	first, trialFirst, phases := s.x.row(0), s.trial.row(0), s.memory.row(rowPhase)
+	phases := s.memory.row(rowPhase)
 	s.iterate = func(*leg) error {
 		for i := range dim {
-			x, trial, width, awake := s.x.row(i), s.trial.row(i), s.steps.row(i), first
-			if i == 0 {
-				awake = trial
-			}
+			x, trial := s.x.row(i), s.trial.row(i)
 			for machine := begin; ; machine = settle {
-				machine.Run(0, s.memory.values, s.tuning[:], width, x, trial, awake, trialFirst)
+				machine.Run(0, s.memory.values, s.tuning[:], s.steps.row(i), x, trial)
 				if !anyBelow(phases[:len(s.chains)], settled) {
 					break
+				}
+				if costly {
+					s.idleSettled()
 				}
 				if err := s.evaluate(); err != nil {
 					return err
 				}
 			}
-			copy(trial, x)
+			if costly {
+				copy(s.trial.row(0), s.x.row(0))
+			}
 		}
 		return nil
 	}
 	return s
+}
+
+func (s *lockstep) idleSettled() {
+	for lane, phase := range s.memory.row(rowPhase) {
+		if phase == settled {
+			s.trial.values[lane] = math.NaN()
+		}
+	}
 }
 
 func anyBelow(xs []float64, bound float64) bool {
@@ -73,11 +84,10 @@ func (s *slice) rows() []*graph.Value {
 func (s *slice) in(phase float64) graph.Cond { return s.phase.Equal(graph.Const(phase)) }
 
 // sliceProgram begins a search, or else goes on with it from the density that was last asked for.
-// Then it puts the next point to ask for in the trial, and makes the lanes that have settled idle.
+// Then it puts the next point to ask for in the trial.
 func sliceProgram(begin bool) *kernel.Program {
 	p := kernel.NewProgram()
 	memory, tuning, width, x, trial := p.Argument(), p.Argument(), p.Argument().At(0), p.Argument().At(0), p.Argument().At(0)
-	awake, trialFirst := p.Argument().At(0), p.Argument().At(0)
 
 	l := p.Loop(1)
 	s := slice{origin: l.Load(x), width: l.Load(width)}
@@ -94,11 +104,12 @@ func sliceProgram(begin bool) *kernel.Program {
 		}
 		at, tried := l.Load(trial), l.Load(memory.At(rowTried))
 		found := s.settle(at, tried)
-		l.Store(x, found.Select(at, s.origin))
 		l.Store(memory.At(rowHeld), found.Select(tried, held))
 		// The share of the width that was travelled plays the part of an acceptance.
 		travelled := at.Sub(s.origin).Abs().Div(s.width).Min(graph.Const(1))
 		l.Store(width, found.Select(nudge(s.width, travelled, l.Broadcast(tuning.At(0)), l.Broadcast(tuning.At(1))), s.width))
+		s.origin = found.Select(at, s.origin)
+		l.Store(x, s.origin)
 	}
 	l.Store(trial, s.ask(source))
 	for i := range stream { // a lane that waits for others must use no randomness
@@ -107,11 +118,7 @@ func sliceProgram(begin bool) *kernel.Program {
 	for i, v := range s.rows() {
 		l.Store(memory.At(rowPhase+i), *v)
 	}
-
-	l = p.Loop(1)
-	busy := l.Load(memory.At(rowPhase)).Less(graph.Const(settled))
-	l.Store(trialFirst, busy.Select(l.Load(awake), graph.Const(math.NaN())))
-	l.Accumulate(memory.At(rowQueries), busy.Indicator(), graph.Const(1))
+	l.Accumulate(memory.At(rowQueries), s.in(settled).Not().Indicator(), graph.Const(1))
 	return p
 }
 
@@ -145,5 +152,5 @@ func (s *slice) ask(source *random.Source) graph.Value {
 	at := s.in(steppingDown).Select(s.low, s.in(steppingUp).Select(s.high, within))
 	// If the interval has overflowed, the coordinate stays where it is.
 	s.phase = at.IsFinite().Select(s.phase, s.phase.Max(graph.Const(shrinking)))
-	return at.IsFinite().Select(at, s.origin)
+	return at.IsFinite().And(s.in(settled).Not()).Select(at, s.origin)
 }

@@ -30,9 +30,9 @@ func (j *job) schedule() schedule {
 			acceptance: 0.27 + 0.17/float64(j.Dim), gain: 16,
 		}
 	case j.Method == Componentwise:
-		s = schedule{first: 16, least: 64, closing: 64, most: 50_000, records: 64, acceptance: 0.44, gain: 16}
+		s = schedule{first: 16, least: 64, closing: 64, most: 50_000, records: 64, acceptance: 0.3, gain: 16}
 	default:
-		s = schedule{first: 8, least: 32, closing: 8, most: 20_000, records: 64, acceptance: 0.25, gain: 12}
+		s = schedule{first: 8, least: 32, closing: 8, most: 20_000, records: 64, acceptance: 0.27, gain: 12}
 	}
 	const mostValuesInWindow = 1 << 17 // of one chain
 	s.records = max(16, min(s.records, mostValuesInWindow/max(j.Dim, 1)))

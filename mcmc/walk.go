@@ -123,12 +123,19 @@ func (w walker) walkProgram(s shape, varied bool) *kernel.Program {
 	return p
 }
 
-// newComponentwise proposes a normal step in each coordinate in turn.
-func newComponentwise(density Evaluator, dim, lanes int) *lockstep {
+// newComponentwise proposes a step in each coordinate in turn. The step is normal or, if humped,
+// a mixture of two normals either side of 0, which wastes no tests on tiny moves (Yang and
+// Rodríguez, 2013).
+func newComponentwise(density Evaluator, dim, lanes int, humped bool) *lockstep {
 	w := newWalker(density, dim, dim, lanes)
 	p, memory := w.noiseProgram(dim)
 	x, steps, l := p.Argument().Each(0, 1), p.Argument().Each(0, 1), p.Loop(dim)
-	l.Store(memory.Each(rowNoise, 1), l.Load(steps).FMA(l.Load(memory.Each(rowNoise, 1)), l.Load(x)))
+	noise := l.Load(memory.Each(rowNoise, 1))
+	if humped {
+		sign := random.In(l, memory, rowStreams).Bits().And(graph.Bits(graph.SignBit))
+		noise = noise.Scale(0.3).Shift(0.95).Xor(sign)
+	}
+	l.Store(memory.Each(rowNoise, 1), l.Load(steps).FMA(noise, l.Load(x)))
 	proposer := p.Compile(lanes).NewMachine()
 	w.iterate = func(l *leg) error {
 		proposer.Run(0, w.memory.values, w.x.values, w.steps.values)

@@ -131,7 +131,10 @@ func (w *window) compare() comparison {
 		c.drift = max(c.drift, math.Abs(s.drift)/math.Sqrt(s.within))
 		c.local = max(c.local, 1-s.jump/(2*s.within))
 		if i < w.dim {
-			c.correlation = max(c.correlation, 1-s.jump/(2*(s.within+s.between)))
+			// The first lag misses slow trends, which the spread of the means shows, though the
+			// worst of those overstates them.
+			time := float64(w.length) * s.between / s.within / 2
+			c.correlation = max(c.correlation, 1-s.jump/(2*(s.within+s.between)), (time-1)/(time+1))
 		}
 	}
 	return c

@@ -56,9 +56,9 @@ func (w *worker) newStepper(lanes int) (stepper, error) {
 	case j.Method == NUTS:
 		return newNUTS(evaluate, j.Description, lanes), nil
 	case j.Method == Componentwise:
-		return newComponentwise(evaluate, j.Dim, lanes), nil
+		return newComponentwise(evaluate, j.Dim, lanes, j.tuned()), nil
 	case j.Method == Gibbs:
-		return newSlicer(evaluate, j.Dim, lanes), nil
+		return newSlicer(evaluate, j.Dim, lanes, gradientCost(j.Description) > 1000), nil
 	case j.OwnProposal:
 		return newHastings(evaluate, w.proposal, j.Dim, lanes), nil
 	}
