@@ -6,7 +6,7 @@ import "math"
 // energy varies too much is therefore taken again as 2, 4, 8… shorter leapfrogs, until it holds.
 // The chain stays reversible only if the way back would be cut the same, so each coarser cut is
 // then tried from the far end; if one of those holds, the tree ends. This is the idea of WALNUTS
-// (Bou-Rabee, Carpenter, Kleppe and Liu, 2025). A step that holds at once costs nothing extra.
+// (arXiv:2506.18746). A step that holds at once costs nothing extra.
 
 const (
 	finestCut = 10 // a step is cut into at most 2^finestCut leapfrogs

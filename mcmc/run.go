@@ -128,7 +128,7 @@ func (r *Run) warm(ctx context.Context) error {
 			return err
 		}
 		if g := groups[0]; r.settings.Progress != nil {
-			r.settings.Progress(true, g.Iterations, max(s.Job.Warmup, g.Iterations+2*g.Window))
+			r.settings.Progress("warm-up", g.Iterations, max(s.Job.Warmup, g.Iterations+2*g.Window))
 		}
 	}
 	return nil
@@ -177,7 +177,7 @@ func (r *Run) sample(ctx context.Context) error {
 		t.keep(r.team.model)
 	}
 	if r.settings.Progress != nil {
-		r.settings.Progress(false, s.kept()*s.Thin, s.Goal*s.Thin)
+		r.settings.Progress("sampling", s.kept()*s.Thin, s.Goal*s.Thin)
 	}
 	return err
 }

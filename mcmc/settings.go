@@ -75,8 +75,9 @@ type Settings struct {
 	Threads int
 	// KeepWarmup asks for [Result.WarmupDraws].
 	KeepWarmup bool
-	// Progress, if set, is told between slices that done of about total iterations are over.
-	Progress func(warmup bool, done, total int)
+	// Progress, if set, is told now and then that done of about total iterations of a stage,
+	// "warm-up" or "sampling", are over.
+	Progress func(stage string, done, total int)
 }
 
 // A Shard is part Index of Count, from 1. The zero Shard is the whole run.

@@ -76,9 +76,7 @@ func (c *command) samplerFlags() func() (mcmc.Settings, error) {
 		s := mcmc.Settings{
 			Seed: c.seed, Threads: c.threads, Method: mcmc.Method(*method), Chains: *chains, Warmup: *warmup,
 			Draws: *kept, Thin: *thin, ESS: *ess, MaxDepth: *depth, Step: *step, Acceptance: *acceptance,
-			Progress: func(warmup bool, done, total int) {
-				c.progress(map[bool]string{true: "warm-up", false: "sampling"}[warmup], done, total)
-			},
+			Progress: c.progress,
 		}
 		if c.given("warmup") && s.Warmup == 0 {
 			s.Warmup = mcmc.NoWarmup

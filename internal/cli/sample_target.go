@@ -111,8 +111,9 @@ func (in *targetInput) loadProgram(ctx context.Context, path string) (mcmc.Model
 		}
 		options.Starts = append(options.Starts, start)
 	}
-	if len(in.expect) > 0 {
-		return nil, errors.New("--expect is for formulas; in a Stan program, write a generated quantity")
+	posterior, err := program.Bind(ctx, data, options)
+	if err != nil {
+		return nil, err
 	}
-	return program.Bind(ctx, data, options)
+	return posterior.Expect(in.expect...)
 }
