@@ -155,7 +155,7 @@ func TestControlFlowOnParameters(t *testing.T) {
 		`target += d[min(bin(a, d), 6)] * b + v[1 + (a > 0) + (b > 0)] + sum(M[1 + (a > b)]) * a + M[:, 1 + (a > 0)][2];`:        traced,
 		`vector[3] w = v; w[1 + (a > 0)] = b^2; if (b > 0) w[{3, 1}] = w[1:2]; target += dot_product(w, d[1:3]);`:                traced,
 		`int k = 0; if (a > 0) { k = 2; vector[k] w = v[1:k]; while (k < 5) k += 1; target += sum(w); } target += k * b;`:        traced,
-		`int i = 1; while (i <= 6 && d[i] < a) i += 1; target += i * b;`:                                                         traced,
+		`int i = 1; while (i <= 6 && d[i] < a) i += 1; target += i * b;`:                                                         cut,
 		`target += d[search(a, d, 1, 6)] * b;`:                                                                                   traced,
 		`if (a > 0) b ~ normal(0, 1); else { real s = 2; 1 ~ normal(0, s); }`:                                                    traced,
 		`if (a > 100) target += v[7]; target += a;`:                                                                              traced,

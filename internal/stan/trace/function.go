@@ -110,11 +110,8 @@ func (m *machine) invoke(from *callee, f *function, args []value.Value) value.Va
 	calls := &m.recursions[f.number]
 	if calls.depth == 0 {
 		calls.entered = m.active
-	} else if m.active != calls.entered {
-		if !m.mayUnroll(calls.depth, hopefulDepth) {
-			m.stopUnrolling()
-		}
-		defer func(unrolled, nodes int) { m.unrolled = unrolled + m.graph.Len() - nodes }(m.unrolled, m.graph.Len())
+	} else if m.active != calls.entered && calls.depth >= m.rung {
+		m.stopUnrolling()
 	}
 	calls.depth++
 	defer func() { calls.depth-- }()

@@ -101,15 +101,10 @@ func (m *machine) repeat(l *loop, turns int, next func(turn int) graph.Cond) {
 		}
 		m.at = l.at
 		m.spend(1)
-		switch {
-		case turns != unbounded || m.active == entry:
-			m.turn(l.body)
-		case m.mayUnroll(turn, hopefulTurns):
-			unrolled, nodes := m.unrolled, m.graph.Len()
-			m.turn(l.body)
-			m.unrolled = unrolled + m.graph.Len() - nodes + 1
-		default:
+		if turns == unbounded && m.active != entry && turn >= m.rung {
 			m.attempt((*machine).stopUnrolling)
+		} else {
+			m.turn(l.body)
 		}
 	}
 	if m.broken != never {

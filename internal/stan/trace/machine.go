@@ -56,10 +56,10 @@ type machine struct {
 	graph      *graph.Graph // nil in a run on numbers
 	maxNodes   int
 	steps      int
-	unrolled   int          // nodes made by turns and calls that only some lanes take
 	recursions []recursion  // by function
-	rung       int          // how far to unroll, or 0 for as far as seems hopeful
+	rung       int          // how far to unroll a loop or recursion whose lanes disagree on when to stop
 	short      []graph.Cond // the lanes that needed more
+	laddered   bool         // whether the trace must say which those are
 	tables     []*graph.Table
 	numbers    []float64 // working memory
 	point      *replay   // if set, conditions on nodes are decided by their values at one point
@@ -104,7 +104,7 @@ func (s *stack[T]) take(n int) []T {
 }
 
 func (p *Program) newMachine(ctx context.Context) *machine {
-	m := &machine{program: p, ctx: ctx, active: always, maxNodes: MaxNodes, recursions: make([]recursion, p.functions)}
+	m := &machine{program: p, ctx: ctx, active: always, maxNodes: MaxNodes, rung: firstRung, recursions: make([]recursion, p.functions)}
 	m.frame = make([]variable, p.slots)
 	m.frames.free, m.arguments.free = make([]variable, 32), make([]value.Value, 32)
 	m.library = library.Context{Reject: m.rejectArgument, Apply: m.apply, Isolate: m.isolate, Jacobian: m.addTerm}

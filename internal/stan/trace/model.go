@@ -125,7 +125,7 @@ type Trace struct {
 func (b *Model) Density(ctx context.Context) (Trace, error) {
 	t, err := b.trace(ctx, MaxNodes, func(m *machine, next func(int) []graph.Value) []graph.Value {
 		logDensity := m.density(next)
-		if m.rung > 0 {
+		if m.laddered {
 			logDensity = logDensity.Add(m.shortfall(m.graph.Input()))
 		}
 		return []graph.Value{logDensity}

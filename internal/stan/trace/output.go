@@ -59,7 +59,7 @@ func (b *Model) Outputs(ctx context.Context) (Trace, error) {
 		m.draws.key, m.exact = m.graph.Input(), true
 		m.program.generatedQuantities.run(m)
 		outputs := m.collect(nil, m.program.reported())
-		if len(m.rejections) > 0 || m.rung > 0 {
+		if len(m.rejections) > 0 || m.laddered {
 			outputs = append(outputs, m.poisoned(), m.shortfall(one))
 		}
 		return outputs

@@ -28,17 +28,31 @@ func (m *machine) apply(name value.Value, args []value.Value) value.Value {
 func (m *machine) isolate(name value.Value, args []value.Value) (result value.Value, rejected graph.Cond) {
 	from, f := m.resolve(name, args)
 	from.weight = MaxDepth / 100 // a solver within a solver is far heavier than a call
-	inner, nodes := m.program.newMachine(m.ctx), nodesOf(args)
-	if inner.at, inner.depth, inner.steps, inner.exact = m.at, m.depth, m.steps, true; len(nodes) > 0 {
-		inner.graph = nodes[0].Graph()
+	nodes := nodesOf(args)
+	var inner *machine
+	run := func(rung, mostNodes int) error {
+		inner = m.program.newMachine(m.ctx)
+		inner.at, inner.depth, inner.steps, inner.exact, inner.rung = m.at, m.depth, m.steps, true, rung
+		if len(nodes) > 0 {
+			inner.graph = nodes[0].Graph()
+			inner.maxNodes = min(MaxNodes, inner.graph.Len()+mostNodes)
+		}
+		return inner.run(func() { result = inner.invoke(from, f, args) })
 	}
-	err := inner.run(func() { result = inner.invoke(from, f, args) })
+	// There is no ladder here, but a search of a table ends by itself if it is unrolled far enough.
+	err := run(firstRung, MaxNodes)
+	cut, shape := inner.cut, result.Shape
+	if len(inner.short) > 0 {
+		if cut = run(lastRung, ladderNodes/8) != nil || inner.cut; !cut {
+			err = nil
+		}
+	}
 	switch m.steps = inner.steps; {
-	case inner.cut && result.Shape == nil:
+	case cut && shape == nil:
 		m.stop("%s is given to a solver, so its sizes cannot depend on the solver's state or on parameters", f.source.Name)
-	case inner.cut:
-		outputs := m.program.pointwise(from, f, args, len(nodes), result.Size).Call(nodes...)
-		return value.Of(result.Shape, outputs), never
+	case cut:
+		outputs := m.program.pointwise(from, f, args, len(nodes), shape.Size).Call(nodes...)
+		return value.Of(shape, outputs), never
 	case err != nil:
 		rethrow(err)
 	}

@@ -7,30 +7,13 @@ import (
 	"github.com/carlo-mc/carlo/rng"
 )
 
-// A loop or a recursion on a node is first unrolled in the hope that it ends by itself, as a
-// search of a list does. These bound the hope.
-const (
-	hopefulTurns = 2048
-	hopefulDepth = 64
-	hopefulNodes = 200_000
-)
-
-// Once that hope has failed, a program gets a ladder of traces, each unrolled twice as far as the
-// one before. These give its ends.
+// A program with a loop or a recursion on a node gets a ladder of traces, each unrolled twice as
+// far as the one before. These give its ends.
 const (
 	firstRung   = 4
 	lastRung    = 1024
 	ladderNodes = 1 << 20 // that unrolling may add
 )
-
-// mayUnroll reports whether a loop or function, whose lanes disagree on when to stop, may go on
-// to the given turn or depth.
-func (m *machine) mayUnroll(reached, hope int) bool {
-	if m.rung > 0 {
-		return reached < m.rung
-	}
-	return !m.cut && reached < hope && m.unrolled < hopefulNodes
-}
 
 // stopUnrolling leaves the active lanes to a deeper trace.
 func (m *machine) stopUnrolling() {
@@ -50,7 +33,7 @@ func (m *machine) shortfall(x graph.Value) graph.Value {
 // ladder returns the trace that unrolls each open loop and recursion so many times.
 func (b *Model) ladder(ctx context.Context, rung, maxNodes int, run recipe) (Trace, error) {
 	m := b.newMachine()
-	m.ctx, m.exact, m.rung, m.maxNodes = ctx, true, rung, maxNodes
+	m.ctx, m.exact, m.laddered, m.rung, m.maxNodes = ctx, true, true, rung, maxNodes
 	t, err := m.record(run)
 	if t.Function != nil {
 		t.Deeper = func() Trace {
