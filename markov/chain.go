@@ -22,7 +22,8 @@ const Tolerance = 1e-4
 type Chain struct {
 	m         *sparse.Matrix
 	labels    []string
-	structure func() *Structure
+	once      sync.Once
+	structure *Structure
 }
 
 // New returns the chain in which rows[i][j] is the probability of moving from i to j. The labels
@@ -109,7 +110,6 @@ func newChain(m *sparse.Matrix, labels []string, owned bool) (*Chain, error) {
 	if !c.m.IsTidy() {
 		own().Tidy()
 	}
-	c.structure = sync.OnceValue(c.findStructure)
 	return c, nil
 }
 

@@ -24,7 +24,7 @@ func TestMemory(sequences [][]int32, states int) (MemoryTest, error) {
 	if err := checkStates(states, nil); err != nil {
 		return MemoryTest{}, err
 	}
-	if _, err := checkSequences(sequences, states); err != nil {
+	if err := checkSequences(sequences, states); err != nil {
 		return MemoryTest{}, err
 	}
 	t := contingency{before: make([]float64, states), after: make([]float64, states), MemoryTest: MemoryTest{PValue: math.NaN()}}

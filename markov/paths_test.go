@@ -18,18 +18,18 @@ func walk(c *markov.Chain, steps int, seed uint64) []int32 {
 
 // The sizes are on both sides of where the walker changes its method.
 func TestWalkerFollowsTheMatrix(t *testing.T) {
-	for _, n := range []int{9, 100, 150} {
-		c := dense(n, gentle).chain()
+	for _, n := range []int{9, 100, 150, 4000, 4200} {
+		c := blocks(n, 1, 1).chain()
 		f := must(markov.FitSequences([][]int32{walk(c, 3e6, 1)}, n, nil))
 		statistic, degrees := 0.0, float64(c.Moves()-n)
-		for i, row := range c.Matrix() {
-			for j, p := range row {
-				if gap := f.Count(i, j) - p*f.Totals[i]; gap != 0 {
-					statistic += gap * gap / (p * f.Totals[i])
-				}
+		for i, total := range f.Totals {
+			to, p := c.Row(i)
+			for k, j := range to {
+				gap := f.Count(i, int(j)) - p[k]*total
+				statistic += gap * gap / (p[k] * total)
 			}
 		}
-		if !(math.Abs(statistic-degrees) < 4*math.Sqrt(2*degrees)) {
+		if f.Chain.Moves() > c.Moves() || !(math.Abs(statistic-degrees) < 4*math.Sqrt(2*degrees)) {
 			t.Errorf("%d states: χ² is %v on %v degrees of freedom", n, statistic, degrees)
 		}
 	}

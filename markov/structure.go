@@ -32,7 +32,10 @@ func (s *Structure) Irreducible() bool { return len(s.Classes) == 1 }
 func (s *Structure) Ergodic() bool { return s.Irreducible() && s.Classes[0].Period == 1 }
 
 // Structure returns the chain's structure, found once in linear time. Do not alter it.
-func (c *Chain) Structure() *Structure { return c.structure() }
+func (c *Chain) Structure() *Structure {
+	c.once.Do(func() { c.structure = c.findStructure() })
+	return c.structure
+}
 
 func (c *Chain) findStructure() *Structure {
 	component, count := c.m.Components()
