@@ -96,7 +96,7 @@ func InverseCholesky(l Matrix) Matrix { return Gram(SolveLower(l, Identity(l.Row
 func solveRoutine(n, m int) *graph.Routine {
 	return shared("triangular solve", n, m, 0, func() *graph.Routine {
 		return &graph.Routine{
-			Inputs: triangle(n) + m*n, Outputs: m * n,
+			Inputs: triangle(n) + m*n, Outputs: m * n, Cost: m * triangle(n),
 			New: func(lanes int) func(in, out []float64) {
 				l, x := newPanel(n, n, lanes), newPanel(m, n, lanes)
 				solve := eliminationKernel(l.stride, lanes, solveTile)
@@ -124,7 +124,7 @@ func solveRoutine(n, m int) *graph.Routine {
 func choleskyRoutine(n int) *graph.Routine {
 	return shared("Cholesky factor", n, 0, 0, func() *graph.Routine {
 		return &graph.Routine{
-			Inputs: triangle(n), Outputs: triangle(n),
+			Inputs: triangle(n), Outputs: triangle(n), Cost: n * n * n / 6,
 			New: func(lanes int) func(in, out []float64) {
 				l := newPanel(n, n, lanes)
 				solve, factor := eliminationKernel(l.stride, lanes, solveTile), eliminationKernel(l.stride, lanes, factorTile)
@@ -150,7 +150,7 @@ func choleskyRoutine(n int) *graph.Routine {
 func choleskyPullback(n int) *graph.Routine {
 	return shared("Cholesky pullback", n, 0, 0, func() *graph.Routine {
 		return &graph.Routine{
-			Inputs: 2 * triangle(n), Outputs: triangle(n),
+			Inputs: 2 * triangle(n), Outputs: triangle(n), Cost: n * n * n / 3,
 			New: func(lanes int) func(in, out []float64) {
 				l, bar := newPanel(n, n, lanes), newPanel(n, n, lanes)
 				solve, factor := reverseKernel(l.stride, lanes, false), reverseKernel(l.stride, lanes, true)

@@ -110,7 +110,7 @@ func expRoutine(n int, sloped bool) *graph.Routine {
 			}
 			return append(next, left.Shift(-1))
 		})
-		r := &graph.Routine{Inputs: size, Outputs: n * n, New: func(lanes int) func(in, out []float64) {
+		r := &graph.Routine{Inputs: size, Outputs: n * n, Cost: 20 * size * (n + 2), New: func(lanes int) func(in, out []float64) {
 			building.Lock()
 			defer building.Unlock()
 			first, again := fuse.Values(start).Compile(lanes).NewMachine(), fuse.Values(square).Compile(lanes).NewMachine()

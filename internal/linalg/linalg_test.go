@@ -136,3 +136,32 @@ func BenchmarkGradient(b *testing.B) {
 		}
 	}
 }
+
+func TestEigenvectorsOfAwkwardMatrices(t *testing.T) {
+	const n = 12
+	matrices := []func(i, j float64) float64{
+		func(_, _ float64) float64 { return 0 },
+		func(_, _ float64) float64 { return 1e200 },
+		func(i, j float64) float64 { return i * max(0, 1-math.Abs(i-j)) },                                     // diagonal
+		func(i, j float64) float64 { return 1e-200 * math.Exp(-(i-j)*(i-j)/100) },                             // nearly singular
+		func(i, j float64) float64 { return max(0, 1-math.Abs(math.Abs(i-j)-1)) },                             // a zero diagonal
+		func(i, j float64) float64 { return max(0, 1-math.Abs(math.Floor(i/3)-math.Floor(j/3))) },             // equal blocks
+		func(i, j float64) float64 { return math.Pow(0.01, i+j) * math.Cos(i*j) },                             // graded
+		func(i, j float64) float64 { return math.Pow(0.01, 2*n-i-j)*math.Cos(i*j) + max(0, 1-math.Abs(i-j)) }, // clustered
+	}
+	machine := fuse.Values(graph.Trace(n*n, func(x []graph.Value) []graph.Value {
+		values, vectors := EigenSym(Matrix{n, n, x})
+		return append(Mul(Mul(vectors, Diagonal(values)), vectors.T()).Elems, Gram(vectors).Elems...)
+	})).Compile(lanes).NewMachine()
+	in, out := make([]float64, n*n*lanes), make([]float64, 2*n*n*lanes)
+	for i := range in {
+		in[i] = matrices[i%lanes](float64(i/lanes/n), float64(i/lanes%n))
+	}
+	machine.Run(0, in, out)
+	for i, x := range in {
+		size := max(in[i%lanes], in[len(in)-lanes+i%lanes], in[lanes+i%lanes])
+		if !(math.Abs(out[i]-x) <= 1e-13*size && math.Abs(out[len(in)+i]-Identity(n).Elems[i/lanes].Float()) < 1e-13) {
+			t.Fatalf("matrix %d, element %d: %v comes back as %v, and VᵀV has %v", i%lanes, i/lanes, x, out[i], out[len(in)+i])
+		}
+	}
+}

@@ -94,7 +94,7 @@ func Gram(a Matrix) Matrix {
 func productRoutine(m, k, n int) *graph.Routine {
 	return shared("product", m, k, n, func() *graph.Routine {
 		return &graph.Routine{
-			Inputs: (m + n) * k, Outputs: m * n,
+			Inputs: (m + n) * k, Outputs: m * n, Cost: m * k * n,
 			New: func(lanes int) func(in, out []float64) {
 				a, b, c := newPanel(m, k, lanes), newPanel(n, k, lanes), newPanel(m, n, lanes)
 				multiply := productKernel(c.stride, a.stride, lanes)

@@ -12,25 +12,24 @@ import (
 // columns. It reads the lower triangle.
 func EigenSym(a Matrix) (values []graph.Value, vectors Matrix) {
 	n := a.Rows
-	if n == 0 {
-		return nil, a
+	if n <= 1 {
+		return a.Elems, Identity(n)
+	}
+	if known(a.Elems) {
+		var eigen mat.EigenSym
+		symmetric := mat.NewSymDense(n, appendFloats(nil, a.T().Elems))
+		if SumSquares(a.Elems).IsFinite() != graph.Bool(true) || !eigen.Factorize(symmetric, true) {
+			return a.Map(notANumber).Row(0), a.Map(notANumber)
+		}
+		var q mat.Dense
+		eigen.VectorsTo(&q)
+		numbers := eigen.Values(nil)
+		return list(n, func(i int) graph.Value { return graph.Const(numbers[i]) }), fromDense(&q)
 	}
 	out := shared("eigendecomposition", n, 0, 0, func() *graph.Routine {
-		r := graph.Pointwise("", triangle(n), n+n*n, finiteOnly(func(in, out []float64) bool {
-			s := mat.NewSymDense(n, nil)
-			for i := range n {
-				for j, x := range in[triangle(i):triangle(i+1)] {
-					s.SetSym(j, i, x)
-				}
-			}
-			var eigen mat.EigenSym
-			if !eigen.Factorize(s, true) {
-				return false
-			}
-			eigen.Values(out[:n])
-			eigen.VectorsTo(mat.NewDense(n, n, out[n:]))
-			return true
-		}))
+		r := &graph.Routine{Inputs: triangle(n), Outputs: n + n*n, Cost: 20 * n * n * n, New: func(lanes int) func(in, out []float64) {
+			return newEigensolver(n, lanes).solve
+		}}
 		r.Pullback = func(_, out, adjoints []graph.Value) []graph.Value {
 			v := Matrix{n, n, out[n:]}
 			inner := rotation(v, Matrix{n, n, adjoints[n:]}, out[:n]).Add(Diagonal(adjoints[:n]).Map(double))

@@ -44,6 +44,7 @@ func Solve(p Problem, settings Settings) []graph.Value {
 	s := newSystem(p.Rates, inputs)
 	routine := &graph.Routine{
 		Name: "ODE", Inputs: len(inputs) + len(p.Times), Outputs: len(p.Times) * s.size,
+		Cost: 10 * (30 + len(p.Times)) * s.extended.Graph().Len(), // a guess at the steps and their stages
 		New: func(lanes int) func(in, out []float64) {
 			return newSolver(s, settings, len(p.Times), lanes).solve
 		},

@@ -27,6 +27,7 @@ func Integrate(f *graph.Function, low, high graph.Value, params []graph.Value, t
 	program := sumProgram(f, len(params))
 	routine := &graph.Routine{
 		Name: "integral", Inputs: 2 + len(params), Outputs: 1 + len(params), // the gradient comes too
+		Cost: 400 * program.Cost(),
 		New: func(lanes int) func(in, out []float64) {
 			return refiner(program.Compile(lanes).NewMachine(), 1+len(params), lanes, tolerance)
 		},

@@ -28,7 +28,7 @@ func Solve(f *graph.Function, guess, params []graph.Value, tolerance, steps floa
 	})
 	program := fuse.Values(step)
 	return (&graph.Routine{
-		Name: "root", Inputs: n + len(params), Outputs: n,
+		Name: "root", Inputs: n + len(params), Outputs: n, Cost: 10 * program.Cost(),
 		New: func(lanes int) func(in, out []float64) {
 			machine := program.Compile(lanes).NewMachine()
 			state, next := kernel.Aligned((share+2)*lanes), kernel.Aligned((share+2)*lanes)

@@ -8,6 +8,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/value"
+	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
 // univariate defines the vectorised functions of a family of package density.
@@ -19,14 +20,15 @@ func univariate(t table, f *density.Family) {
 	all := strings.Join(append([]string{plural(f.Discrete)}, params...), ", ")
 	t.density(f.Name, f.Discrete, all, func(c call, a []value.Value) scalar { return c.logDensity(f, a) })
 
+	var tails distribution = f
+	if f.Name == "von_mises" {
+		tails = circle{f}
+	}
 	tail := func(combine func([]scalar) scalar, term formula) body {
-		if f.Name == "von_mises" {
-			term = wrapped(term)
-		}
 		return func(c call, a []value.Value) value.Value { return value.RealOf(c.overRows(f, a, combine, term)) }
 	}
-	signature, logCDF, logSurvival := all+" -> real", tail(total, f.LogCDF), tail(total, f.LogSurvival)
-	t.def(f.Name+"_cdf", signature, tail(productOf, f.CDF))
+	signature, logCDF, logSurvival := all+" -> real", tail(total, tails.LogCDF), tail(total, tails.LogSurvival)
+	t.def(f.Name+"_cdf", signature, tail(productOf, tails.CDF))
 	t.def(f.Name+"_lcdf", signature, logCDF)
 	t.def(f.Name+"_cdf_log", signature, logCDF)
 	t.def(f.Name+"_lccdf", signature, logSurvival)
@@ -39,11 +41,32 @@ func univariate(t table, f *density.Family) {
 	t.random(f.Name, strings.Join(params, ", ")+result, func(c call, a []value.Value) value.Value { return c.draws(f, a) })
 }
 
-// wrapped extends a formula to every angle, from those within π of the first parameter.
-func wrapped(f formula) formula {
-	return func(x scalar, p ...scalar) scalar {
-		return f(x.Sub(x.Sub(p[0]).Scale(0.5/math.Pi).Round().Scale(2*math.Pi)), p...)
+// A distribution has the tails that Stan's functions give.
+type distribution interface {
+	CDF(x scalar, p ...scalar) scalar
+	LogCDF(x scalar, p ...scalar) scalar
+	LogSurvival(x scalar, p ...scalar) scalar
+}
+
+// A circle is a law of angles whose tails run from −π and to π, wherever its first parameter is.
+type circle struct{ centred *density.Family }
+
+func (c circle) CDF(x scalar, p ...scalar) scalar { return c.arc(graph.Const(-math.Pi), x, p) }
+
+func (c circle) LogCDF(x scalar, p ...scalar) scalar { return vmath.Log(c.CDF(x, p...)) }
+
+func (c circle) LogSurvival(x scalar, p ...scalar) scalar {
+	return vmath.Log(c.arc(x, graph.Const(math.Pi), p))
+}
+
+func (c circle) arc(from, to scalar, p []scalar) scalar {
+	wind := func(x scalar) (turns, rest scalar) {
+		turns = x.Sub(p[0]).Scale(0.5 / math.Pi).Round()
+		return turns, c.centred.CDF(x.Sub(turns.Scale(2*math.Pi)), p...)
 	}
+	turnsBefore, before := wind(from)
+	turnsAfter, after := wind(to)
+	return turnsAfter.Sub(turnsBefore).Sub(before).Add(after).Max(zero).Min(one).Add(nanUnless(after.IsFinite()))
 }
 
 func plural(integer bool) string {

@@ -1,0 +1,142 @@
+// Arithmetic on containers, and functions that build, cut and sum them up.
+functions {
+#include mix.stanfunctions
+}
+data {
+  int k;
+}
+transformed data {
+  matrix[3, 3] D = [[1, 0, 2.5], [0, 0, -1], [3, 0.5, 0]];
+  vector[3] d = [0.3, -2, 1.5]';
+  array[4] int n = {3, -1, 7, 2};
+}
+parameters {
+  real w; // the derivative by w is s itself, constants included
+  real a;
+  real b;
+  real<lower=0> p;
+  real<lower=0> q;
+  real<lower=0> r;
+  real<lower=0, upper=1> u;
+  real<lower=0, upper=1> v;
+  vector[3] x;
+  vector[3] y;
+  matrix[3, 3] A;
+  matrix[3, 2] B;
+}
+model {
+  real s = 0;
+  if (k == 1) s = mix(x + y - a);
+  if (k == 2) s = mix(a - x');
+  if (k == 3) s = mix(-A + A' * b);
+  if (k == 4) s = mix(x .* y ./ exp(x));
+  if (k == 5) s = mix(p ./ x);
+  if (k == 6) s = mix(B / p);
+  if (k == 7) s = mix(x' * y);
+  if (k == 8) s = mix(x * y');
+  if (k == 9) s = mix(A * x);
+  if (k == 10) s = mix(x' * B);
+  if (k == 11) s = mix(A * B);
+  if (k == 12) s = mix(D * x);
+  if (k == 13) s = mix(B' * D);
+  if (k == 14) s = mix(D * D' * d);
+  if (k == 15) s = mix(sum(B));
+  if (k == 16) s = mix(prod(x));
+  if (k == 17) s = mix(min(x) + 2 * max(A));
+  if (k == 18) s = mix(mean(B));
+  if (k == 19) s = mix(variance(x));
+  if (k == 20) s = mix(sd(A));
+  if (k == 21) s = mix(log_sum_exp(B));
+  if (k == 22) s = mix(log_sum_exp({a, negative_infinity(), b}));
+  if (k == 23) s = mix(norm1(x));
+  if (k == 24) s = mix(norm2(y'));
+  if (k == 25) s = mix({sum(n), prod(n), min(n), max(n), rank(n, 3), size(n), size(B), num_elements({B, B}), rows(x'), cols(B), size(a)});
+  if (k == 26) s = mix(dims({B, B}));
+  if (k == 27) s = mix(dot_product(x, y') + dot_product(d, x));
+  if (k == 28) s = mix(dot_self(x));
+  if (k == 29) s = mix(distance(x, y));
+  if (k == 30) s = mix(squared_distance(x', y) + squared_distance(a, b));
+  if (k == 31) s = mix(softmax(x));
+  if (k == 32) s = mix(log_softmax(x));
+  if (k == 33) s = mix(cumulative_sum(x'));
+  if (k == 34) s = mix(cumulative_sum(n));
+  if (k == 35) s = mix(log_mix(softmax(x), y));
+  if (k == 36) s = mix(log_mix(softmax(x), {x, y}));
+  if (k == 37) s = mix(sort_asc(to_vector(A)));
+  if (k == 38) s = mix(sort_desc(to_array_1d(B)));
+  if (k == 39) s = mix(sort_indices_asc(to_vector(A)));
+  if (k == 40) s = mix(sort_indices_desc(x));
+  if (k == 41) s = mix(sort_indices_asc(n));
+  if (k == 42) s = mix(rank(x, 2));
+  if (k == 43) s = mix(quantile(d, {0, 0.3, 1}));
+  if (k == 44) s = mix(reverse(x));
+  if (k == 45) s = mix(reverse({x, y}));
+  if (k == 46) s = mix(head(x, 2));
+  if (k == 47) s = mix(tail(x', 2));
+  if (k == 48) s = mix(segment({a, b, p, q}, 2, 2));
+  if (k == 49) s = mix(head(x, 0));
+  if (k == 50) s = mix(block(A, 2, 1, 2, 3));
+  if (k == 51) s = mix(row(B, 3));
+  if (k == 52) s = mix(col(B, 2));
+  if (k == 53) s = mix(sub_row(A, 2, 2, 2));
+  if (k == 54) s = mix(sub_col(A, 2, 3, 2));
+  if (k == 55) s = mix(diagonal(B));
+  if (k == 56) s = mix(append_row(x, a));
+  if (k == 57) s = mix(append_row(A, x'));
+  if (k == 58) s = mix(append_col(a, x'));
+  if (k == 59) s = mix(append_col(x, B));
+  if (k == 60) s = mix(append_array({x}, {y, x}));
+  if (k == 61) s = mix(append_array(n, {4}));
+  if (k == 62) s = mix(to_vector(B));
+  if (k == 63) s = mix(to_row_vector(B));
+  if (k == 64) s = mix(to_array_1d(B));
+  if (k == 65) s = mix(to_array_1d(to_array_2d(B)));
+  if (k == 66) s = mix(to_array_2d(B));
+  if (k == 67) s = mix(to_matrix({x', y'}));
+  if (k == 68) s = mix(to_matrix(B, 2, 3));
+  if (k == 69) s = mix(to_matrix(B, 2, 3, 0));
+  if (k == 70) s = mix(to_matrix(to_array_1d(B), 2, 3, 0));
+  if (k == 71) s = mix(to_matrix(to_vector(B), 2, 3));
+  if (k == 72) s = mix(rep_vector(a, 2));
+  if (k == 73) s = mix(rep_row_vector(1, 3));
+  if (k == 74) s = mix(rep_matrix(a, 2, 3));
+  if (k == 75) s = mix(rep_matrix(x, 2));
+  if (k == 76) s = mix(rep_matrix(x', 2));
+  if (k == 77) s = mix(rep_array(x, 2));
+  if (k == 78) s = mix(rep_array(a, 2, 3));
+  if (k == 79) s = mix(diag_matrix(x));
+  if (k == 80) s = mix(identity_matrix(3));
+  if (k == 81) s = mix(linspaced_vector(4, -1, 2.5));
+  if (k == 82) s = mix(linspaced_array(1, 2, 3));
+  if (k == 83) s = mix(linspaced_int_array(4, 1, 11));
+  if (k == 84) s = mix(linspaced_int_array(7, 1, 3));
+  if (k == 85) s = mix(linspaced_int_array(1, 2, 5));
+  if (k == 86) s = mix(one_hot_vector(4, 2) + ones_vector(4) + zeros_vector(4) + uniform_simplex(4));
+  if (k == 87) s = mix(one_hot_int_array(3, 3));
+  if (k == 88) s = mix(tcrossprod(B));
+  if (k == 89) s = mix(crossprod(B));
+  if (k == 90) s = mix(multiply_lower_tri_self_transpose(A));
+  if (k == 91) s = mix(symmetrize_from_lower_tri(A));
+  if (k == 92) s = mix(trace(A));
+  if (k == 93) s = mix(trace_dot(B', A * B));
+  if (k == 94) s = mix(rows_dot_product(A, A'));
+  if (k == 95) s = mix(columns_dot_product(B, exp(B)));
+  if (k == 96) s = mix(rows_dot_self(B));
+  if (k == 97) s = mix(columns_dot_self(B));
+  if (k == 98) s = mix(diag_pre_multiply(x, B));
+  if (k == 99) s = mix(diag_post_multiply(B', x));
+  if (k == 100) s = mix(quad_form_diag(A, x));
+  if (k == 101) s = mix(add_diag(B, a));
+  if (k == 102) s = mix(add_diag(A, x));
+  if (k == 103) s = mix(quad_form(A, x));
+  if (k == 104) s = mix(quad_form(A, B));
+  if (k == 105) s = mix(quad_form_sym(A + A', B));
+  if (k == 106) s = mix(trace_quad_form(A, B));
+  if (k == 107) s = mix(trace_gen_quad_form(A[1:2, 1:2], A, B));
+  if (k == 108) s = mix(csr_matrix_times_vector(3, 3, x, {1, 3, 2}, {1, 3, 3, 4}, y));
+  if (k == 109) s = mix(csr_to_dense_matrix(3, 3, x, {1, 3, 2}, {1, 3, 3, 4}));
+  if (k == 110) s = mix(csr_extract_w(D));
+  if (k == 111) s = mix(csr_extract_v(D));
+  if (k == 112) s = mix(csr_extract_u(D));
+  target += w * s;
+}
