@@ -86,7 +86,7 @@ func (b *body) build(clusters []int32) {
 	root := b.clusters[c].root
 	var results []graph.Value
 	b.numbers, b.reads, b.members = b.readNumbers(clusters), b.reads[:0], b.members[:0]
-	for k, id := range rowOf(b.clusters[c].shape.reads, b.clusters[c]) {
+	for k, id := range b.clusters[c].reads() {
 		b.reads, b.locals[id] = append(b.reads, b.read(clusters, k)), int32(k)
 	}
 	for _, id := range b.walk(c) {

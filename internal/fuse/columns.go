@@ -42,18 +42,25 @@ func (b *body) input(s source) graph.Value {
 func (b *body) read(column []int32, k int) graph.Value {
 	node := func(turn int) graph.ID {
 		c := b.clusters[column[turn]]
-		return rowOf(c.shape.reads, c)[k]
+		return c.reads()[k]
 	}
 	if v, ok := b.computed[node(0)]; ok {
 		return v
 	}
-	b.key = b.key[:0]
+	turns := 1
 	for turn := range column {
+		if node(turn) != node(0) {
+			turns = len(column)
+			break
+		}
+	}
+	b.key = b.key[:0]
+	for turn := range turns {
 		b.key = binary.LittleEndian.AppendUint32(b.key, uint32(node(turn)))
 	}
 	v, ok := b.loaded[string(b.key)]
 	if !ok {
-		rows := make([]int32, len(column))
+		rows := make([]int32, turns)
 		for turn := range rows {
 			rows[turn] = b.rows[node(turn)]
 		}
@@ -72,10 +79,10 @@ type dataColumn struct {
 // readNumbers returns what stands for the numbers of a column of clusters.
 func (b *body) readNumbers(column []int32) []graph.Value {
 	first := b.clusters[column[0]]
-	numbers := rowOf(first.shape.numbers, first)
+	numbers := first.numbers()
 	differs := make([]bool, len(numbers))
 	for _, c := range column[1:] {
-		for k, x := range rowOf(first.shape.numbers, b.clusters[c]) {
+		for k, x := range b.clusters[c].numbers() {
 			differs[k] = differs[k] || math.Float64bits(x) != math.Float64bits(numbers[k])
 		}
 	}
@@ -100,7 +107,7 @@ func (b *body) packData() {
 		for i, d := range b.data {
 			if i == 0 || &d.clusters[0] != &b.data[i-1].clusters[0] {
 				c := b.clusters[d.clusters[turn]]
-				row = rowOf(c.shape.numbers, c)
+				row = c.numbers()
 			}
 			table = append(table, row[d.k])
 		}

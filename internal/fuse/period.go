@@ -106,8 +106,8 @@ func (q *sequence) sameTurn(a, b, period int) bool {
 		if x.shape != y.shape {
 			return false
 		}
-		others := rowOf(y.shape.reads, y)
-		for k, id := range rowOf(x.shape.reads, x) {
+		others := y.reads()
+		for k, id := range x.reads() {
 			if within(id, a) != within(others[k], b) {
 				return false
 			}

@@ -79,7 +79,7 @@ func (p *partition) schedule() []*stage {
 
 // producers calls visit for each cluster whose value c reads.
 func (p *partition) producers(c int32, visit func(producer int32, id graph.ID)) {
-	for _, id := range rowOf(p.clusters[c].shape.reads, p.clusters[c]) {
+	for _, id := range p.clusters[c].reads() {
 		if p.owners[id] >= 0 {
 			visit(p.owners[id], id)
 		}

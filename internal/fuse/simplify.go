@@ -23,7 +23,7 @@ func simplify(f *graph.Function) *graph.Function {
 	r := rewriter{g: g, h: h}
 	r.rewrite(s)
 
-	outputs := []graph.Value{graph.Const(s.constant)}
+	outputs := append(make([]graph.Value, 0, 1+len(s.leaves)+len(s.squares)), graph.Const(s.constant))
 	s.terms(func(leaves []leaf) {
 		r.form.reset()
 		for _, l := range leaves {

@@ -55,7 +55,7 @@ type Copier struct {
 }
 
 // NewCopier returns a copier for the nodes that g has now.
-func NewCopier(g *Graph) *Copier { return &Copier{g: g, images: make([]Value, g.size)} }
+func NewCopier(g *Graph) *Copier { return &Copier{g: g, images: make([]Value, g.nodes.size)} }
 
 // Set makes v stand for a node.
 func (c *Copier) Set(id ID, v Value) { c.images[id] = v }

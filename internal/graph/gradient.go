@@ -17,11 +17,11 @@ func Backward(seeds []Seed, xs []Value) []Value {
 	if g == nil {
 		return gradient
 	}
-	s := sweep{g: g, nodes: make([]sweepNode, g.size)}
+	s := sweep{g: g, nodes: make([]sweepNode, g.nodes.size)}
 	for _, x := range xs {
 		s.nodes[g.Node(x)].active = true
 	}
-	for id := range g.size {
+	for id := range g.nodes.size {
 		for _, operand := range g.Operands(id) {
 			s.nodes[id].active = s.nodes[id].active || s.nodes[operand].active
 		}

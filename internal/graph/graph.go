@@ -5,24 +5,47 @@
 // Equal expressions share one node, and a node's operands always precede it.
 package graph
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // An ID names a node of a graph. IDs count from 0 in the order of creation.
 type ID int32
 
 // A Graph holds nodes. Building is not safe for concurrent use; reading is.
 type Graph struct {
-	pages    []*[pageSize]node // paged, so that growth never copies
-	size     ID
+	nodes    paged[node]
 	inputs   []Value
-	lists    []list
+	lists    paged[list]
 	funcs    []*Func
 	tables   []*Table
 	routines []*Routine
 	index    index
+	ids      []ID // working memory
 }
 
-const pageSize = 256
+// A paged is a list that is never copied as it grows.
+type paged[T node | list] struct {
+	pages []*[pageSize]T
+	size  ID
+}
+
+const pageSize = 128
+
+func (p *paged[T]) at(i ID) *T { return &p.pages[uint32(i)/pageSize][uint32(i)%pageSize] }
+
+func (p *paged[T]) push(item T) ID {
+	if p.size == math.MaxInt32 {
+		panic("graph: too many nodes")
+	}
+	if int(p.size) == len(p.pages)*pageSize {
+		p.pages = append(p.pages, new([pageSize]T))
+	}
+	*p.at(p.size) = item
+	p.size++
+	return p.size - 1
+}
 
 type node struct {
 	op   Op
@@ -42,7 +65,7 @@ func New() *Graph { return &Graph{} }
 
 // Input adds an input to the graph. Inputs are numbered from 0.
 func (g *Graph) Input() Value {
-	v := g.Value(g.push(node{op: OpInput, args: [3]ID{ID(len(g.inputs))}}))
+	v := g.Value(g.nodes.push(node{op: OpInput, args: [3]ID{ID(len(g.inputs))}}))
 	g.inputs = append(g.inputs, v)
 	return v
 }
@@ -51,7 +74,7 @@ func (g *Graph) Input() Value {
 func (g *Graph) Inputs() []Value { return g.inputs }
 
 // Len returns the number of nodes.
-func (g *Graph) Len() int { return int(g.size) }
+func (g *Graph) Len() int { return int(g.nodes.size) }
 
 // Op returns the operation of a node.
 func (g *Graph) Op(id ID) Op { return g.at(id).op }
@@ -61,7 +84,7 @@ func (g *Graph) Operands(id ID) []ID {
 	n := g.at(id)
 	switch n.op {
 	case OpAffine, OpCall:
-		return g.lists[n.args[0]].operands
+		return g.lists.at(n.args[0]).operands
 	case OpApply:
 		return n.args[:g.funcs[n.fn].Arity]
 	default:
@@ -87,7 +110,7 @@ func (g *Graph) Literal(id ID) int {
 
 // Weights returns the weights and the constant of an OpAffine node.
 func (g *Graph) Weights(id ID) (weights []float64, constant float64) {
-	w := g.lists[g.at(id).args[0]].weights
+	w := g.lists.at(g.at(id).args[0]).weights
 	return w[:len(w)-1], w[len(w)-1]
 }
 
@@ -122,13 +145,13 @@ func (g *Graph) Live(roots ...Value) []bool { return g.reach(roots, func(Op) boo
 
 // reach marks the roots, and the operands of each marked node whose operation passes.
 func (g *Graph) reach(roots []Value, passes func(Op) bool) []bool {
-	live := make([]bool, g.size)
+	live := make([]bool, g.nodes.size)
 	for _, v := range roots {
 		if v.g != nil {
 			live[g.Node(v)] = true
 		}
 	}
-	for id := g.size - 1; id >= 0; id-- {
+	for id := g.nodes.size - 1; id >= 0; id-- {
 		if live[id] && passes(g.Op(id)) {
 			for _, operand := range g.Operands(id) {
 				live[operand] = true
@@ -138,19 +161,7 @@ func (g *Graph) reach(roots []Value, passes func(Op) bool) []bool {
 	return live
 }
 
-func (g *Graph) at(id ID) *node { return &g.pages[uint32(id)/pageSize][uint32(id)%pageSize] }
-
-func (g *Graph) push(n node) ID {
-	if g.size == math.MaxInt32 {
-		panic("graph: too many nodes")
-	}
-	if g.size%pageSize == 0 {
-		g.pages = append(g.pages, new([pageSize]node))
-	}
-	*g.at(g.size) = n
-	g.size++
-	return g.size - 1
-}
+func (g *Graph) at(id ID) *node { return g.nodes.at(id) }
 
 // build returns the node n with the given operands, of which at least one is not a number.
 func build(n node, operands ...Value) Value {
@@ -165,19 +176,28 @@ func build(n node, operands ...Value) Value {
 
 // buildList is build for a node with any number of operands.
 func (g *Graph) buildList(n node, operands []Value, weights []float64) Value {
-	ids := make([]ID, len(operands))
+	g.ids = g.ids[:0]
 	youngest := ID(0)
-	for i, v := range operands {
-		ids[i] = g.Node(v)
-		youngest = max(youngest, ids[i])
+	for _, v := range operands {
+		g.ids = append(g.ids, g.Node(v))
+		youngest = max(youngest, g.ids[len(g.ids)-1])
 	}
-	n.args[0] = ID(len(g.lists))
-	g.lists = append(g.lists, list{ids, weights})
+	n.args[0] = g.lists.push(list{g.keep(g.ids), weights})
 	id := g.intern(n, youngest)
 	if g.at(id).args[0] != n.args[0] {
-		g.lists = g.lists[:len(g.lists)-1]
+		g.lists.size--
 	}
 	return Value{g, uint64(id)}
+}
+
+// keep returns a lasting copy of the IDs. The rows of a matrix product share theirs.
+func (g *Graph) keep(ids []ID) []ID {
+	for i := g.lists.size - 1; i >= max(0, g.lists.size-3); i-- {
+		if recent := g.lists.at(i).operands; slices.Equal(recent, ids) {
+			return recent
+		}
+	}
+	return slices.Clone(ids)
 }
 
 // graphOf returns the graph of the values, or nil if all are numbers.

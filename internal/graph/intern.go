@@ -22,7 +22,7 @@ func (g *Graph) intern(n node, youngest ID) ID {
 	if youngest >= 0 {
 		operand := g.at(youngest)
 		if operand.user == 0 {
-			operand.user = g.push(n)
+			operand.user = g.nodes.push(n)
 			return operand.user
 		}
 		if g.equal(g.at(operand.user), &n) {
@@ -36,7 +36,7 @@ func (g *Graph) intern(n node, youngest ID) ID {
 	for i := hash & mask; ; i = (i + 1) & mask {
 		s := &g.index.slots[i]
 		if s.next == 0 {
-			*s = slot{hash, g.push(n) + 1}
+			*s = slot{hash, g.nodes.push(n) + 1}
 			g.index.used++
 			return s.next - 1
 		}
@@ -69,7 +69,7 @@ func (g *Graph) equal(a, b *node) bool {
 	if a.op != OpAffine && a.op != OpCall {
 		return a.args == b.args
 	}
-	x, y := &g.lists[a.args[0]], &g.lists[b.args[0]]
+	x, y := g.lists.at(a.args[0]), g.lists.at(b.args[0])
 	return a.args[1] == b.args[1] && slices.Equal(x.operands, y.operands) && slices.Equal(x.weights, y.weights)
 }
 
@@ -78,7 +78,7 @@ func (g *Graph) hash(n *node) uint32 {
 	if n.op != OpAffine && n.op != OpCall {
 		return uint32(Mix(h, uint64(n.args[0])))
 	}
-	l := &g.lists[n.args[0]]
+	l := g.lists.at(n.args[0])
 	for _, id := range l.operands {
 		h = Mix(h, uint64(id))
 	}
