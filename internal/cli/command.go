@@ -25,6 +25,7 @@ type command struct {
 	quiet   bool
 	output  string // the path of -o
 	format  string // of --format, as typed
+	report  reportFlags
 
 	outputs     []*output
 	stdoutTaken bool // by an output, so that what is meant for people goes to standard error
@@ -39,6 +40,7 @@ const (
 	withThreads                      // --threads
 	withOutput                       // -o and --format
 	withFormula                      // an argument may be a formula, and so may start with a minus
+	withReport                       // --report and --figures
 )
 
 // randomSeeds bounds a seed that is chosen at random, so that any JSON reader holds it exactly.
@@ -57,6 +59,9 @@ func newCommand(cmd *cobra.Command, with features) *command {
 	if with&withOutput != 0 {
 		flags.StringVarP(&c.output, "output", "o", "", "write to `FILE`; - is standard output")
 		flags.StringVar(&c.format, "format", "", "the `FORMAT` of the output (default by its extension)")
+	}
+	if with&withReport != 0 {
+		c.addReportFlags()
 	}
 	if with&withFormula != 0 {
 		cmd.Annotations = map[string]string{takesFormulas: "yes"}
@@ -98,6 +103,9 @@ func (c *command) prepare() error {
 	c.threads = min(c.threads, mostThreads)
 	if c.given("output") && c.output == "" {
 		return fmt.Errorf("-o needs the name of a file")
+	}
+	if err := c.checkReport(); err != nil {
+		return err
 	}
 	return kernel.CheckEnvironment()
 }

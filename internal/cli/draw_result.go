@@ -65,8 +65,9 @@ func (r *drawRun) result() *result {
 	if d, ok := s.distribution.(*dist.Univariate); ok && r.c.json && !(d.Variance() < math.Inf(1)) {
 		s.verdict.Notef("The distribution has no finite variance, so rely on the quantiles and not on the mean or sd.")
 	}
-	return &result{verdict: s.verdict, json: j, certain: true, print: func(w io.Writer) {
-		if !r.c.stdoutTaken {
+	detail := func(w io.Writer) { printDrawn(w, j.Variables, r.done) }
+	return &result{verdict: s.verdict, json: j, certain: true, figures: r.figures(j.Variables), draws: r.firstDraws, detail: detail, print: func(w io.Writer) {
+		if !r.c.stdoutTaken && r.output != nil {
 			fmt.Fprintf(w, "Wrote %s to %s.\n", counted(r.done, "draw"), harmless(r.c.output))
 		}
 		fmt.Fprint(w, how)

@@ -48,9 +48,12 @@ type drawBlock struct {
 	moments            []sketch.Moments
 }
 
+// perBlock returns the draws in a block.
+func (r *drawRun) perBlock() int { return max(32, blockNumbers/len(r.source.names)) }
+
 func (r *drawRun) draw(ctx context.Context) error {
 	dim := len(r.source.names)
-	perBlock := max(32, blockNumbers/dim)
+	perBlock := r.perBlock()
 	blocks := (r.n-1)/perBlock + 1
 	threads, perRound := min(r.c.threads, blocks), 1
 	if threads > 1 {
@@ -102,7 +105,7 @@ func (r *drawRun) round(ctx context.Context, first int, numbers []float64, block
 	if err := cmp.Or(errs...); err != nil {
 		return err
 	}
-	if r.c.json {
+	if r.c.json || r.c.wantsFigures() {
 		if first == 0 {
 			r.startSummary(blocks[0].numbers)
 		}

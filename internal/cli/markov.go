@@ -41,8 +41,13 @@ type chainInput struct {
 }
 
 func (c *command) chainFlags(layouts ...string) *chainInput {
+	return c.chainLayoutFlags(c.tableFlags(), layouts...)
+}
+
+// chainLayoutFlags is for a command that has its table flags already.
+func (c *command) chainLayoutFlags(text *table.Options, layouts ...string) *chainInput {
 	in := &chainInput{
-		table:  c.tableFlags(),
+		table:  text,
 		layout: c.choiceFlag("layout", "", append(layouts, chainfile.Matrix, chainfile.Edges), "the input's layout, if it is misjudged"),
 		from:   c.choiceFlag("from", "", []string{chainfile.Rows, chainfile.Columns}, "where a matrix has the moves from each state"),
 	}

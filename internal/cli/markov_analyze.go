@@ -27,7 +27,7 @@ func analyzeCommand() *cobra.Command {
   carlo markov analyze ratings.csv --start BBB --steps 10
   carlo markov analyze queue.mtx --only stationary -o stationary.csv`,
 		Args: arguments(1, 1, "a file or a matrix"),
-	}, withOutput|withThreads|withFormula)
+	}, withOutput|withReport|withThreads|withFormula)
 	in := c.chainFlags()
 	only := c.Flags().StringSlice("only", nil, "find just these `PARTS`, whatever they cost: "+oneOf(partNames))
 	start := c.Flags().String("start", "", "follow the chain from "+startUsage)
@@ -71,7 +71,7 @@ func analyzeCommand() *cobra.Command {
 			return nil, err
 		}
 		page := analysisPage{a, r.How, *start, *steps}
-		found := &result{verdict: withReading(r, a.Verdict), print: page.print}
+		found := &result{verdict: withReading(r, a.Verdict), print: page.print, figures: analysisFigures(a)}
 		if c.json {
 			found.json = newAnalysisJSON(r, a)
 		}

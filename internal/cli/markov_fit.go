@@ -26,7 +26,7 @@ standard output, which has the report as comments when it is not a terminal.`,
   carlo markov fit panel.csv --columns firm,year,grade -o chain.csv
   carlo markov fit counts.csv --counts | carlo markov analyze -`,
 		Args: arguments(1, 1, "a file or a sequence"),
-	}, withOutput|withThreads|withFormula)
+	}, withOutput|withReport|withThreads|withFormula)
 	in := c.chainFlags(chainfile.Lines, chainfile.Long, chainfile.Letters)
 	c.Flags().StringSliceVar(&in.columns, "columns", nil, "the `NAMES` of a long table's id, time and state columns")
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
@@ -42,7 +42,7 @@ standard output, which has the report as comments when it is not a terminal.`,
 		if err != nil {
 			return nil, err
 		}
-		found := &result{verdict: withReading(r, review.Verdict), print: func(w io.Writer) { printFit(w, r.How, review) }}
+		found := &result{verdict: withReading(r, review.Verdict), figures: fitFigures(review), print: func(w io.Writer) { printFit(w, r.How, review) }}
 		if c.json {
 			found.json = newFitJSON(r, review)
 		}

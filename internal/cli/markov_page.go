@@ -28,7 +28,8 @@ func (p analysisPage) print(w io.Writer) {
 	for _, section := range []func(io.Writer){p.printStationary, p.printAbsorption, p.printStart, p.printPassage} {
 		var text strings.Builder
 		if section(&text); text.Len() > 0 {
-			fmt.Fprint(w, "\n", text.String())
+			fmt.Fprintln(w)
+			section(w)
 		}
 	}
 	fmt.Fprintln(w)

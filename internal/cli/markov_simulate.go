@@ -20,7 +20,7 @@ func simulateCommand() *cobra.Command {
 		Example: `  carlo markov simulate '.2 .4 .4; .3 .1 .6; .7 .2 .1' --steps 1e6 --warmup 1000
   carlo markov simulate weather.csv --start sunny --steps 365 --paths 100 -o years.csv`,
 		Args: arguments(1, 1, "a file or a matrix"),
-	}, withSeed|withThreads|withOutput|withFormula)
+	}, withSeed|withThreads|withOutput|withReport|withFormula)
 	in := c.chainFlags()
 	start := c.Flags().String("start", "", "begin each path at "+startUsage+" (default the first state)")
 	steps := c.countFlag("steps", "n", 1e5, 1, "the steps to keep of each path")
@@ -51,7 +51,7 @@ func simulateCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		found := &result{verdict: withReading(r, f.Verdict), print: func(w io.Writer) { printFrequencies(w, r.How, s, f) }}
+		found := &result{verdict: withReading(r, f.Verdict), figures: frequencyFigures(f), print: func(w io.Writer) { printFrequencies(w, r.How, s, f) }}
 		if c.json {
 			found.json = frequenciesJSON{newReadingJSON(r), s.Steps, s.Warmup, s.Paths, f.Visits, f.P, f.StdError, intervalsJSON(f.Low, f.High), f.Exact}
 		}

@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"github.com/carlo-mc/carlo/diag"
+	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/report"
 )
 
 // A result is what a command found.
@@ -16,19 +18,27 @@ type result struct {
 	json    any               // a struct of the command's own keys, its floats as number or numbers
 	print   func(w io.Writer) // writes it for people, without seed or verdict; may be nil
 	certain bool              // it has no error to judge, so a verdict that passes is left unsaid
+
+	figures  figureMaker         // for --report and --figures; may be nil
+	detail   func(w io.Writer)   // what a report shows before print; may be nil
+	sections []report.Section    // the whole of a report, in place of the usual one
+	draws    func() *draws.Table // for carlo examples to check; may be nil
 }
 
-// finish delivers a result: its files, then its table or JSON, then its exit status. Whatever
+// finish delivers a result: its files and report, then its table or JSON, then its exit status. Whatever
 // every command does with its result belongs here.
 func (c *command) finish(r *result) error {
 	c.bar.clear()
 	if err := c.commitOutputs(); err != nil {
 		return err
 	}
+	unreported := c.writeReport(r)
 	if err := c.show(r); err != nil && !errors.Is(err, syscall.EPIPE) {
 		return fmt.Errorf("cannot print the result: %w", err)
 	}
 	switch {
+	case unreported != nil:
+		return unreported
 	case c.Context().Err() != nil:
 		return exit{statusInterrupted, errors.New("interrupted; the work so far is kept")}
 	case !r.verdict.OK():

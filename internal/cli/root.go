@@ -33,7 +33,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (stat
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.SetArgs(shieldFormulas(root, args))
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := root.ExecuteContextC(withInvocation(ctx, args))
 	return explain(stderr, cmd, err)
 }
 

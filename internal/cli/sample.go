@@ -32,7 +32,7 @@ for a smooth target, and a tuned random walk for a formula with walls or steps.`
   carlo sample --log-density '2*log(x) - x' --over x=0:inf --method mh --step 1 --draws 1e4
   carlo sample --conditional 'x ~ normal(0.8*y, 0.6)' --conditional 'y ~ normal(0.8*x, 0.6)'`,
 		Args: arguments(0, 1, "a Stan program"),
-	}, withSeed|withThreads|withOutput)
+	}, withSeed|withThreads|withOutput|withReport)
 	target, settings, out := c.targetFlags(), c.samplerFlags(), c.drawsFlags()
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
 		s, err := settings()
@@ -75,7 +75,7 @@ func (c *command) samplerFlags() func() (mcmc.Settings, error) {
 	return func() (mcmc.Settings, error) {
 		s := mcmc.Settings{
 			Seed: c.seed, Threads: c.threads, Method: mcmc.Method(*method), Chains: *chains, Warmup: *warmup,
-			Draws: *kept, Thin: *thin, ESS: *ess, MaxDepth: *depth, Step: *step, Acceptance: *acceptance,
+			Draws: *kept, Thin: *thin, ESS: *ess, MaxDepth: *depth, Step: *step, Acceptance: *acceptance, KeepWarmup: c.wantsFigures(),
 			Progress: c.progress,
 		}
 		if c.given("warmup") && s.Warmup == 0 {
@@ -131,6 +131,7 @@ func sampleResult(r *mcmc.Result, out *drawsOutput) (*result, error) {
 	return &result{
 		verdict: r.Verdict,
 		json:    sampleJSON{r.Method, r.Warmup, r.Thin, r.Metric, number(r.Step), r.Evaluations, r.Partial, newSummaryJSON(&shown)},
+		figures: out.c.sampleFigures(r, chosen, shown.Variables), draws: func() *draws.Table { return chosen },
 		print: func(w io.Writer) {
 			printSummary(w, &shown)
 			fmt.Fprintln(w, describeMethod(r))

@@ -25,7 +25,7 @@ with chain and draw columns, or bare columns of numbers; - is standard input.`,
   carlo summary output_*.csv --variables 'mu,theta[1]'
   carlo summary trace.csv --warmup 1000 --thin 10 -o kept.parquet`,
 		Args: arguments(1, -1, "a file of draws"),
-	}, withThreads|withOutput)
+	}, withThreads|withOutput|withReport)
 	in, out := c.drawsInputFlags(), c.drawsFlags()
 	all := c.Flags().Bool("all", false, "show every variable, however many there are")
 	return c.runs(func(ctx context.Context, paths []string) (*result, error) {
@@ -45,7 +45,7 @@ with chain and draw columns, or bare columns of numbers; - is standard input.`,
 			return nil, err
 		}
 		return &result{
-			verdict: s.Verdict, json: newSummaryJSON(s),
+			verdict: s.Verdict, json: newSummaryJSON(s), figures: summaryFigures(chosen, s),
 			print: func(w io.Writer) { printSummaryRows(w, s, *all) },
 		}, out.write(whole)
 	})

@@ -14,6 +14,10 @@ import (
 // printTable aligns rows under a header, which may be nil. A column of numbers lines up on its
 // decimal points, and any other column on the left. Cells may hold users' text.
 func printTable(w io.Writer, header []string, rows [][]string) {
+	if page, ok := w.(*blockWriter); ok {
+		page.table(header, rows)
+		return
+	}
 	columns := len(header)
 	for _, row := range rows {
 		columns = max(columns, len(row))
@@ -22,13 +26,8 @@ func printTable(w io.Writer, header []string, rows [][]string) {
 		rows = append([][]string{header}, rows...)
 	}
 	lines := make([][]byte, len(rows))
-	cells := make([]string, len(rows))
 	for j := range columns {
-		for i, row := range rows {
-			if cells[i] = ""; j < len(row) {
-				cells[i] = harmless(row[j])
-			}
-		}
+		cells := columnCells(rows, j)
 		body := cells[min(1, len(header)):]
 		numeric := j > 0 && alignPoints(body)
 		widest := 0
@@ -46,6 +45,17 @@ func printTable(w io.Writer, header []string, rows [][]string) {
 	for _, line := range lines {
 		fmt.Fprintln(w, strings.TrimRight(string(line), " "))
 	}
+}
+
+// columnCells returns cell j of each row, made harmless.
+func columnCells(rows [][]string, j int) []string {
+	cells := make([]string, len(rows))
+	for i, row := range rows {
+		if j < len(row) {
+			cells[i] = harmless(row[j])
+		}
+	}
+	return cells
 }
 
 // alignPoints pads numbers on the right so that their points line up. It reports false, and

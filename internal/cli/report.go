@@ -1,0 +1,209 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/plot"
+	"github.com/carlo-mc/carlo/report"
+)
+
+// reportFlags are the paths of a command that is made withReport.
+type reportFlags struct{ page, figures string }
+
+func (c *command) addReportFlags() {
+	c.Flags().StringVar(&c.report.page, "report", "", "write the result and its figures to `FILE.html`")
+	c.Flags().StringVar(&c.report.figures, "figures", "", "write each figure to a file: `NAME.pdf` gives NAME-trace.pdf and so on (or svg, png)")
+}
+
+// An invocation is a command line that is being run.
+type invocation struct {
+	words   []string
+	collect func(*result) // if set, it is given the result, which is to have figures
+}
+
+type invocationKey struct{}
+
+func (c *command) invocation() invocation {
+	in, _ := c.Context().Value(invocationKey{}).(invocation)
+	return in
+}
+
+func withInvocation(ctx context.Context, words []string) context.Context {
+	in, _ := ctx.Value(invocationKey{}).(invocation)
+	in.words = words
+	return context.WithValue(ctx, invocationKey{}, in)
+}
+
+// wantsFigures reports whether the work should keep what only figures need.
+func (c *command) wantsFigures() bool {
+	return c.report != reportFlags{} || c.invocation().collect != nil
+}
+
+// checkReport refuses a bad path before the work starts.
+func (c *command) checkReport() error {
+	page, figures := c.report.page, c.report.figures
+	// A forgotten name would take that of the input after it.
+	isPage := slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(page)))
+	if c.given("report") && !isPage && (page == "" || page[0] == '-' || statInput(page) != nil) || page != "" && page == c.output {
+		return fmt.Errorf("--report is %q, but needs a file of its own whose name ends in .html", page)
+	}
+	if c.given("figures") {
+		if _, err := figureFormat("", figures); err != nil {
+			return err
+		}
+		figures = figurePath(figures, "figure")
+	}
+	for _, path := range []string{page, figures} {
+		if path == "" {
+			continue
+		}
+		if _, err := c.create(path, unshield(c.Flags().Args())...); err != nil {
+			return err
+		}
+		c.discardOutputs()
+	}
+	return nil
+}
+
+// writeReport runs once the other outputs are in place, so that no fault here can lose them.
+func (c *command) writeReport(r *result) error {
+	if collect := c.invocation().collect; collect != nil {
+		collect(r)
+	}
+	if c.report == (reportFlags{}) {
+		return nil
+	}
+	sections := r.sections
+	if sections == nil {
+		sections = []report.Section{{Verdict: &r.verdict, Blocks: blocksOf(r.detail, r.print), Figures: r.drawn()}}
+	}
+	if c.report.page != "" {
+		page := report.Page{Title: c.CommandPath(), Subtitle: harmless(c.subject()), Sections: sections, Facts: c.facts()}
+		o, err := c.create(c.report.page)
+		if err != nil {
+			return err
+		}
+		if err := page.Write(o); err != nil {
+			return err
+		}
+	}
+	if c.report.figures != "" {
+		if err := c.writeFigures(sections, r); err != nil {
+			return err
+		}
+	}
+	return c.commitOutputs()
+}
+
+func (r *result) drawn() report.Figures {
+	if r.figures == nil {
+		return nil
+	}
+	return r.figures()
+}
+
+func (c *command) writeFigures(sections []report.Section, r *result) error {
+	format, _ := figureFormat("", c.report.figures) // checked before the work
+	seen := map[string]int{}
+	for _, s := range sections {
+		for _, f := range s.Figures {
+			name := f.Kind
+			if seen[f.Kind]++; seen[f.Kind] > 1 {
+				name += "-" + strconv.Itoa(seen[f.Kind])
+			}
+			o, err := c.create(figurePath(c.report.figures, name))
+			if err != nil {
+				return err
+			}
+			if err := writeFigure(o, f, format, r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func figurePath(pattern, name string) string {
+	extension := filepath.Ext(pattern)
+	return strings.TrimSuffix(pattern, extension) + "-" + name + extension
+}
+
+// figureFormat returns the format that is named, or else that of the path.
+func figureFormat(name, path string) (plot.Format, error) {
+	if name == "" {
+		name = strings.TrimPrefix(filepath.Ext(path), ".")
+	}
+	if format := plot.Format(strings.ToLower(name)); format == plot.SVG || format == plot.PNG || format == plot.PDF {
+		return format, nil
+	}
+	return "", badInputf("cannot write a figure to %q as %q; expected svg, png or pdf", path, name)
+}
+
+// writeFigure notes in the result any labels that the format cannot draw.
+func writeFigure(w io.Writer, f *plot.Figure, format plot.Format, r *result) error {
+	undrawn, err := f.Write(w, format)
+	if len(undrawn) > 0 {
+		r.verdict.Notef("The font of %s lacks characters of %s, so the %s figure shows their codes. SVG can draw them.",
+			strings.ToUpper(string(format)), strings.Join(undrawn, ", "), f.Kind)
+	}
+	return err
+}
+
+// subject returns what the command was applied to.
+func (c *command) subject() string {
+	words := unshield(c.Flags().Args())
+	for _, name := range []string{"density", "log-density", "cdf", "pmf"} {
+		if c.given(name) {
+			words = append(words, c.flagText(name))
+		}
+	}
+	conditionals, _ := c.Flags().GetStringArray("conditional") // most commands have none
+	text := []rune(strings.Join(slices.Concat(words, conditionals), ", "))
+	const longest = 200
+	if len(text) > longest {
+		text = append(text[:longest], '…')
+	}
+	return string(text)
+}
+
+// flagText returns the value of a flag that the command need not have.
+func (c *command) flagText(name string) string {
+	text, _ := c.Flags().GetString(name)
+	return text
+}
+
+func (c *command) facts() []report.Fact {
+	words, facts := c.invocation().words, []report.Fact{{Name: "Command"}}
+	if c.features&withSeed != 0 {
+		seed := strconv.FormatUint(c.seed, 10)
+		if end := slices.Index(append(slices.Clone(words), "--"), "--"); !c.given("seed") && c.Flags().Lookup("seed") != nil {
+			words = slices.Concat(words[:end], []string{"--seed", seed}, words[end:])
+		}
+		facts = append(facts, report.Fact{Name: "Seed", Value: seed}, report.Fact{Name: "Back end", Value: fmt.Sprint(kernel.Default())})
+	}
+	facts[0].Value = commandLine(words)
+	return append(facts, report.Fact{Name: "Version", Value: "carlo " + version()})
+}
+
+// commandLine quotes the arguments of carlo for a POSIX shell.
+func commandLine(words []string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:=,+", r)
+	}
+	line := "carlo"
+	for _, word := range words {
+		if word == "" || word[0] == '=' || strings.ContainsFunc(word, special) {
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		line += " " + word
+	}
+	return line
+}

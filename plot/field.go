@@ -1,0 +1,122 @@
+package plot
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/plot/internal/chart"
+)
+
+// A LogDensity returns the logarithm of a density of two variables, up to a constant.
+type LogDensity = func(x, y float64) float64
+
+// A field is a density on a square grid of cells.
+type field struct {
+	title  string
+	side   int
+	values []float64 // row by row, from the top
+}
+
+// A window is the ranges of two variables, with the densities to show over them.
+type window struct {
+	x, y    chart.Axis
+	fields  []field
+	highest float64
+	note    string
+}
+
+// newWindow bins the draws on up to so many cells a side, and sets the exact density before them.
+func newWindow(t *draws.Table, exact LogDensity, mostCells, exactCells int) (*window, error) {
+	if err := checkVariables(t, 2, 2); err != nil {
+		return nil, err
+	}
+	xs, ys := t.Variables[0].Values, t.Variables[1].Values
+	x, y := core(xs), core(ys)
+	side := min(max(int(2.2*math.Pow(float64(len(xs)), 0.25)), 8), mostCells)
+	binned, inside := field{"draws", side, make([]float64, side*side)}, 0
+	for i := range xs {
+		if x.holds(xs[i]) && y.holds(ys[i]) {
+			binned.values[(side-1-y.bin(ys[i], side))*side+x.bin(xs[i], side)]++
+			inside++
+		}
+	}
+	w := &window{x: x.axis(t.Variables[0].Name), y: y.axis(t.Variables[1].Name), fields: []field{binned}, note: leftOut(len(xs)-inside, len(xs))}
+	if exact != nil {
+		w.fields = []field{evaluated(exact, x, y, exactCells), binned}
+	}
+	// Each field gets the mass that the draws put in the window.
+	mean := float64(inside) / float64(len(xs)) / (2 * x.half()) / (2 * y.half())
+	for _, f := range w.fields {
+		if sum := floats.Sum(f.values); sum > 0 {
+			floats.Scale(mean*float64(len(f.values))/sum, f.values)
+		}
+	}
+	// A pole of the exact density must not wash out the rest.
+	w.highest = slices.Max(binned.values)
+	w.highest = min(max(w.highest, slices.Max(w.fields[0].values)), 2*w.highest)
+	return w, nil
+}
+
+// core returns the range that holds all but the thinnest tails of the values.
+func core(values []float64) span {
+	s, sample := bulk(values), sortedSample(values)
+	if n := len(sample); n > 0 {
+		inner := span{sample[n/500], sample[n-1-n/500]}.padded(0.05)
+		s = span{max(s.low, inner.low), min(s.high, inner.high)}
+	}
+	return s.padded(0)
+}
+
+func evaluated(exact LogDensity, x, y span, side int) field {
+	f := field{"exact", side, make([]float64, side*side)}
+	centre := func(i int) float64 { return (float64(i) + 0.5) / float64(side) }
+	for i := range f.values {
+		f.values[i] = exact(x.at(centre(i%side)), y.at(1-centre(i/side)))
+	}
+	peak := spanOf(f.values...).high
+	for i, log := range f.values {
+		if f.values[i] = 0; finite(log) {
+			f.values[i] = math.Exp(log - peak)
+		}
+	}
+	return f
+}
+
+// panels returns one for each field, given its levels from 0 to 1.
+func (w *window) panels(draw func(side int, levels []float64) chart.Panel) (panels []chart.Panel) {
+	for _, f := range w.fields {
+		levels := make([]float64, len(f.values))
+		for i, value := range f.values {
+			if level := value / w.highest; level > 0 {
+				levels[i] = min(level, 1)
+			}
+		}
+		panel := draw(f.side, levels)
+		panel.Title = f.title
+		panels = append(panels, panel)
+	}
+	panels[len(panels)-1].Note = w.note
+	return panels
+}
+
+func (w *window) caption() string {
+	if len(w.fields) > 1 {
+		return "The exact density and that of the draws, on one scale."
+	}
+	return "The density of the draws."
+}
+
+// HeatMap shows the density of the draws of two variables, beside the exact one unless that is nil.
+func HeatMap(t *draws.Table, exact LogDensity) (*Figure, error) {
+	w, err := newWindow(t, exact, 70, 160)
+	if err != nil {
+		return nil, err
+	}
+	panels := w.panels(func(side int, levels []float64) chart.Panel {
+		return chart.Panel{X: w.x, Y: w.y, Scale: &chart.Axis{Label: "density", Max: w.highest}, Marks: []chart.Mark{chart.Field{Columns: side, Levels: levels}}}
+	})
+	return newFigure("heatmap", "Heat map", w.caption(), panels).sized(panelWidth, 205), nil
+}

@@ -1,0 +1,124 @@
+package plot
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/carlo-mc/carlo/diag"
+	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/plot/internal/chart"
+)
+
+// A Run is the history of an estimate.
+type Run struct {
+	Name   string
+	Stages []Stage // in order
+}
+
+// A Stage is an estimate after so much work, with its 95% interval, whose ends may be NaN.
+type Stage struct{ N, Estimate, Low, High float64 }
+
+const runningCaption = "The estimate so far, with its 95% interval. It should settle as the band narrows."
+
+// Running shows how estimates settle, with the exact answer unless that is NaN. The work is named
+// in the plural, as in "evaluations". Runs of very different sizes get a logarithmic axis.
+func Running(work string, exact float64, runs ...Run) (*Figure, error) {
+	if len(runs) == 0 || slices.ContainsFunc(runs, func(r Run) bool { return len(r.Stages) == 0 }) {
+		return nil, errors.New("there is no history of the estimate")
+	}
+	var legend []chart.Key
+	for i, r := range runs {
+		legend = append(legend, lineKey(r.Name, solid(chart.Hue(i), 1)))
+	}
+	if finite(exact) {
+		legend = append(legend, lineKey("exact", reference()))
+	}
+	panel := runningPanel(work, exact, runs)
+	return newFigure("running", "Convergence", runningCaption, []chart.Panel{panel}, legend...), nil
+}
+
+func runningPanel(work string, exact float64, runs []Run) chart.Panel {
+	var bands, lines []chart.Mark
+	x, y, ends := spanOf(), spanOf(exact), spanOf()
+	for i, r := range runs {
+		var low, high, middle []chart.Point
+		first, last := r.Stages[0], r.Stages[len(r.Stages)-1]
+		for _, s := range r.Stages {
+			low, high, middle = append(low, pt(s.N, s.Low)), append(high, pt(s.N, s.High)), append(middle, pt(s.N, s.Estimate))
+			// The first stages are wild, and would flatten the rest.
+			if s.N >= first.N*math.Pow(last.N/first.N, 0.2) {
+				y = y.join(spanOf(s.Low, s.Estimate, s.High))
+			}
+		}
+		x, ends = x.join(spanOf(first.N, last.N)), ends.join(spanOf(last.High))
+		bands = append(bands, band(chart.Faded(chart.Hue(i), 0.2), low, high))
+		lines = append(lines, chart.Line(solid(chart.Hue(i), 1), middle...), chart.Dots{Points: middle[len(middle)-1:], Colour: chart.Hue(i), Radius: 1.8})
+	}
+	panel := chart.Panel{X: chart.Axis{Label: work, Min: x.low, Max: x.high * 1.05, Log: true, Whole: true}, Y: y.padded(0.05).axis("estimate")}
+	if ends.low > 0 && ends.high > 30*ends.low && !slices.ContainsFunc(runs, func(r Run) bool { return r.Stages[len(r.Stages)-1].Estimate < 0 }) {
+		panel.Y.Min, panel.Y.Max, panel.Y.Log = ends.low/20, 2*y.high, true
+	}
+	panel.Marks = slices.Concat(bands, lines, []chart.Mark{level(reference(), panel.X, exact)})
+	return panel
+}
+
+// RunningMean shows how the mean of each variable settles, over all chains together. Its band is
+// the standard error of all the draws, which allows for autocorrelation, scaled to each count.
+func RunningMean(t *draws.Table) (*Figure, error) {
+	panels, err := eachVariable(t, func(_ int, v draws.Column) chart.Panel {
+		counts, done, sum, squares := logSpaced(t.Draws), 0, 0.0, 0.0
+		stages, origin := make([]Stage, len(counts)), v.Values[0]
+		for k, count := range counts {
+			for c := range t.Chains {
+				for _, x := range t.Chain(v.Values, c)[done:count] {
+					sum, squares = sum+(x-origin), squares+(x-origin)*(x-origin)
+				}
+			}
+			done, stages[k].N = count, float64(count*t.Chains)
+			stages[k].Estimate = origin + sum/stages[k].N
+		}
+		n := float64(len(v.Values))
+		se := math.Sqrt((squares - sum*sum/n) / (n - 1) / diag.ESS(v.Values, t.Chains))
+		for k, s := range stages {
+			reach := 1.96 * se * math.Sqrt(n/s.N)
+			stages[k].Low, stages[k].High = s.Estimate-reach, s.Estimate+reach
+		}
+		const fewest = 10
+		stages = stages[max(0, slices.IndexFunc(stages, func(s Stage) bool { return s.N >= fewest && s.N < n })):]
+		panel := runningPanel("draws", math.NaN(), []Run{{Stages: stages}})
+		panel.Y.Label = "mean"
+		return panel
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newFigure("running", "Running mean", runningCaption, panels), nil
+}
+
+// Hits shows the points of a table of two variables, by whether each is in a region.
+func Hits(t *draws.Table, inside func(x, y float64) bool) (*Figure, error) {
+	if err := checkVariables(t, 2, 2); err != nil {
+		return nil, err
+	}
+	c := newCloud(t, 2500)
+	var in, out []chart.Point
+	for _, p := range c.points(0, 1, c.sample) {
+		if inside(p.X, p.Y) {
+			in = append(in, p)
+		} else {
+			out = append(out, p)
+		}
+	}
+	marks, legend := twoKinds(in, out, "inside", "outside")
+	panel := chart.Panel{X: c.span(0).axis(t.Variables[0].Name), Y: c.span(1).axis(t.Variables[1].Name), Marks: marks}
+	caption := fmt.Sprintf("Of these %d points, %d are inside the region.", len(c.sample), len(in))
+	return newFigure("hits", "Points in and out", caption, []chart.Panel{panel}, legend...).sized(panelWidth, squareHeight), nil
+}
+
+// twoKinds tells points apart by lightness as well as hue.
+func twoKinds(kept, lost []chart.Point, keptName, lostName string) ([]chart.Mark, []chart.Key) {
+	a, b := chart.Dots{Points: kept, Colour: chart.Blue, Radius: 1}, chart.Dots{Points: lost, Colour: chart.Mix(chart.Orange, chart.White, 0.2), Radius: 1}
+	return []chart.Mark{b, a}, []chart.Key{dotKey(keptName, a), dotKey(lostName, b)}
+}

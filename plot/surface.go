@@ -1,0 +1,85 @@
+package plot
+
+import (
+	"math"
+	"slices"
+
+	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/plot/internal/chart"
+)
+
+// Surface is [HeatMap] in three dimensions.
+func Surface(t *draws.Table, exact LogDensity) (*Figure, error) {
+	w, err := newWindow(t, exact, 36, 36)
+	if err != nil {
+		return nil, err
+	}
+	panels := w.panels(func(side int, levels []float64) chart.Panel {
+		return chart.Panel{
+			Bare: true, Equal: true, X: span{-1.02, 0.92}.axis(""), Y: span{-0.52, 0.95}.axis(""),
+			Marks: slices.Concat(w.walls(), facets(side, levels), w.edges()),
+		}
+	})
+	return newFigure("surface", "Surface", w.caption(), panels).sized(panelWidth, 205), nil
+}
+
+// project shows a point of the unit cube from above its corner at x = 1, y = 0.
+func project(x, y, z float64) chart.Point {
+	const turn, tilt, height = 32 * math.Pi / 180, 0.5, 0.58
+	sin, cos := math.Sincos(turn)
+	x, y = x-0.5, y-0.5
+	return pt(x*cos+y*sin, tilt*(y*cos-x*sin)+height*z)
+}
+
+// facets joins the centres of the cells, from the back to the front.
+func facets(side int, levels []float64) (marks []chart.Mark) {
+	for row := range side - 1 {
+		for column := range side - 1 {
+			corners, mean := make([]chart.Point, 4), 0.0
+			for k, step := range [4][2]int{{0, 0}, {0, 1}, {1, 1}, {1, 0}} {
+				i, j := row+step[0], column+step[1]
+				corners[k] = project((float64(j)+0.5)/float64(side), 1-(float64(i)+0.5)/float64(side), levels[i*side+j])
+				mean += levels[i*side+j] / 4
+			}
+			colour := chart.Ramp(0.03 + 0.92*mean)
+			marks = append(marks, chart.Shapes{Polygons: [][]chart.Point{corners}, Colour: colour, Edge: solid(chart.Mix(colour, chart.Ink, 0.3), 0.2)})
+		}
+	}
+	return marks
+}
+
+// walls rules the two far sides at the ticks of the density.
+func (w *window) walls() (marks []chart.Mark) {
+	heights := chart.Axis{Max: w.highest}
+	for _, t := range heights.Ticks(4) {
+		z := heights.Share(t.At)
+		at := project(0, 0, z)
+		marks = append(marks, chart.Line(solid(chart.Pale, 0.6), at, project(0, 1, z), project(1, 1, z)),
+			chart.Line(solid(chart.Grey, 0.6), at, pt(at.X-0.02, at.Y)), label(pt(at.X-0.04, at.Y), t.Label, chart.Small, chart.End))
+	}
+	top := project(0, 0, 1)
+	return append(marks, label(pt(top.X, top.Y+0.08), "density", chart.Normal, chart.Middle))
+}
+
+// edges draws the axes along the near sides.
+func (w *window) edges() []chart.Mark {
+	pen := solid(chart.Grey, 0.6)
+	marks := []chart.Mark{
+		chart.Line(pen, project(0, 0, 1), project(0, 0, 0), project(1, 0, 0), project(1, 1, 0)),
+		label(project(0.5, -0.36, 0), w.x.Label, chart.Normal, chart.End),
+		label(project(1.26, 0.4, 0), w.y.Label, chart.Normal, chart.Start),
+	}
+	for _, t := range w.x.Ticks(5) {
+		x := w.x.Share(t.At)
+		marks = append(marks, chart.Line(pen, project(x, 0, 0), project(x, -0.04, 0)), label(project(x, -0.14, 0), t.Label, chart.Small, chart.Middle))
+	}
+	for _, t := range w.y.Ticks(5) {
+		y := w.y.Share(t.At)
+		marks = append(marks, chart.Line(pen, project(1, y, 0), project(1.03, y, 0)), label(project(1.06, y-0.03, 0), t.Label, chart.Small, chart.Start))
+	}
+	return marks
+}
+
+func label(at chart.Point, text string, size float64, anchor chart.Anchor) chart.Text {
+	return chart.Text{At: at, Text: text, Lettering: chart.Lettering{Size: size, Colour: chart.Ink, Anchor: anchor}}
+}
