@@ -37,7 +37,7 @@ type Frequencies struct {
 	Exact     []float64 // what P tends to: for one path, in the class that it entered; nil if unknown
 
 	Opening []int32     // the first states of the first path
-	States  []int       // a few of the likeliest
+	States  []int       // a few of the likeliest, if the exact answer is known
 	Running [][]float64 // their frequencies so far, at each of Times
 	Times   []int
 
@@ -58,9 +58,15 @@ func Estimate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error)
 	if err != nil {
 		return nil, err
 	}
-	stationary, err := c.Stationary(ctx)
-	if err != nil {
-		return nil, err
+	const mostSolved = 100_000 // beyond which solving may take far longer than the paths
+	var stationary []Stationary
+	if c.Len() <= mostSolved {
+		if stationary, err = c.Stationary(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if slices.ContainsFunc(stationary, func(s Stationary) bool { return !(s.Error < 1e-3) }) {
+		stationary = nil
 	}
 	r := &run{Simulation: s, walker: c.Walker(), start: floats.CumSum(start, start), piece: make([]int32, 4000)}
 	f := &Frequencies{Chain: c}
@@ -125,39 +131,43 @@ func (r *run) walk(ctx context.Context, path int) error {
 	return err
 }
 
-// judge uses the exact answer, which shows what no path can: that it has missed part of the chain.
+// judge uses the exact answer, if it is known, since that shows what no path can: that it has missed
+// part of the chain. ends holds the share of the paths that ended in each class.
 func (f *Frequencies) judge(t *tally, stationary []Stationary, ends []float64) {
 	s := f.Chain.Structure()
-	f.Exact = make([]float64, len(f.P))
-	absorbed, known := 0.0, true
-	for _, class := range stationary {
-		share := ends[s.ClassOf[class.States[0]]]
-		class.addTo(f.Exact, share)
-		absorbed, known = absorbed+share, known && class.Error < 1e-3
+	var absorbed, transient, unseen, missed float64
+	for i, k := range s.ClassOf {
+		share := ends[k] / float64(len(s.Classes[k].States))
+		if !s.Classes[k].Closed {
+			transient += f.P[i]
+		} else if absorbed += share; f.P[i] == 0 {
+			unseen += share
+		}
 	}
-	const longer = "Take more steps, with a longer warm-up."
-	missed, transient := 0.0, 0.0
+	if stationary != nil && absorbed >= 0.99 {
+		f.Exact = make([]float64, len(f.P))
+		for _, class := range stationary {
+			class.addTo(f.Exact, ends[s.ClassOf[class.States[0]]])
+		}
+	}
 	for i, exact := range f.Exact {
-		// The bounds are about five standard errors away.
+		// These bounds are about five standard errors away.
 		if low, high := wilson(f.P[i], t.effective[i], 5.5); exact < low-roundoff || exact > high+8*roundoff {
 			missed += max(exact, f.P[i])
 		}
 	}
-	for _, i := range s.Transient {
-		transient += f.P[i]
-	}
+	const longer = "Take more steps, with a longer warm-up."
 	switch {
 	case t.batches < batches:
 		f.Verdict.Fail(fmt.Sprintf("Only %d visits were counted, in too few batches to judge the error.", f.Visits), longer)
 	case absorbed < 0.99 || transient > 0.01:
 		f.Verdict.Fail(fmt.Sprintf("%.3g%% of the visits were to transient states, which have no share of the long run.", 100*transient), "Drop more steps as warm-up.")
-	case known && missed > 0.05:
+	case missed > 0.05:
 		f.Verdict.Fail(fmt.Sprintf("The frequencies are %.2g from the stationary distribution in total variation, more than their intervals allow: the paths have not seen enough of the chain.", distance(f.P, f.Exact)), longer)
 	case t.correlation > 0.5:
 		f.Verdict.Fail("The paths are too short, for how slowly the chain mixes, to give honest intervals.", longer)
-	}
-	if !known || absorbed < 0.99 {
-		f.Exact = nil
+	case f.Exact == nil && unseen > 0.01:
+		f.Verdict.Fail(fmt.Sprintf("%.3g%% of the states were never visited, and no path can show that they are rare.", 100*unseen), "Take more steps, or analyse the chain.")
 	}
 	if len(s.Closed) > 1 {
 		f.Verdict.Notef("The chain has %d closed classes, each with a stationary distribution of its own. A path stays in the one that it enters, and shows nothing of the others; many paths show the mixture that this start leads to.", len(s.Closed))

@@ -8,6 +8,7 @@ package reduce
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
@@ -139,11 +140,13 @@ func (all fronts) stationary(effect []float64) (x []float64, ok bool) {
 func Totals(ctx context.Context, m *sparse.Matrix, root int, budget Cost) (func(reward []float64) []wide.Number, error) {
 	e, err := newElimination(ctx, m, root, budget, nil)
 	if err == nil && e.rows == nil {
-		// Underflow adds at most its own size for each step taken.
-		const longest = 1e24
+		// Underflow adds at most its own size for each step taken. After up to 1e200 steps it can
+		// spoil only totals below 1e-100, which is better than no answer.
 		steps := slices.Repeat([]float64{1}, m.Len())
-		if e.fronts.totals(steps); !(slices.Max(steps) < longest) {
-			err = e.widen(ctx, m, budget)
+		if e.fronts.totals(steps); !(slices.Max(steps) < 1e24) {
+			if err = e.widen(ctx, m, budget); errors.Is(err, ErrTooCostly) && slices.Max(steps) < 1e200 {
+				err = nil
+			}
 		}
 	}
 	return func(reward []float64) []wide.Number {
