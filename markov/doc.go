@@ -1,6 +1,6 @@
 // Package markov analyses, simulates and fits finite Markov chains in discrete time.
 //
-// Make a [Chain] with [New] or [NewSparse]. [Analyze] then finds its structure, stationary
+// Make a [Chain] with [New] or [NewSparse]. [Analyse] then finds its structure, stationary
 // distributions, absorption, passage times and speed of mixing, with a verdict; each is also a
 // method of the chain. A [Walker] draws paths, and [Estimate] turns visits into a stationary
 // distribution with intervals. [FitSequences] and [FitCounts] estimate a chain from data.

@@ -109,7 +109,7 @@ func TestAgainstExactArithmetic(t *testing.T) {
 	ctx := t.Context()
 	rapid.Check(t, func(t *rapid.T) {
 		p, c := drawChain(t)
-		a := must(markov.Analyze(ctx, c, markov.Settings{Start: c.From(0)}))
+		a := must(markov.Analyse(ctx, c, markov.Settings{Start: c.From(0)}))
 		for k, class := range a.Closed {
 			for at, j := range class.States {
 				times, back := p.hitting(class.States, j)

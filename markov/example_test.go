@@ -9,12 +9,12 @@ import (
 	"github.com/carlo-mc/carlo/rng"
 )
 
-func ExampleAnalyze() {
+func ExampleAnalyse() {
 	weather, err := markov.New([][]float64{{0.9, 0.1}, {0.5, 0.5}}, []string{"sun", "rain"})
 	if err != nil {
 		log.Fatal(err)
 	}
-	a, err := markov.Analyze(context.Background(), weather, markov.Settings{})
+	a, err := markov.Analyse(context.Background(), weather, markov.Settings{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -189,7 +189,7 @@ func TestHardChains(t *testing.T) {
 		t.Run(hard.name, func(t *testing.T) {
 			c := hard.build(hardSize())
 			chain, began := c.chain(), time.Now()
-			a := must(markov.Analyze(t.Context(), chain, markov.Settings{Only: markov.StationaryPart}))
+			a := must(markov.Analyse(t.Context(), chain, markov.Settings{Only: markov.StationaryPart}))
 			took, s := time.Since(began), a.Stationary[0]
 			most, total, worst := slices.Max(c.mass), 0.0, 0.0
 			for _, mass := range c.mass {
@@ -222,7 +222,7 @@ func TestLargeRuin(t *testing.T) {
 		}
 	}
 	chain := c.chain()
-	a := must(markov.Analyze(t.Context(), chain, markov.Settings{Start: chain.From(3)}))
+	a := must(markov.Analyse(t.Context(), chain, markov.Settings{Start: chain.From(3)}))
 	for k, i := range a.Transient {
 		x, width := float64(i%side), float64(side-1)
 		near(t, "steps", a.Absorption.Steps[k], 2*x*(width-x), 1e-10)
@@ -243,7 +243,7 @@ func TestSlowLeakFromRandomGraph(t *testing.T) {
 		c.move(i, n, leak/4)
 		c.move(i, n+1, 3*leak/4)
 	}
-	a := must(markov.Analyze(t.Context(), c.chain(), markov.Settings{}))
+	a := must(markov.Analyse(t.Context(), c.chain(), markov.Settings{}))
 	for k := range a.Transient {
 		near(t, "steps", a.Absorption.Steps[k], 1/leak, 1e-9)
 		near(t, "probability", a.Absorption.Probabilities[k][0], 0.25, 1e-9)
@@ -259,7 +259,7 @@ func TestManyClasses(t *testing.T) {
 		c.move(i, min(i+4, n-1), 1)
 	}
 	chain := c.chain()
-	a := must(markov.Analyze(t.Context(), chain, markov.Settings{Start: chain.From(0)}))
+	a := must(markov.Analyse(t.Context(), chain, markov.Settings{Start: chain.From(0)}))
 	if len(a.Closed) != n/4 || a.Absorption.Probabilities != nil || a.Skipped != markov.AbsorptionPart {
 		t.Fatalf("%d closed classes; skipped %b", len(a.Closed), a.Skipped)
 	}

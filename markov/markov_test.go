@@ -39,7 +39,7 @@ func TestArgumentsAreLeftAlone(t *testing.T) {
 func TestMixingOfTwoStates(t *testing.T) {
 	for _, a := range []float64{0.9, 0.3, 1e-3, 1e-9, 1e-25} {
 		b := a / 2
-		result := must(markov.Analyze(t.Context(), chainOf([]float64{1 - a, a}, []float64{b, 1 - b}), markov.Settings{}))
+		result := must(markov.Analyse(t.Context(), chainOf([]float64{1 - a, a}, []float64{b, 1 - b}), markov.Settings{}))
 		gap := min(a+b, 2-a-b)
 		near(t, "gap", result.SpectralGap, gap, 1e-11)
 		near(t, "mixing time", result.MixingTime, math.Ceil(math.Log(0.25*1.5)/math.Log1p(-gap)), 1e-11)
@@ -101,7 +101,7 @@ func TestReversed(t *testing.T) {
 func TestBalanceTolerance(t *testing.T) {
 	for bias, want := range map[float64]bool{1e-14: true, 1e-11: false} {
 		c := chainOf([]float64{0, 0.5 + bias, 0.5 - bias}, []float64{0.5, 0, 0.5}, []float64{0.5, 0.5, 0})
-		if got := must(markov.Analyze(t.Context(), c, markov.Settings{})).Reversible(); got != want {
+		if got := must(markov.Analyse(t.Context(), c, markov.Settings{})).Reversible(); got != want {
 			t.Errorf("with a bias of %v, reversible is %v", bias, got)
 		}
 	}
@@ -110,7 +110,7 @@ func TestBalanceTolerance(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := markov.Analyze(ctx, blocks(3000, 2, 1e-9).chain(), markov.Settings{}); !errors.Is(err, context.Canceled) {
+	if _, err := markov.Analyse(ctx, blocks(3000, 2, 1e-9).chain(), markov.Settings{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

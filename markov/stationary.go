@@ -67,7 +67,7 @@ func (s Stationary) addTo(full []float64, weight float64) {
 }
 
 // Stationary returns the stationary distribution of each closed class. Look at each Error, or use
-// [Analyze], which does.
+// [Analyse], which does.
 func (c *Chain) Stationary(ctx context.Context) ([]Stationary, error) {
 	closed := c.Structure().Closed
 	all := make([]Stationary, len(closed))

@@ -156,6 +156,8 @@ func TestSampleReadings(t *testing.T) {
 		{"ACCA\nCA\n", Options{Layout: Letters}, "[A C][[0 1] [0.6667 0.3333]]"},
 		{"30,10\n5,15\n", Options{}, "add --counts"},
 		{",a,b\na,3,1\nb,1,3\n", Options{}, "add --counts"},
+		{"9,1\n1,9\n", Options{}, "add --counts"},
+		{"0,0,30\n0,1,10\n1,0,5\n1,1,15\n", Options{}, "add --counts"},
 		{"a,b,3\nb,a,1\na,a,2\n", Options{}, "add --counts"},
 		{"id,time,state\n1,1,a\n1,1,b\n", Options{}, "line 3: this id and time are also on line 2"},
 		{"id,time,state\n1,01/02/2024,a\n1,02/02/2024,b\n", Options{}, "line 2: dates such as"},
@@ -201,7 +203,7 @@ func FuzzReaders(f *testing.F) {
 		if err != nil {
 			return
 		}
-		a, err := markov.Analyze(t.Context(), r.Chain, markov.Settings{Only: markov.StationaryPart | markov.AbsorptionPart})
+		a, err := markov.Analyse(t.Context(), r.Chain, markov.Settings{Only: markov.StationaryPart | markov.AbsorptionPart})
 		if err != nil || !(math.Abs(sumOf(a.Stationary[0].P)-1) < 1e-12) {
 			t.Fatal(a, err)
 		}

@@ -52,6 +52,9 @@ func (d *observations) longColumns(headed bool, width int) (*longColumns, error)
 	case width == 2 && c.time >= 0 && headed:
 		return &longColumns{-1, c.time, 1 - c.time, true}, nil
 	case width == 3 && (d.Layout == Long || d.looksLong()):
+		if d.Layout != Long && d.lastLooksLikeCounts() {
+			return nil, d.errorf(-1, "this may be a list of counts or a long table of id, time and state: add --counts or --layout long")
+		}
 		return &longColumns{0, 1, 2, !strings.ContainsAny(d.text(d.cell(0, 1)), "0123456789")}, nil
 	case d.Layout == Long || c.state >= 0 || found > 1:
 		return nil, d.errorf(0, "this looks like a long table, but its columns are unclear; name them, as in --columns id,time,state")
@@ -94,7 +97,19 @@ func (d *observations) looksLong() bool {
 		}
 		pairs[pair], ids[pair[0]] = true, true
 	}
-	return len(pairs) > 3 && len(ids) < len(pairs)
+	return len(pairs) >= 3 && (len(pairs) > 3 || d.lastLooksLikeCounts()) && len(ids) < len(pairs)
+}
+
+// lastLooksLikeCounts reports whether the third column holds numbers that seldom repeat.
+func (d *observations) lastLooksLikeCounts() bool {
+	values := map[int32]bool{}
+	for i := 1; i < len(d.rows); i++ {
+		if id := d.cell(i, 2); !values[id] && !d.isNumeric(id) {
+			return false
+		}
+		values[d.cell(i, 2)] = true
+	}
+	return 2*len(values) > len(d.rows)
 }
 
 type visit struct {
@@ -177,4 +192,3 @@ func (d *observations) longestStep(visits []visit) float64 {
 	}
 	return 1.5 * usual
 }
-

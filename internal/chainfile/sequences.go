@@ -185,16 +185,16 @@ func (d *observations) named(list string) int {
 
 // refuseCounts stops a table of counts from passing for sequences of numbered states.
 func (d *observations) refuseCounts(width int) error {
-	n, numbers := len(d.rows), 0
+	n, numbers, largest := len(d.rows), 0, 0.0
 	for _, label := range d.labels {
-		if _, size := table.ScanNumber([]byte(label)); size == len(label) {
-			numbers++
+		if x, size := table.ScanNumber([]byte(label)); size == len(label) {
+			numbers, largest = numbers+1, max(largest, x)
 		}
 	}
 	labelled := n > 2 && len(d.rows[1]) > 1 && len(d.rows[0]) > 1 && numbers > 0 && !slices.ContainsFunc(d.rows[1:], func(row []int32) bool {
 		return len(row) < 2 || !slices.Contains(d.rows[0], row[0]) || slices.Contains(row[1:], row[0]) && numbers < len(d.labels)
 	}) && width-n <= 1 && n <= width && (numbers < len(d.labels) || d.rows[0][0] == missing)
-	square := n > 1 && (width == n || width == n-1 && numbers < len(d.labels)) && numbers > width && numbers+width >= len(d.labels)
+	square := n > 1 && (width == n || width == n-1 && numbers < len(d.labels)) && (numbers > width || largest > float64(width)) && numbers+width >= len(d.labels)
 	listed := width == 3 && (d.named(fromNames) >= 0 && d.named(toNames) >= 0 || numbers > 0 && d.onlyLastIsNumeric())
 	if labelled || square || listed {
 		return d.errorf(-1, "this looks like a table of counts: add --counts if it is, or --layout lines if each line is a sequence")

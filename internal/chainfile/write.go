@@ -12,6 +12,8 @@ import (
 	"github.com/carlo-mc/carlo/markov"
 )
 
+// The writers below leave their errors for Flush to return.
+
 func cellsOf(c *markov.Chain) []string {
 	cells := make([]string, c.Len())
 	for i := range cells {
@@ -27,9 +29,9 @@ func Write(w io.Writer, c *markov.Chain, omitted []int, separator byte) error {
 	comma := string(separator)
 	asMatrix := n <= 200 || c.Moves() > n*n/8
 	if asMatrix {
-		out.WriteString(`from\to` + comma + strings.Join(cells, comma) + "\n")
+		_, _ = out.WriteString(`from\to` + comma + strings.Join(cells, comma) + "\n")
 	} else {
-		out.WriteString("from" + comma + "to" + comma + "probability\n")
+		_, _ = out.WriteString("from" + comma + "to" + comma + "probability\n")
 	}
 	var line []byte
 	for i := range n {
@@ -52,7 +54,7 @@ func Write(w io.Writer, c *markov.Chain, omitted []int, separator byte) error {
 			line = append(append(append(append(line, cells[i]...), separator), cells[j]...), separator)
 			line = append(decimal.Append(line, p[k]), '\n')
 		}
-		out.Write(line)
+		_, _ = out.Write(line)
 	}
 	return out.Flush()
 }
@@ -61,7 +63,7 @@ func Write(w io.Writer, c *markov.Chain, omitted []int, separator byte) error {
 // reads, and a function that finishes it.
 func PathWriter(w io.Writer, c *markov.Chain, separator byte) (keep func(path, time int, states []int32) error, finish func() error) {
 	out, cells := bufio.NewWriterSize(w, 1<<16), cellsOf(c)
-	out.WriteString(strings.Join([]string{"path", "step", "state\n"}, string(separator)))
+	_, _ = out.WriteString(strings.Join([]string{"path", "step", "state\n"}, string(separator)))
 	var text []byte
 	return func(path, time int, states []int32) error {
 		prefix := append(strconv.AppendInt(nil, int64(path+1), 10), separator)
@@ -98,14 +100,14 @@ func WriteStates(w io.Writer, a *markov.Analysis, separator byte) error {
 		add("long_run", a.LongRun.P)
 	}
 	out := bufio.NewWriterSize(w, 1<<16)
-	out.WriteString(strings.Join(names, string(separator)) + "\n")
+	_, _ = out.WriteString(strings.Join(names, string(separator)) + "\n")
 	for i := range n {
 		line := append(append(out.AvailableBuffer(), table.TextCell(a.Chain.Label(i))...), separator)
 		line = strconv.AppendInt(line, int64(a.ClassOf[i])+1, 10)
 		for _, column := range columns {
 			line = decimal.Append(append(line, separator), column[i])
 		}
-		out.Write(append(line, '\n'))
+		_, _ = out.Write(append(line, '\n'))
 	}
 	return out.Flush()
 }

@@ -57,7 +57,7 @@ func analyzeCommand() *cobra.Command {
 		if settings.Start, err = parseStart(r.Chain, *start); err != nil {
 			return nil, err
 		}
-		a, err := interruptible(ctx, func() (*markov.Analysis, error) { return markov.Analyze(ctx, r.Chain, settings) })
+		a, err := interruptible(ctx, func() (*markov.Analysis, error) { return markov.Analyse(ctx, r.Chain, settings) })
 		if errors.Is(err, markov.ErrTooLarge) {
 			return nil, badInput(err)
 		}

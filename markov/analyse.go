@@ -22,7 +22,7 @@ const (
 	MixingPart
 )
 
-// Settings say what [Analyze] finds.
+// Settings say what [Analyse] finds.
 type Settings struct {
 	// Only lists the parts to find, whatever they cost. If it is 0, all are found but those that
 	// would be slow for a chain of this size.
@@ -59,8 +59,8 @@ func (a *Analysis) Reversible() bool {
 // smallChain is the most states for which all is found by default.
 const smallChain = 200
 
-// Analyze finds what the settings ask for, and judges its accuracy.
-func Analyze(ctx context.Context, c *Chain, settings Settings) (*Analysis, error) {
+// Analyse finds what the settings ask for, and judges its accuracy.
+func Analyse(ctx context.Context, c *Chain, settings Settings) (*Analysis, error) {
 	a := &Analysis{Chain: c, Structure: c.Structure(), SpectralGap: math.NaN(), MixingTime: math.NaN()}
 	if settings.Start == nil && settings.Steps > 0 {
 		settings.Start = c.From(0)
