@@ -139,7 +139,7 @@ func (p *plotRun) ofAnalysis(fromStart bool, draw func(*markov.Analysis) (*plot.
 			start = chain.From(0)
 		}
 		a, err := interruptible(ctx, func() (*markov.Analysis, error) {
-			return markov.Analyze(ctx, chain, markov.Settings{Only: markov.StationaryPart, Start: start})
+			return markov.Analyse(ctx, chain, markov.Settings{Only: markov.StationaryPart, Start: start})
 		})
 		if err != nil {
 			return nil, err
