@@ -40,7 +40,7 @@ func drawSuite(b *bench, _ []string) error {
 		}
 		n, file := strconv.Itoa(1e7/c.dim), b.path("draws.npy")
 		least := [2]float64{math.Inf(1), math.Inf(1)}
-		for range 2 {
+		for range 3 {
 			for i, run := range []func() (process, error){
 				func() (process, error) { return b.carlo("draw", c.carlo, "-n", n, "-o", file) },
 				func() (process, error) { return b.python("draw_numpy.py", c.method, c.arguments, n, file) },

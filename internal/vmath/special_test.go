@@ -1,23 +1,16 @@
 package vmath
 
-import (
-	"testing"
-
-	"github.com/carlo-mc/carlo/internal/fuse"
-	"github.com/carlo-mc/carlo/internal/graph"
-)
+import "testing"
 
 func TestSpecialFunctions(t *testing.T) {
 	check := func(name string, f func(x []value) value, at ...float64) {
 		checkGradient(t, name, f, at...)
-		const lanes = 8
-		in, out, args := make([]float64, len(at)*lanes), make([]float64, lanes), make([]value, len(at))
+		args := make([]value, len(at))
 		for i, x := range at {
-			in[i*lanes], args[i] = x, num(x)
+			args[i] = num(x)
 		}
-		fuse.Values(graph.Trace(len(at), func(x []value) []value { return []value{f(x)} })).Compile(lanes).NewMachine().Run(1, in, out)
-		if want := f(args).Float(); out[0] != want {
-			t.Errorf("%s%v = %v in a kernel and %v on numbers", name, at, out[0], want)
+		if got, want := compile(len(at), f)(at), f(args).Float(); got != want {
+			t.Errorf("%s%v = %v in a kernel and %v on numbers", name, at, got, want)
 		}
 	}
 	for name, f := range map[string]func(a, x value) value{

@@ -4,7 +4,6 @@ import (
 	"math"
 	"testing"
 
-	"github.com/carlo-mc/carlo/internal/fuse"
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
 )
@@ -94,6 +93,25 @@ func TestWholePowersAreExact(t *testing.T) {
 	}
 }
 
+// compile returns f as a kernel that is run at one point.
+func compile(arity int, f func(x []value) value) func(x []float64) float64 {
+	const lanes = 16
+	p := kernel.NewProgram()
+	inputs, output, l, args := p.Argument(), p.Argument(), p.Loop(1), make([]value, arity)
+	for i := range args {
+		args[i] = l.Load(inputs.At(i))
+	}
+	l.Store(output.At(0), f(args))
+	machine, in, out := p.Compile(lanes).NewMachine(), make([]float64, arity*lanes), make([]float64, lanes)
+	return func(x []float64) float64 {
+		for i := range arity {
+			in[i*lanes] = x[i]
+		}
+		machine.Run(1, in, out)
+		return out[0]
+	}
+}
+
 func TestKernelsGiveTheBitsOfNumbers(t *testing.T) {
 	rows := references(t)
 	for name, s := range subjects {
@@ -101,18 +119,15 @@ func TestKernelsGiveTheBitsOfNumbers(t *testing.T) {
 		for i, x := range edges {
 			points = append(points, []float64{x, edges[i*7%len(edges)]})
 		}
-		const lanes = 16
-		machine := fuse.Values(s.function()).Compile(lanes).NewMachine()
-		in, out := make([]float64, 2*lanes), make([]float64, lanes)
+		inKernel := compile(s.arity(), s.apply)
 		for _, x := range points {
-			in[0], in[lanes] = x[0], x[1]
-			machine.Run(1, in, out)
+			got := inKernel(x)
 			// Constant exponents are simplified, so Pow goes through its graph.
-			if want := s.function().Expand().Apply(num(x[0]), num(x[1]))[0].Float(); !same(out[0], want) {
-				t.Errorf("%s%v = %v in a kernel and %v on numbers", name, x[:s.arity()], out[0], want)
+			if want := s.function().Expand().Apply(num(x[0]), num(x[1]))[0].Float(); !same(got, want) {
+				t.Errorf("%s%v = %v in a kernel and %v on numbers", name, x[:s.arity()], got, want)
 			}
-			if folded := s.eval(x[:s.arity()]...); !same(out[0], folded) && name != "Pow" {
-				t.Errorf("%s%v = %v in a kernel and %v when folded", name, x[:s.arity()], out[0], folded)
+			if folded := s.eval(x[:s.arity()]...); !same(got, folded) && name != "Pow" {
+				t.Errorf("%s%v = %v in a kernel and %v when folded", name, x[:s.arity()], got, folded)
 			}
 		}
 	}
