@@ -287,8 +287,10 @@ func (f fitter) covariance(w *window, old *metric) *metric {
 	if !ok {
 		return diagonalMetric(scale)
 	}
+	few := float64(w.dim) / (w.accepted + float64(w.dim)) // a few moves can lie in a plane by chance
+	floor := max(1e-14, few*few*few*few)
 	for i, v := range values {
-		values[i] = max(v, 1e-14)
+		values[i] = max(v, floor)
 	}
 	spectrum{values, vectors}.shrink(1, 2*math.Sqrt(float64(w.dim)/float64(w.freedom())))
 	return denseMetric(scale, outer(vectors, values))

@@ -51,6 +51,39 @@ func (m *metric) name() string {
 	return "diagonal"
 }
 
+// entry returns Lᵢⱼ, for j ≤ i and a metric that is not of low rank.
+func (m *metric) entry(i, j int) float64 {
+	switch {
+	case m.Shape.Dense:
+		return m.Entries[m.Shape.triangle(i, j)]
+	case i == j:
+		return m.Entries[i]
+	}
+	return 0
+}
+
+// outgrows reports whether the metric is much wider than the old one in some direction. It sums
+// the variances of its columns, whitened by the old. Neither may be of low rank.
+func (m *metric) outgrows(old *metric) bool {
+	dim, total := m.Shape.Dim, 0.0
+	column := make([]float64, dim)
+	for j := range dim {
+		end := dim
+		if !m.Shape.Dense && !old.Shape.Dense {
+			end = j + 1
+		}
+		for i := j; i < end; i++ {
+			v := m.entry(i, j)
+			for k := j; k < i; k++ {
+				v -= old.entry(i, k) * column[k]
+			}
+			column[i] = v / old.entry(i, i)
+			total += column[i] * column[i]
+		}
+	}
+	return !(total < 1.5*float64(dim)+1)
+}
+
 func (s shape) diagonal() bool { return !s.Dense && s.Panels == 0 }
 
 // cost is roughly the number of operations in a push and a pull, beyond those of a diagonal.
@@ -61,9 +94,7 @@ func (s shape) cost() int {
 	return s.Panels*(4*panelWidth+8)*s.Dim + min(s.Panels, 1)*4*s.Dim
 }
 
-func (s shape) triangle(entries kernel.Buffer, i, j int) kernel.Address {
-	return entries.At(s.Dim + i*(i+1)/2 + j)
-}
+func (s shape) triangle(i, j int) int { return s.Dim + i*(i+1)/2 + j }
 
 func (s shape) panels(k int) (b, c int) {
 	b = s.Dim + 2*k*panelWidth*s.Dim
@@ -76,7 +107,7 @@ func (s shape) push(p *kernel.Program, entries kernel.Buffer, x, step, v place) 
 		l := p.Loop(1)
 		for i := range s.Dim {
 			l.Accumulate(x.at(i), l.Load(step.at(0)), graph.Dot(graph.Const(0), i+1, func(j int) (graph.Value, graph.Value) {
-				return l.Load(v.at(j)), l.Broadcast(s.triangle(entries, i, j))
+				return l.Load(v.at(j)), l.Broadcast(entries.At(s.triangle(i, j)))
 			}))
 		}
 		return
@@ -95,7 +126,7 @@ func (s shape) pull(p *kernel.Program, entries kernel.Buffer, whitened, gradient
 		l := p.Loop(1)
 		for j := range s.Dim {
 			l.Store(whitened.at(j), graph.Dot(graph.Const(0), s.Dim-j, func(i int) (graph.Value, graph.Value) {
-				return l.Load(gradient.at(j + i)), l.Broadcast(s.triangle(entries, j+i, j))
+				return l.Load(gradient.at(j + i)), l.Broadcast(entries.At(s.triangle(j+i, j)))
 			}))
 		}
 		return

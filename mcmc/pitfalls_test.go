@@ -210,3 +210,49 @@ func TestBadSettings(t *testing.T) {
 		}
 	}
 }
+
+func box(low, high []float64) func(x []float64) bool {
+	return func(x []float64) bool {
+		for i := range x {
+			if !(low[i] < x[i] && x[i] < high[i]) {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+func uniformOn(dim int, parts ...func(x []float64) bool) Func {
+	return Func{Space: Space{Dim: dim}, LogDensity: func(x []float64) float64 {
+		return math.Log(float64(laneIf(slices.ContainsFunc(parts, func(holds func([]float64) bool) bool { return holds(x) }), 0)))
+	}}
+}
+
+func TestAwkwardSupportsAreRightOrRefused(t *testing.T) {
+	sliver := uniformOn(2, box([]float64{0, 0}, []float64{1e-6, 1e6}))
+	islands := uniformOn(1, box([]float64{0}, []float64{1}), box([]float64{30}, []float64{31}))
+	for seed := range uint64(8) {
+		checkMoments(t, mustPass(t, sliver, Settings{Seed: seed}), "x[2]", 5e5, 1e6/math.Sqrt(12))
+		if r := mustSample(t, islands, Settings{Seed: seed}); r.Verdict.OK() {
+			checkMoments(t, r, "x[1]", 15.5, math.NaN())
+		}
+	}
+}
+
+func TestJumpInTheDensityIsCrossed(t *testing.T) {
+	m := compile(1, func(x []graph.Value) graph.Value {
+		return halfSquares(x[0]).Sub(x[0].Less(graph.Const(0)).Indicator().Scale(4))
+	})
+	r := mustPass(t, m, Settings{Seed: 1, ESS: 20000})
+	checkMoments(t, r, "x[1]", math.Sqrt(2/math.Pi)*math.Tanh(2), math.NaN())
+}
+
+// The neck here is far narrower than the tuned step, so only cut steps can enter it.
+func TestNeckOfAFunnelHasItsMass(t *testing.T) {
+	m := compile(2, func(x []graph.Value) graph.Value {
+		return halfSquares(x[0].Scale(1/1.5), x[1].Mul(vmath.Exp(x[0].Neg()))).Sub(x[0])
+	}).expect("neck", func(x []float64) float64 { return float64(laneIf(x[0] < -3, 0)) })
+	r := mustPass(t, m, Settings{Seed: 1, Draws: 2000, Thin: 10})
+	checkMoments(t, r, "x[1]", 0, 1.5)
+	checkMoments(t, r, "neck", 0.0227501, math.NaN())
+}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
 )
@@ -124,7 +126,7 @@ func (s *State) judge(r *Result) diag.Verdict {
 		v.Fail(fmt.Sprintf("The run was stopped after %d of %d draws a chain.", r.Draws, s.Goal), "Let it finish.")
 	}
 	if name := s.runaway(r.Table); name != "" {
-		v.Fail(fmt.Sprintf("The chains run away towards the limits of arithmetic in %s: the target is probably improper.", name),
+		v.Fail(fmt.Sprintf("The chains run away in %s, over many orders of magnitude: the target is probably improper.", name),
 			"Check that the density has a finite integral: is a bound or a prior missing?")
 	}
 	v.Add(s.OfModel)
@@ -157,14 +159,24 @@ func (s *State) judge(r *Result) diag.Verdict {
 	return v
 }
 
-// runaway returns a parameter whose draws span more orders of magnitude than a model can mean.
+// runaway returns a parameter that has failed the verdict with vast draws, or with chains that are
+// orders of magnitude apart although warm-up saw no separate modes.
 func (s *State) runaway(t *draws.Table) string {
 	if s.summary.Verdict.OK() {
 		return ""
 	}
-	const vast = 1e30
-	for _, column := range t.Variables {
-		if column.Role == draws.Parameter && slices.ContainsFunc(column.Values, func(x float64) bool { return math.Abs(x) > vast }) {
+	const vast, far, apart = 1e30, 1e4, 1e3
+	for i, column := range t.Variables {
+		if column.Role != draws.Parameter {
+			continue
+		}
+		least, greatest := math.Inf(1), 0.0
+		for c := range t.Chains {
+			size := floats.Norm(t.Chain(column.Values, c), math.Inf(1))
+			least, greatest = min(least, size), max(greatest, size)
+		}
+		scattered := s.summary.Variables[i].Suspect && !s.Groups[0].Agreed && !s.Groups[0].Separate
+		if greatest > vast || scattered && greatest > max(far, apart*least) {
 			return column.Name
 		}
 	}
@@ -187,6 +199,12 @@ func (s *State) addNotes(v *diag.Verdict, r *Result) {
 	}
 	if undefined > 0 {
 		v.Notef("The density was undefined at %d points, which were rejected.%s", undefined, reason)
+	}
+	if r.Method == NUTS && !v.OK() && !s.Groups[0].Agreed && r.Divergences == 0 && s.Job.Dim <= 3 && s.runaway(r.Table) == "" {
+		v.Notef("In so few dimensions, --method mh may cross between modes that NUTS does not.")
+	}
+	if name := s.unsure(); name != "" && v.OK() && s.ESS > 0 {
+		v.Notef("%s has a long tail, so its mean may be further off than its error says.", name)
 	}
 	deepest := 0
 	for _, depth := range r.Table.Values(draws.TreeDepth) {

@@ -69,7 +69,7 @@ func (r *Run) review(ctx context.Context) error {
 		}
 		if _, ess = s.leastESS(); ess < float64(s.ESS) {
 			share = ess / float64(s.ESS)
-		} else if share = 0.6; s.summary.Verdict.OK() && s.errorsAreKnown() || s.divergesOften(ess) || s.Doubts >= mostDoubts {
+		} else if share = 0.6; s.summary.Verdict.OK() && s.unsure() == "" || s.divergesOften(ess) || s.Doubts >= mostDoubts {
 			s.Finished = true
 			return nil
 		} else {
@@ -88,16 +88,16 @@ func (r *Run) review(ctx context.Context) error {
 // mostDoubts limits how often a run that has its ESS is doubled for the sake of the verdict or its errors.
 const mostDoubts = 3
 
-// errorsAreKnown reports whether the standard deviations, and so the errors of the means, are good
-// to a few per cent. In a long tail they are not, and a mean may be further off than its error says.
-func (s *State) errorsAreKnown() bool {
+// unsure returns a variable whose standard deviation, and so the error of its mean, is not known
+// to a few per cent. That marks a long tail, in which a mean may be further off than its error says.
+func (s *State) unsure() string {
 	limit := 0.045 * math.Sqrt(max(1, defaultESS/float64(s.ESS)))
 	for i, v := range s.summary.Variables {
 		if s.Job.Variables[i].Role != Derived && v.MCSESD > limit*v.SD {
-			return false
+			return v.Name
 		}
 	}
-	return true
+	return ""
 }
 
 // divergesOften weighs divergences against effective draws as well as transitions. A region that

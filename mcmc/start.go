@@ -19,6 +19,7 @@ const (
 	usualRounds  = 30  // coordinates from −2 to 2
 	narrowRounds = 100 // closer to 0; after that, on any scale, or near another chain's start
 	mostRounds   = 20000
+	scoutRounds  = 300 // that scouts spend far out, before they do as the others
 )
 
 // A search looks for a start for each chain of a group.
@@ -147,47 +148,74 @@ func (s *search) propose(round int) error {
 	return nil
 }
 
+// scatter gives a chain a random position, of the kind that the round calls for.
 func (s *search) scatter(lane, round int) {
 	c, r := s.chains[lane], &s.random[lane]
-	pick := func(n int) int { return int(r.Uint64() % uint64(n)) }
-	width := 2.0
-	if round >= usualRounds {
-		width = math.Ldexp(1, -pick(6))
-	}
-	for i := range c.X {
-		c.X[i] = width * (2*r.Float64() - 1)
-	}
-	if c.Scout = round == 0 && s.job.scouts() && lane >= GroupSize/2; c.Scout {
-		distance := []float64{6, 30, 150, 1000}[lane/2%4]
-		for k, i := range s.job.Plain {
-			// The two scouts of a pair go opposite ways, and each pair along another diagonal.
-			side := lane + bits.OnesCount(uint(k&(lane/2)))
-			c.X[i] = float64(1-side%2*2) * distance * (1 + c.X[i]/8)
-		}
-	}
-	if round < narrowRounds {
+	scout := s.job.scouts() && lane >= GroupSize/2
+	if c.Scout = scout && round < scoutRounds; c.Scout {
+		scatterFar(c.X, r, s.job.Plain, lane, round)
 		return
+	} else if scout {
+		round -= scoutRounds
 	}
-	anyScale := func() float64 { return math.Ldexp(1+r.Float64(), int(10*r.Normal())) }
-	if other := pick(len(s.chains)); s.missing&(1<<other) == 0 {
-		near := math.Ldexp(1, -pick(round/4))
+	other := pick(r, len(s.chains))
+	switch {
+	case round < usualRounds:
+		scatterWithin(c.X, r, 2)
+	case round < narrowRounds:
+		scatterWithin(c.X, r, math.Ldexp(1, -pick(r, 6)))
+	case s.missing&(1<<other) == 0:
+		near := math.Ldexp(1, -pick(r, round/4))
 		for i, x := range s.chains[other].X {
 			c.X[i] = x + near*math.Abs(x)*(2*r.Float64()-1)
 		}
+	default:
+		scatterAnywhere(c.X, r)
+	}
+}
+
+func pick(r *rng.Stream, n int) int { return int(r.Uint64() % uint64(n)) }
+
+func scatterWithin(x []float64, r *rng.Stream, width float64) {
+	for i := range x {
+		x[i] = width * (2*r.Float64() - 1)
+	}
+}
+
+// scatterFar places a scout. In the first round the two of a pair go opposite ways, each pair to
+// another distance along another diagonal. If that has no density, they try anywhere as far.
+func scatterFar(x []float64, r *rng.Stream, plain []int, lane, round int) {
+	scatterWithin(x, r, 2)
+	if round == 0 {
+		for k, i := range plain {
+			side := lane + bits.OnesCount(uint(k&(lane/2)))
+			x[i] = float64(1-side%2*2) * []float64{6, 30, 150, 1000}[lane/2%4] * (1 + x[i]/8)
+		}
 		return
 	}
-	shared, apart, positive := anyScale(), pick(2) == 0, pick(2) == 0
-	for i := range c.X {
-		if apart {
-			shared = anyScale()
-		}
-		if c.X[i] = shared * r.Float64(); !positive && pick(2) == 0 {
-			c.X[i] = -c.X[i]
+	far, distance := plain[pick(r, len(plain))], math.Ldexp(1, 1+min(pick(r, 9), pick(r, 12)))
+	x[far] = math.Copysign(1, x[far]) + x[far]/2
+	for _, i := range plain {
+		if i == far || pick(r, 2) == 0 {
+			x[i] *= distance
 		}
 	}
-	if pick(4) == 0 { // for walls such as x < y < z
-		if slices.Sort(c.X); pick(2) == 0 {
-			slices.Reverse(c.X)
+}
+
+// scatterAnywhere tries any scale, and the signs and orders that walls often ask for.
+func scatterAnywhere(x []float64, r *rng.Stream) {
+	scale, apart, positive := 0.0, pick(r, 2) == 0, pick(r, 2) == 0
+	for i := range x {
+		if apart || i == 0 {
+			scale = math.Ldexp(1+r.Float64(), int(10*r.Normal()))
+		}
+		if x[i] = scale * r.Float64(); !positive && pick(r, 2) == 0 {
+			x[i] = -x[i]
+		}
+	}
+	if pick(r, 4) == 0 {
+		if slices.Sort(x); pick(r, 2) == 0 {
+			slices.Reverse(x)
 		}
 	}
 }

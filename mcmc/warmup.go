@@ -115,10 +115,10 @@ func (g *group) explore(j *job, l *leg, m multiplier) {
 		g.Agreed, g.Correlation = c.agree() && g.Window >= s.least, c.perIteration(l)
 		level := g.rescue(j, w)
 		g.Separate = level && c.separate(w.length)
-		done = g.Agreed || g.Separate
 		if j.tuned() {
 			g.refit(j, w, fitter{m, gradientCost(j.Description), rng.New(j.Seed, g.Chains[0].key(l.first, forMetric))}, level)
 		}
+		done = g.Agreed || g.Separate
 		switch {
 		case level && g.Window < s.least:
 			g.Window = min(2*g.Window, s.least)
@@ -156,6 +156,11 @@ func (g *group) refit(j *job, w *window, f fitter, level bool) {
 	case Metropolis:
 		if g.Metric = f.covariance(w, old); g.Metric != old {
 			g.scaleSteps(j.idealStep() / g.medianStep(0))
+			// Early draws can lie along a line. Chains then settle along it, while the walk is
+			// still widening across it.
+			if g.Metric.outgrows(old) {
+				g.Agreed, g.Separate = false, false
+			}
 		}
 	}
 }

@@ -11,6 +11,7 @@ type window struct {
 	dim, length int // length counts the draws of a segment
 	segments    []segment
 	evaluations int
+	accepted    float64 // the sum over the draws of their acceptance
 }
 
 // A segment is a run of draws of one chain.
@@ -41,6 +42,7 @@ func newWindow(chains []*chain) *window {
 		for i, m := range c.trace.moves {
 			levels[i] = m.logDensity
 			w.evaluations += m.evaluations
+			w.accepted += m.acceptance
 		}
 		for i := range parts {
 			s := segment{chain: c, x: newMoments(c.trace.x[i*size:][:size], w.dim), level: newMoments(levels[i*w.length:][:w.length], 1)}
