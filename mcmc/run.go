@@ -33,7 +33,6 @@ type Run struct {
 	settings Settings
 	state    *State
 	team     team
-	pace     time.Duration // of an iteration of all groups, lately
 }
 
 // sliceTime is about how long a slice lasts, where iterations are quick enough.
@@ -118,7 +117,7 @@ func (r *Run) warm(ctx context.Context) error {
 			}
 			stints = append(stints, t)
 		}
-		if err := r.run(ctx, stints); err != nil {
+		if err := r.team.run(ctx, stints); err != nil {
 			return err
 		}
 		if err := r.team.each(len(stints), func(w *worker, i int) error {
@@ -134,16 +133,6 @@ func (r *Run) warm(ctx context.Context) error {
 	return nil
 }
 
-// run runs the stints, and notes how long an iteration takes.
-func (r *Run) run(ctx context.Context, stints []stint) error {
-	began := time.Now()
-	err := r.team.run(ctx, stints)
-	if len(stints) > 0 {
-		r.pace = time.Since(began) / time.Duration(stints[0].leg.draws*stints[0].leg.thin)
-	}
-	return err
-}
-
 // sample runs a slice of the draws that are kept.
 func (r *Run) sample(ctx context.Context) error {
 	s, j := r.state, &r.state.Job
@@ -154,8 +143,8 @@ func (r *Run) sample(ctx context.Context) error {
 	// Lanes wait for each other at the end of a slice, so it must not be too short.
 	const fewest, cached = 16, 1 << 13
 	length := max(4*fewest, cached/max(j.Dim, 1))
-	length = max(fewest, min(length, int(sliceTime/max(r.pace, 1))/s.Thin)/fewest*fewest)
-	if r.pace == 0 || j.Dim > cached/2 {
+	length = max(fewest, min(length, int(sliceTime/max(r.team.pace, 1))/s.Thin)/fewest*fewest)
+	if r.team.pace == 0 || j.Dim > cached/2 {
 		length = fewest
 	}
 	end := s.kept() + length
@@ -169,7 +158,7 @@ func (r *Run) sample(ctx context.Context) error {
 			stints = append(stints, stint{g, l, sheet{s.Table, s.Groups[0].Chains[0].Number, g.Kept}})
 		}
 	}
-	err := r.run(ctx, stints)
+	err := r.team.run(ctx, stints)
 	if err != nil && !cancelled(err) {
 		return err
 	}

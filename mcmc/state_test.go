@@ -70,7 +70,7 @@ func TestThreadsAndBackEndsGiveTheSameBits(t *testing.T) {
 		s := Settings{Method: method, Seed: 1, Chains: 27, Draws: 100}
 		want := mustSample(t, m, s)
 		s.Threads, s.KeepWarmup = 4, true
-		split := finished(t, m, s, nil, func(r *Run) { r.team.began = time.Time{} })
+		split := finished(t, m, s, nil, func(r *Run) { r.team.began = time.Now().Add(-time.Hour) })
 		checkSame(t, "splitting groups over threads", resultOf(t, split), want)
 		portable := *m
 		portable.backend = kernel.Portable

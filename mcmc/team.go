@@ -18,6 +18,8 @@ type team struct {
 	threads  int
 	workers  []*worker
 	began    time.Time
+	pace     time.Duration // of an iteration of all groups, lately
+	ahead    time.Duration // how long the work in hand should take
 }
 
 func newTeam(m Model, j *job, s Settings) team {
@@ -30,10 +32,12 @@ const (
 	wholeTime = 20 * time.Millisecond
 )
 
+func (t *team) lasts() time.Duration { return time.Since(t.began) + t.ahead }
+
 // each does n tasks, and returns the error of the first that fails.
 func (t *team) each(n int, task func(w *worker, i int) error) error {
 	threads := max(1, min(t.threads, n))
-	if time.Since(t.began) < soloTime {
+	if t.lasts() < soloTime {
 		threads = 1
 	}
 	for len(t.workers) < threads {
@@ -80,8 +84,14 @@ func (t *team) start(ctx context.Context, groups []*group) error {
 
 // run runs the stints, and writes their draws. Spare threads take a share of a group's chains.
 func (t *team) run(ctx context.Context, stints []stint) error {
+	if len(stints) == 0 {
+		return nil
+	}
+	began, iterations := time.Now(), time.Duration(stints[0].leg.draws*stints[0].leg.thin)
+	t.ahead = t.pace * iterations
+	defer func() { t.pace, t.ahead = time.Since(began)/iterations, 0 }()
 	size := GroupSize
-	if spare := t.threads / max(len(stints), 1); spare > 1 && time.Since(t.began) > wholeTime {
+	if spare := t.threads / len(stints); spare > 1 && t.lasts() > wholeTime {
 		if size = lanesFor(1); t.job.Cost == 0 { // plain Go pays nothing for an idle lane
 			size = (len(stints[0].group.Chains) + spare - 1) / spare
 		}
