@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/carlo-mc/carlo/dist"
@@ -36,13 +38,9 @@ func valid[D dist.Distribution](d D, err error) D {
 
 func commonVariates() []variate {
 	src := rand.NewPCG(1, 2)
-	weights, covariance := make([]float64, 1000), make([][]float64, 10)
+	weights := make([]float64, 1000)
 	for i := range weights {
 		weights[i] = float64(i + 1)
-	}
-	for i := range covariance {
-		covariance[i] = slices.Repeat([]float64{0.5}, 10)
-		covariance[i][i] = 1
 	}
 	return []variate{
 		{"uniform", valid(dist.NewUniform(0, 1)), distuv.Uniform{Max: 1, Src: src}},
@@ -55,8 +53,17 @@ func commonVariates() []variate {
 		{"Poisson(500)", valid(dist.NewPoisson(500)), distuv.Poisson{Lambda: 500, Src: src}},
 		{"binomial(1000, 0.3)", valid(dist.NewBinomial(1000, 0.3)), distuv.Binomial{N: 1000, P: 0.3, Src: src}},
 		{"categorical, 1,000 weights", valid(dist.NewCategorical(weights)), distuv.NewCategorical(weights, src)},
-		{"10-d normal, a coordinate", valid(dist.NewMultiNormal(make([]float64, 10), covariance)), nil},
+		{"10-d normal, a coordinate", valid(dist.NewMultiNormal(make([]float64, 10), evenCovariance())), nil},
 	}
+}
+
+func evenCovariance() [][]float64 {
+	covariance := make([][]float64, 10)
+	for i := range covariance {
+		covariance[i] = slices.Repeat([]float64{0.5}, 10)
+		covariance[i][i] = 1
+	}
+	return covariance
 }
 
 func otherVariates() []variate {
@@ -139,5 +146,30 @@ func timeSingleCalls(b *bench, _ []string) error {
 	}, gonumRand)
 	table("LogProb", func(v variate) float64 { return timeDensity(v.carlo.(distuv.LogProber)) },
 		func(v variate) float64 { return timeDensity(v.gonum) })
+	timeSingleVectors(b)
 	return nil
+}
+
+func timeSingleVectors(b *bench) {
+	b.costs("ns a call on a 10-d normal", "gonum")
+	x, r := make([]float64, 10), rng.New(1)
+	d := valid(dist.NewMultiNormal(x, evenCovariance()))
+	peer, _ := distmv.NewNormal(x, mat.NewSymDense(10, slices.Concat(evenCovariance()...)), rand.NewPCG(1, 2))
+	row := func(call string, carlo, gonum func()) {
+		const calls = 1000
+		repeat := func(work func()) float64 {
+			return nanoseconds(calls, func() {
+				for range calls {
+					work()
+				}
+			})
+		}
+		if b.wants(call + " 10-d normal") {
+			b.row(call, repeat(carlo), repeat(gonum))
+		}
+	}
+	s := d.Sampler(r)
+	row("Sampler.Fill", func() { s.Fill(x) }, func() { peer.Rand(x) })
+	row("Draw", func() { d.Draw(r) }, func() { peer.Rand(nil) })
+	row("LogProb", func() { d.LogProb(x) }, func() { peer.LogProb(x) })
 }

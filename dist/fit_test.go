@@ -19,7 +19,11 @@ func checkCells(t *testing.T, d *dist.Univariate, how string, draws []float64) {
 	var edges []float64
 	for z := -5.0; z <= 5; z += 0.2 {
 		if p := distuv.UnitNormal.CDF(z); min(p, 1-p)*n > 20 {
-			edges = append(edges, d.Quantile(p))
+			edge := d.Quantile(p)
+			if !d.Discrete() && edge >= 0 {
+				edge = max(edge, 1e-300) // smaller draws may round to 0
+			}
+			edges = append(edges, edge)
 		}
 	}
 	edges = append(slices.Compact(edges), inf)

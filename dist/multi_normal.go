@@ -21,7 +21,7 @@ func NewMultiNormal(mu []float64, covariance [][]float64) (*Multivariate, error)
 	if err != nil {
 		return nil, err
 	}
-	d := e.distribution(density.MultiNormalCholesky, 0, 1)
+	d := e.distribution(density.MultiNormalCholesky, func(square float64) float64 { return square / 2 }, 0, 1)
 	d.draw = func(d density.Drawer) []graph.Value { return density.DrawMultiNormal(d, e.mu, e.factor) }
 	return d, nil
 }
@@ -40,6 +40,8 @@ func NewMultiStudentT(nu float64, mu []float64, scale [][]float64) (*Multivariat
 	freedom := graph.Const(nu)
 	d := e.distribution(func(deviation, l linalg.Matrix) graph.Value {
 		return density.MultiStudentTCholesky(deviation, freedom, l)
+	}, func(square float64) float64 {
+		return (nu + float64(len(mu))) / 2 * scalar.Log1p(square/nu)
 	}, standard.Mean(), standard.Variance())
 	d.draw = func(d density.Drawer) []graph.Value { return density.DrawMultiStudentT(d, freedom, e.mu, e.factor) }
 	return d, nil
@@ -101,29 +103,43 @@ func (e *ellipse) decompose() bool {
 	return values[0].Float() >= -linalg.Tolerance*greatest
 }
 
-// distribution returns all but the draws, given the moments of a coordinate of the standard law.
-func (e *ellipse) distribution(logDensity func(deviation, l linalg.Matrix) graph.Value, mean, variance float64) *Multivariate {
+// distribution returns all but the draws, given the log density, its fall from the peak at a squared
+// distance, and the moments of a coordinate of the standard law.
+func (e *ellipse) distribution(logDensity func(deviation, l linalg.Matrix) graph.Value, fall func(square float64) float64, mean, variance float64) *Multivariate {
 	d := &Multivariate{
 		shape:      []int{len(e.mu)},
-		logProb:    func(x []float64) float64 { return e.logProb(x, logDensity) },
+		logProb:    func(x []float64) float64 { return e.logProbInSubspace(x, logDensity) },
 		mean:       func(i int) float64 { return e.mu[i].Float() + mean },
 		covariance: func(i, j int) float64 { return e.sigma.At(i, j).Float() * variance },
 	}
 	if !e.singular {
 		d.logDensity = func(x []graph.Value) graph.Value { return logDensity(e.deviation(x), e.factor) }
+		peak, mu, factor := d.logDensity(e.mu).Float(), numbersOf(e.mu), numbersOf(e.factor.Elems)
+		d.logProb = func(x []float64) float64 { return peak - fall(squaredDistance(x, mu, factor)) }
 	}
 	return d
+}
+
+// squaredDistance returns |factor⁻¹·(x − mu)|², for a lower triangular factor.
+func squaredDistance(x, mu, factor []float64) float64 {
+	z, square := make([]float64, 0, 32), 0.0
+	for i := range x {
+		row, rest := factor[i*len(x):][:i+1], x[i]-mu[i]
+		for j, earlier := range z {
+			rest -= row[j] * earlier
+		}
+		z = append(z, rest/row[i])
+		square += z[i] * z[i]
+	}
+	return square
 }
 
 func (e *ellipse) deviation(x []graph.Value) linalg.Matrix {
 	return linalg.Build(len(x), 1, func(i, _ int) graph.Value { return x[i].Sub(e.mu[i]) })
 }
 
-func (e *ellipse) logProb(x []float64, logDensity func(deviation, l linalg.Matrix) graph.Value) float64 {
+func (e *ellipse) logProbInSubspace(x []float64, logDensity func(deviation, l linalg.Matrix) graph.Value) float64 {
 	deviation := e.deviation(density.Numbers(x))
-	if !e.singular {
-		return logDensity(deviation, e.factor).Float()
-	}
 	if e.factor.Cols == 0 {
 		return scalar.Log(graph.Bool(slices.Equal(x, numbersOf(e.mu))).Indicator().Float())
 	}

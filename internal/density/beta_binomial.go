@@ -32,6 +32,9 @@ var betaBinomialTails = summedTails{name: "beta_binomial", fixed: 1, series: fun
 }}
 
 func (b betaBinomial) logTail(k value, upper bool) value {
+	if k.Float() > b.n.Float()/2 { // float64 is finer near 0 than near n
+		return betaBinomialTails.logTail(b.n.Sub(k).Shift(-1), !upper, b.n, b.b, b.a)
+	}
 	return betaBinomialTails.logTail(k, upper, b.n, b.a, b.b)
 }
 

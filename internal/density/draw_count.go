@@ -77,13 +77,15 @@ type hat struct {
 	logTarget    func(k value) value
 }
 
+// poissonHat is a little higher than the published one, and its squeeze lower: at some means those
+// cross the masses by 0.6%.
 func poissonHat(mean value) hat {
 	sd, base := mean.Sqrt(), mean.Floor()
 	b := sd.FMA(number(2.53), number(0.931))
 	return hat{
 		a: b.FMA(number(0.02483), number(-0.059)), b: b, base: base, offset: mean.Sub(base).Shift(0.43), sd: sd, top: inf,
-		squeeze:   number(0.9277).Sub(number(3.6224).Div(b.Shift(-2))),
-		height:    number(1.1328).Div(b.Shift(-3.4)).Shift(1.1239),
+		squeeze:   number(0.9277).Sub(number(3.6224).Div(b.Shift(-2))).Scale(0.98),
+		height:    number(1.1328).Div(b.Shift(-3.4)).Shift(1.1239).Scale(1.01),
 		logTarget: poisson{lambda: mean}.carefulLogDensity,
 	}
 }

@@ -106,77 +106,27 @@ func (f *Family) LogDensity(x graph.Value, p ...graph.Value) graph.Value {
 	return f.guard(f.logDensity(f.law(p), x, large(p...)), p, true)
 }
 
+// nearlyCertain is the log mass above which its terms cancel, and the rest of the mass has more digits.
+const nearlyCertain = -0x1p-6
+
 func (f *Family) logDensity(l law, x value, largeParams bool) value {
 	if math.IsNaN(x.Float()) && x.Graph() == nil {
 		return nan
 	}
 	return unless(f.outside(l.support(), x), inf.Neg(), func() value {
-		if careful, ok := l.(carefulLaw); ok && (largeParams || (f.Discrete && large(x))) {
-			return careful.carefulLogDensity(x)
+		careful, ok := l.(carefulLaw)
+		if !ok {
+			return l.logDensity(x)
 		}
-		return l.logDensity(x)
-	})
-}
-
-// LogCDF returns log P(X ≤ x).
-func (f *Family) LogCDF(x graph.Value, p ...graph.Value) graph.Value {
-	return f.guard(f.logTail(f.law(p), x, false), p, false)
-}
-
-// LogSurvival returns log P(X > x).
-func (f *Family) LogSurvival(x graph.Value, p ...graph.Value) graph.Value {
-	return f.guard(f.logTail(f.law(p), x, true), p, false)
-}
-
-// CDF returns P(X ≤ x).
-func (f *Family) CDF(x graph.Value, p ...graph.Value) graph.Value {
-	return f.guard(f.tail(f.law(p), x, false), p, false)
-}
-
-// Survival returns P(X > x).
-func (f *Family) Survival(x graph.Value, p ...graph.Value) graph.Value {
-	return f.guard(f.tail(f.law(p), x, true), p, false)
-}
-
-func (f *Family) logTail(l law, x value, upper bool) value {
-	return f.extend(l.support(), x, upper, inf.Neg(), zero, l.logTail)
-}
-
-func (f *Family) tail(l law, x value, upper bool) value {
-	return f.extend(l.support(), x, upper, zero, one, func(x value, upper bool) value {
-		if plain, ok := l.(plainLaw); ok {
-			return plain.tail(x, upper)
+		var y value
+		if largeParams || f.Discrete && large(x) {
+			y = careful.carefulLogDensity(x)
+		} else {
+			y = l.logDensity(x)
 		}
-		return vmath.Exp(l.logTail(x, upper))
+		if f.Discrete && y.Float() > nearlyCertain {
+			return vmath.Log1mExp(vmath.LogSumExp(f.logTail(l, x.Shift(-1), false), f.logTail(l, x, true)))
+		}
+		return y
 	})
-}
-
-// extend carries a tail from the inside of the support to the whole line.
-func (f *Family) extend(s interval, x value, upper bool, none, all value, tail func(value, bool) value) value {
-	below := x.LessEq(s.low)
-	if f.Discrete {
-		x = x.Floor()
-		below = x.Less(s.low)
-	}
-	if upper {
-		none, all = all, none
-	}
-	if x == inf { // even if the end of the support is a node
-		return all
-	}
-	return unless(below, none, func() value {
-		return unless(x.Less(s.high).Not(), x.IsNaN().Select(nan, all), func() value { return tail(x, upper) })
-	})
-}
-
-// Mean returns the mean: infinite if it diverges, and NaN if it has no sign.
-func (f *Family) Mean(p ...graph.Value) graph.Value {
-	mean, _ := f.moments(p)
-	return f.guard(mean, p, false)
-}
-
-// Variance returns the variance, which may be infinite or NaN like the mean.
-func (f *Family) Variance(p ...graph.Value) graph.Value {
-	_, variance := f.moments(p)
-	return f.guard(variance, p, false)
 }

@@ -96,7 +96,7 @@ func checkFamilySlopes(t *testing.T, f *Family, p []float64, thorough bool) {
 	for _, u := range levels {
 		point := append([]float64{f.Quantile(number(u), Numbers(p)...).Float()}, p...)
 		isReal := func(i int) bool {
-			return i > 0 && !f.Params[i-1].Integer() && !(f.Discrete && f.Params[i-1].Domain == Bound)
+			return i > 0 && !f.Params[i-1].Integer() && (!f.Discrete || f.Params[i-1].Domain != Bound)
 		}
 		for name, function := range functionsOf(f) {
 			if !thorough && !f.isTruncated() && name != "log density" {

@@ -22,15 +22,6 @@ func (h hypergeometric) logDensity(k value) value {
 }
 
 func (h hypergeometric) carefulLogDensity(k value) value {
-	y := h.saddle(k)
-	if y.Float() > -1e-2 { // all but certain: the rest of the mass has more digits
-		s := hypergeometricSeries(h.n.Float(), h.a.Float(), h.b.Float())
-		return vmath.Log1mExp(vmath.LogSumExp(number(s.logSum(k.Float()-1, -1)), number(s.logSum(k.Float()+1, 1))))
-	}
-	return y
-}
-
-func (h hypergeometric) saddle(k value) value {
 	j, rest := h.n.Sub(k), h.a.Add(h.b).Sub(h.n)
 	c := shares(h.n, rest)
 	return saddleBinomial(k, h.a.Sub(k), c).Add(saddleBinomial(j, h.b.Sub(j), c)).Sub(saddleBinomial(h.n, rest, c))
@@ -41,7 +32,7 @@ var hypergeometricTails = summedTails{name: "hypergeometric", fixed: 3, series: 
 func hypergeometricSeries(n, a, b float64) series {
 	return series{
 		low: max(0, n-b), high: min(n, a), centre: n * a / (a + b),
-		logMass: hypergeometric{number(n), number(a), number(b)}.saddle,
+		logMass: hypergeometric{number(n), number(a), number(b)}.carefulLogDensity,
 		ratio:   func(k float64) float64 { return (a - k) / (k + 1) * ((n - k) / (b - n + k + 1)) },
 	}
 }
@@ -78,6 +69,6 @@ func hypergeometricCandidate(d Drawer, p params) value {
 	k := d.Uniform().Shift(-0.5).Div(u).FMA(width, mean.Sub(base).Shift(0.5)).Floor().Add(base)
 	s := h.support()
 	return unless(k.Less(s.low).Or(k.Greater(s.high)), nan, func() value {
-		return vmath.LogPositive(u).Scale(2).LessEq(wideLogMass(h.saddle, k, base, variance.Sqrt()).Sub(h.saddle(s.high.Min(mode)))).Select(k, nan)
+		return vmath.LogPositive(u).Scale(2).LessEq(wideLogMass(h.carefulLogDensity, k, base, variance.Sqrt()).Sub(h.carefulLogDensity(s.high.Min(mode)))).Select(k, nan)
 	})
 }

@@ -64,7 +64,7 @@ func (m *Member) Bind(f *Family, p []float64) error {
 		m.low, m.high = s.low.Float(), s.high.Float()
 		if f.Discrete {
 			m.low, m.high = m.low-1, min(m.high+1, greatestCount)
-			m.ceiling = -0x1p-7 // the log of a near certainty needs more digits
+			m.ceiling = nearlyCertain
 		}
 	}
 	return nil
@@ -73,9 +73,13 @@ func (m *Member) Bind(f *Family, p []float64) error {
 // Params returns the parameters.
 func (m *Member) Params() []graph.Value { return m.values[:len(m.Family.Params)] }
 
+func (m *Member) inside(x float64) bool {
+	return m.low < x && x < m.high && (!m.Family.Discrete || x == float64(int64(x)))
+}
+
 // LogDensity is [Family.LogDensity] for a number. It does not repeat a periodic density.
 func (m *Member) LogDensity(x float64) float64 {
-	if m.low < x && x < m.high && (!m.Family.Discrete || x == float64(int64(x))) {
+	if m.inside(x) {
 		k := &m.constants
 		if y := m.quickDensity(x, k[0], k[1], k[2], k[3], k[4], k[5], k[6]); y < m.ceiling && y > -math.MaxFloat64 {
 			return y
@@ -89,11 +93,17 @@ func (m *Member) LogDensity(x float64) float64 {
 
 // Tail returns P(X ≤ x), or P(X > x) if upper.
 func (m *Member) Tail(x float64, upper bool) float64 {
+	if !m.Family.Discrete && m.inside(x) {
+		return innerTail(m.law, number(x), upper).Float()
+	}
 	return m.Family.tail(m.law, number(x), upper).Float()
 }
 
 // LogTail returns the log of [Member.Tail].
 func (m *Member) LogTail(x float64, upper bool) float64 {
+	if !m.Family.Discrete && m.inside(x) {
+		return m.law.logTail(number(x), upper).Float()
+	}
 	return m.Family.logTail(m.law, number(x), upper).Float()
 }
 

@@ -3,8 +3,21 @@ package density
 import (
 	"math"
 
+	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/scalar"
 )
+
+// Mean returns the mean: infinite if it diverges, and NaN if it has no sign.
+func (f *Family) Mean(p ...graph.Value) graph.Value {
+	mean, _ := f.moments(p)
+	return f.guard(mean, p, false)
+}
+
+// Variance returns the variance, which may be infinite or NaN like the mean.
+func (f *Family) Variance(p ...graph.Value) graph.Value {
+	_, variance := f.moments(p)
+	return f.guard(variance, p, false)
+}
 
 func (f *Family) moments(p []value) (mean, variance value) {
 	if l, ok := f.law(p).(momentLaw); ok {

@@ -47,52 +47,52 @@ func attemptPoisson(r stream, a float64, b float64, c float64) float64 {
 	v5 := math.Floor(a)
 	v8 := math.FMA(math.Sqrt(a), 2.53, 0.931)
 	v11 := math.FMA(v8, 0.02483, -0.059)
-	v28 := stream.Float64(r)
-	v30 := v28 + -0.5
 	v32 := stream.Float64(r)
-	v35 := 0.5 - math.Abs(v30)
-	v40 := math.FMA(float64(float64(v11*2)/v35)+v8, v30, (a-v5)+0.43)
-	v42 := math.Floor(v40) + v5
-	v82 := (0.07 <= v35) && (v32 <= (0.9277 - float64(3.6224/(v8+-2))))
-	var v88 float64
-	if v82 {
-		v88 = v42
+	v34 := v32 + -0.5
+	v36 := stream.Float64(r)
+	v39 := 0.5 - math.Abs(v34)
+	v44 := math.FMA(float64(float64(v11*2)/v39)+v8, v34, (a-v5)+0.43)
+	v46 := math.Floor(v44) + v5
+	v85 := v36 <= float64((0.9277-float64(3.6224/(v8+-2)))*0.98)
+	var v92 float64
+	if (0.07 <= v39) && v85 {
+		v92 = v46
 	} else {
-		v86 := (v42 < 0) || (math.Float64frombits(0x7ff0000000000000) < v42)
-		var v87 float64
-		if v86 {
-			v87 = math.Float64frombits(0x7ff8000000000000)
+		v90 := (v46 < 0) || (math.Float64frombits(0x7ff0000000000000) < v46)
+		var v91 float64
+		if v90 {
+			v91 = math.Float64frombits(0x7ff8000000000000)
 		} else {
-			v47 := float64(float64(v32*(float64(1.1328/(v8+-3.4))+1.1239)) / (float64(v11/float64(v35*v35)) + v8))
-			v49 := scalar.LogPositive(v47)
-			var v75 float64
-			if v42 == 0 {
-				v75 = -a
+			v47 := float64(v36 * float64((float64(1.1328/(v8+-3.4))+1.1239)*1.01))
+			v53 := scalar.LogPositive(float64(v47 / (float64(v11/float64(v39*v39)) + v8)))
+			var v79 float64
+			if v46 == 0 {
+				v79 = -a
 			} else {
-				v50 := a - v42
-				v64 := scalar.Log(v42)
-				var v68 float64
-				if math.Abs(v50) < float64(v42*0.5) {
-					v59 := scalar.Log1pmx(float64(v50 / v42))
-					v68 = float64(v42 * v59)
+				v54 := a - v46
+				v68 := scalar.Log(v46)
+				var v72 float64
+				if math.Abs(v54) < float64(v46*0.5) {
+					v63 := scalar.Log1pmx(float64(v54 / v46))
+					v72 = float64(v46 * v63)
 				} else {
-					v62 := scalar.Log(a)
-					v68 = float64(v42*(v62-v64)) - v50
+					v66 := scalar.Log(a)
+					v72 = float64(v46*(v66-v68)) - v54
 				}
-				v70 := scalar.StirlingRemainder(v42)
-				v75 = v68 - (math.FMA(v64, 0.5, v70) + 0.9189385332046728)
+				v74 := scalar.StirlingRemainder(v46)
+				v79 = v72 - (math.FMA(v68, 0.5, v74) + 0.9189385332046728)
 			}
-			var v78 float64
-			if v49 <= v75 {
-				v78 = v42
+			var v82 float64
+			if v53 <= v79 {
+				v82 = v46
 			} else {
-				v78 = math.Float64frombits(0x7ff8000000000000)
+				v82 = math.Float64frombits(0x7ff8000000000000)
 			}
-			v87 = v78
+			v91 = v82
 		}
-		v88 = v87
+		v92 = v91
 	}
-	return v88
+	return v92
 }
 
 func attemptBinomial(r stream, a float64, b float64, c float64) float64 {

@@ -27,7 +27,7 @@ func (n *referenceNumber) UnmarshalJSON(text []byte) error {
 func referenceCases(t *testing.T) []referenceCase {
 	t.Helper()
 	var all []referenceCase
-	for _, name := range []string{"distributions.json"} {
+	for _, name := range []string{"distributions.json", "more.json"} {
 		text, err := os.ReadFile("testdata/" + name)
 		if err != nil {
 			t.Fatal(err)
@@ -67,7 +67,8 @@ func TestQuantilesInvertTheReferenceTails(t *testing.T) {
 			x, logP, logQ := float64(row[0]), float64(row[3]), float64(row[4])
 			small := min(logP, logQ)
 			if f.Discrete { // aim inside the step
-				logP, logQ = logP+1e-11*logP, logQ-1e-11*logQ
+				nudge := func(log float64) float64 { return min(-1e-11*log, math.Exp(float64(row[1])-log)/4) }
+				logP, logQ = logP-nudge(logP), logQ+nudge(logQ)
 			}
 			got := f.Invert(logs(number(logP), number(logQ)), p...).Float()
 			// An error in the last digits of the target moves x by tail over density.
