@@ -12,6 +12,7 @@ type front struct {
 	places       []int32 // of its states in the plan, ascending
 	exits        []float64
 	lower, upper []float64 // row by row, the entries into and out of the eliminated states
+	whole        *Dense    // in their place in the last front; lower is then room for one row
 }
 
 // triangle counts the entries of so many rows of a front that lie on one side of the diagonal.
@@ -26,12 +27,20 @@ func (f *front) side() int {
 // left returns the entries from state i to the states eliminated before it.
 func (f *front) left(i int) []float64 {
 	count := min(i, len(f.exits))
+	if f.whole != nil {
+		f.whole.GetRow(f.lower[:count], i, 0)
+		return f.lower[:count]
+	}
 	return f.lower[triangle(count)+count*(i-count):][:count]
 }
 
 // right returns the entries from an eliminated state to later ones.
 func (f *front) right(k int) []float64 {
 	later := len(f.places) - 1
+	if f.whole != nil {
+		f.whole.GetRow(f.lower[:later-k], k, k+1)
+		return f.lower[:later-k]
+	}
 	return f.upper[k*later-triangle(k):][:later-k]
 }
 
@@ -51,7 +60,7 @@ type fronts []front
 type assembly struct {
 	*plan
 	m       *sparse.Matrix
-	dense   Dense
+	dense   *Dense
 	local   []int32   // for each place, its row in the current front
 	waiting [][]int32 // the places of each remainder that no front has taken in
 	stack   []float64 // their entries
@@ -81,7 +90,7 @@ func (a *arena[T]) take(n int) []T {
 // eliminateFronts eliminates all but the root. If there is a mass for each place, it passes that on
 // as [front.passOn] does, and saves half the memory by keeping no front's upper.
 func eliminateFronts(ctx context.Context, m *sparse.Matrix, p *plan, mass []float64) (fronts, error) {
-	a, w := assembly{plan: p, m: m, local: nones(m.Len())}, newWorker()
+	a, w := assembly{plan: p, m: m, dense: new(Dense), local: nones(m.Len())}, newWorker()
 	all := make(fronts, len(p.groups))
 	var places []int32
 	var upper []float64
@@ -92,18 +101,24 @@ func eliminateFronts(ctx context.Context, m *sparse.Matrix, p *plan, mass []floa
 		count := int(min(end, int32(m.Len()-1)) - first)
 		f := &all[g]
 		f.places, f.exits = a.places.take(len(places)), a.entries.take(count)
-		if f.lower = a.entries.take(f.side()); mass == nil {
-			f.upper = a.entries.take(f.side())
-		} else {
+		switch {
+		case g == len(all)-1:
+			f.whole, f.lower = a.dense, make([]float64, count)
+		case mass == nil:
+			f.lower, f.upper = a.entries.take(f.side()), a.entries.take(f.side())
+		default:
 			upper = grown(upper[:0], f.side())
-			f.upper = upper
+			f.lower, f.upper = a.entries.take(f.side()), upper
 		}
 		copy(f.places, places)
 		a.assemble(places, first, end, int(group.children))
-		if err := w.eliminate(ctx, &a.dense, f.exits); err != nil {
+		if err := w.eliminate(ctx, a.dense, f.exits); err != nil {
 			return nil, err
 		}
-		if a.keep(f); mass != nil {
+		if f.whole == nil {
+			a.keep(f)
+		}
+		if mass != nil {
 			all[g:g+1].each(mass, false, (*front).passOn)
 			f.upper = nil
 		}
@@ -146,7 +161,7 @@ func (a *assembly) gather(places []int32, first, end int32, children int) []int3
 // assemble fills the dense matrix with the chain's entries in the group's rows and columns, and
 // with the remainders of its children.
 func (a *assembly) assemble(places []int32, first, end int32, children int) {
-	d := &a.dense
+	d := a.dense
 	d.reset(len(places))
 	for row, i := range a.order[first:end] {
 		to, p := a.m.Row(int(i))
@@ -186,7 +201,7 @@ func (a *assembly) assemble(places []int32, first, end int32, children int) {
 func (a *assembly) keep(f *front) {
 	count := len(f.exits)
 	size := len(f.places) - count
-	f.copyFrom(&a.dense)
+	f.copyFrom(a.dense)
 	a.waiting, a.stack = append(a.waiting, f.places[count:]), grown(a.stack, size*size)
 	remainder := a.stack[len(a.stack)-size*size:]
 	for i := range size {

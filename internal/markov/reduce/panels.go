@@ -36,12 +36,12 @@ func Pack(rows [][]float64) *Dense {
 // reset makes d an n×n matrix of zeros.
 func (d *Dense) reset(n int) {
 	d.n, d.panel = n, (n+tileRows)*lanes
-	if size := panelsOf(n) * d.panel; size > cap(d.data) {
-		d.data = kernel.Aligned(max(size, cap(d.data)*2))[:size]
-	} else {
-		d.data = d.data[:size]
-		clear(d.data)
+	size := panelsOf(n) * d.panel
+	if size > cap(d.data) {
+		d.data = kernel.Aligned(max(size, cap(d.data)*2))
 	}
+	d.data = d.data[:size]
+	clear(d.data) // even if new: a page that is read before it is written faults twice
 }
 
 func panelsOf(columns int) int { return (columns + lanes - 1) / lanes }

@@ -36,17 +36,18 @@ func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64, most int) 
 	for i, exit := range s.stays {
 		s.stays[i], s.inflow[i] = 1/exit, 1
 	}
-	estimate := s.run(ctx, x, true, tolerance, most)
+	estimate := run(ctx, func() float64 { return s.sweep(x, true).ratios.spread() }, true, tolerance, most)
 	if !(estimate <= tolerance) {
 		return Solution{x, math.Inf(1)}, ctx.Err()
 	}
-	// The disturbance changes the mass of a set of states by about 1/√n at the least.
-	const returned = 1e-8
 	random := rng.New(1)
 	for i := range x {
 		s.inflow[i] = x[i] / s.stays[i] * (0.5 + random.Float64()) * (1 + float64(i)/float64(n))
 	}
-	if !(s.run(ctx, x, false, returned, most) <= returned) {
+	// A set of k states that keeps its disturbed mass is off by about 0.3/√k, which adds 0.3 to the
+	// scatter whatever k is. It passes unseen once in ten thousand times or less.
+	const returned = 3e-5
+	if !(run(ctx, func() float64 { return s.sweep(x, false).scatter() }, false, returned, most) <= returned) {
 		estimate = math.Inf(1)
 	}
 	return Solution{x, estimate}, ctx.Err()
@@ -59,18 +60,18 @@ type sweeper struct {
 	inflow []float64
 }
 
-// run sweeps until the values are within the tolerance of x, and returns how far they are. If follow
-// is set they replace x after each sweep, and the distance allows for the changes still to come.
-func (s *sweeper) run(ctx context.Context, x []float64, follow bool, tolerance float64, most int) (distance float64) {
+// run sweeps until the gap that a sweep returns is within the tolerance, and returns it. If the gaps
+// are changes, it allows for those still to come.
+func run(ctx context.Context, sweep func() float64, changes bool, tolerance float64, most int) (distance float64) {
 	const window, noise = 3, 1e-14
 	var gaps []float64
 	distance = math.Inf(1)
 	for count := 1; count <= most && !(distance <= tolerance) && ctx.Err() == nil; count++ {
-		gap, rate := s.sweep(x, follow).spread(), 1.0
+		gap, rate := sweep(), 1.0
 		if gaps = append(gaps, gap); count > window {
 			rate = math.Pow(gap/gaps[count-1-window], 1.0/window)
 		}
-		if distance = max(gap, noise); follow && gap > noise {
+		if distance = max(gap, noise); changes && gap > noise {
 			distance *= max(1, rate/max(1-rate, 0))
 		}
 		if count > 2*window && !(gap*math.Pow(rate, float64(most-count)) <= tolerance) {
@@ -80,10 +81,10 @@ func (s *sweeper) run(ctx context.Context, x []float64, follow bool, tolerance f
 	return distance
 }
 
-// sweep balances each state with its inflow, and passes its outflow on at once. It returns the
-// range of the ratios of x to the new values.
-func (s *sweeper) sweep(x []float64, follow bool) interval {
-	ratios, inflow := emptyInterval(), s.inflow
+// sweep balances each state with its inflow, and passes its outflow on at once. It compares the new
+// values with x, which they replace if follow is set.
+func (s *sweeper) sweep(x []float64, follow bool) comparison {
+	c, inflow := comparison{ratios: emptyInterval()}, s.inflow
 	for i, stay := range s.stays {
 		value := inflow[i] * stay
 		to, p := s.m.Row(i)
@@ -92,13 +93,29 @@ func (s *sweeper) sweep(x []float64, follow bool) interval {
 			inflow[j] += value * p[k]
 		}
 		if inflow[i] = 0; !(value <= negligible && x[i] <= negligible) {
-			ratios.include(x[i] / value)
+			ratio := x[i] / value
+			if c.ratios.include(ratio); c.count == 0 {
+				c.first = ratio
+			}
+			ratio -= c.first
+			c.count, c.sum, c.squares = c.count+1, c.sum+ratio, c.squares+ratio*ratio
 		}
 		if follow {
 			x[i] = value
 		}
 	}
-	return ratios
+	return c
+}
+
+// A comparison sums up the ratios of two vectors, measured from the first ratio to keep their digits.
+type comparison struct {
+	ratios                     interval
+	first, count, sum, squares float64
+}
+
+// scatter returns the root of the sum of the squared relative gaps of the ratios from their mean.
+func (c comparison) scatter() float64 {
+	return math.Sqrt(math.Abs(c.squares-c.sum*c.sum/c.count)) / (c.first + c.sum/c.count)
 }
 
 // An interval is the range of some ratios, which are all equal if two vectors are proportional.

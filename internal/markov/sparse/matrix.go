@@ -86,34 +86,50 @@ func FromEntries(n int, from, to []int32, p []float64) *Matrix {
 // IsTidy reports whether each row has ascending columns and no zeros.
 func (m *Matrix) IsTidy() bool {
 	for i := range m.Len() {
-		to, p := m.Row(i)
-		last := int32(-1)
-		for k, j := range to {
-			if j <= last || p[k] == 0 {
-				return false
-			}
-			last = j
+		if !isTidy(m.Row(i)) {
+			return false
 		}
+	}
+	return true
+}
+
+func isTidy(to []int32, p []float64) bool {
+	last := int32(-1)
+	for k, j := range to {
+		if j <= last || p[k] == 0 {
+			return false
+		}
+		last = j
 	}
 	return true
 }
 
 // Tidy sorts each row in place, adds up entries in the same column, drops zeros, and returns m.
 func (m *Matrix) Tidy() *Matrix {
-	if m.IsTidy() {
-		return m
-	}
-	sums, kept := make([]float64, m.Len()), 0
+	var keys []uint64 // the column of each entry of a row, and below it the entry's place
+	var values []float64
+	kept := 0
 	for i := range m.Len() {
 		to, p := m.Row(i)
-		for k, j := range to {
-			sums[j] += p[k]
+		moved := m.Start[i] != kept
+		if m.Start[i] = kept; isTidy(to, p) {
+			if moved {
+				copy(m.To[kept:], to)
+				copy(m.P[kept:], p)
+			}
+			kept += len(to)
+			continue
 		}
-		slices.Sort(to)
-		m.Start[i] = kept
-		for _, j := range to {
-			if sums[j] != 0 {
-				m.To[kept], m.P[kept], sums[j] = j, sums[j], 0
+		keys, values = keys[:0], append(values[:0], p...)
+		for k, j := range to {
+			keys = append(keys, uint64(j)<<32|uint64(k))
+		}
+		slices.Sort(keys)
+		for _, key := range keys {
+			if j, value := int32(key>>32), values[uint32(key)]; kept > m.Start[i] && m.To[kept-1] == j {
+				m.P[kept-1] += value
+			} else if value != 0 {
+				m.To[kept], m.P[kept] = j, value
 				kept++
 			}
 		}
