@@ -166,6 +166,7 @@ func TestSampleReadings(t *testing.T) {
 		{"é e\u0301 é", Options{}, "[é][[1]]"},
 		{"who,when,what,x\n1,2,b,0\n1,1,a,0\n", Options{Long: []string{"who", "when", "what"}}, "[a b][[0 1] [0 1]]"},
 		{"a\n", Options{}, "no move"},
+		{"?\n", Options{}, "no states"},
 	} {
 		if got := describe(readText(c.text, c.o, true)); !strings.Contains(got, c.want) {
 			t.Errorf("%q: got %s, want %s", c.text, got, c.want)

@@ -46,8 +46,8 @@ func readData(r *table.Reader, o Options) (*Reading, error) {
 	if err := d.read(r); err != nil {
 		return nil, err
 	}
-	if len(d.rows) == 0 {
-		return nil, d.errorf(-1, "the table is empty")
+	if len(d.labels) == 0 {
+		return nil, d.errorf(-1, "the table holds no states")
 	}
 	sequences, err := d.arrange()
 	if err != nil {
