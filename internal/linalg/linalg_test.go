@@ -29,6 +29,7 @@ var operations = map[string]func(a Matrix) Matrix{
 	"lower solve":     func(a Matrix) Matrix { return SolveLower(dominant(a), a) },
 	"upper solve":     func(a Matrix) Matrix { return SolveLowerT(dominant(a), tall(a)) },
 	"solve":           func(a Matrix) Matrix { return Solve(dominant(a).T(), tall(a)) },
+	"unpivoted":       func(a Matrix) Matrix { return Unpivoted(dominant(a))(tall(a)) },
 	"determinant":     func(a Matrix) Matrix { return only(Determinant(dominant(a)).Scale(math.Ldexp(1, -a.Rows))) },
 	"log determinant": func(a Matrix) Matrix { return only(LogDeterminant(dominant(a))) },
 	"exponential":     func(a Matrix) Matrix { return Exp(a.Map(double)) },
@@ -88,7 +89,7 @@ func TestKernelsAgreeWithNumbersAndDifferences(t *testing.T) {
 }
 
 func TestFactorsMultiplyOut(t *testing.T) {
-	for _, n := range []int{1, 6, 30} {
+	for _, n := range []int{1, 6, 50} {
 		a := random(rand.New(rand.NewPCG(2, 2)), n)
 		l := Cholesky(positiveDefinite(a))
 		q, r := QR(tall(a), n)
@@ -98,6 +99,7 @@ func TestFactorsMultiplyOut(t *testing.T) {
 			"Cholesky":    {Gram(l), positiveDefinite(a)},
 			"inverse":     {Mul(a, Inverse(a)), Identity(n)},
 			"SPD inverse": {Mul(positiveDefinite(a), InverseCholesky(l)), Identity(n)},
+			"unpivoted":   {Unpivoted(dominant(a))(dominant(a)), Identity(n)},
 			"QR":          {Mul(q, r), tall(a)},
 			"orthogonal":  {Gram(q), Identity(n)},
 			"exponential": {Exp(a.Map(graph.Const(20).Mul)), fromDense(&exp)},

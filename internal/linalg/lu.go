@@ -76,6 +76,36 @@ func Solve(a, b Matrix) Matrix {
 	return Matrix{n, m, r.Call(slices.Concat(a.Elems, b.Elems)...)}
 }
 
+// maxUnpivoted is the most multiplications that [Unpivoted] spends on straight-line code.
+const maxUnpivoted = 30_000
+
+// Unpivoted returns the map from b to a⁻¹·b, for an a whose diagonal dominates. It keeps the zeros
+// of a sparse matrix, which pivoting would lose.
+func Unpivoted(a Matrix) func(b Matrix) Matrix {
+	n, work := a.Rows, 0
+	l, u := Identity(n), Matrix{n, n, slices.Clone(a.Elems)}
+	for k := range n {
+		for i := k + 1; i < n; i++ {
+			if u.At(i, k) == zero {
+				continue
+			}
+			l.Set(i, k, u.At(i, k).Mul(u.At(k, k).Inverse()))
+			for j := k + 1; j < n; j++ {
+				if u.At(k, j) != zero {
+					u.Set(i, j, l.At(i, k).Neg().FMA(u.At(k, j), u.At(i, j)))
+					work++
+				}
+			}
+		}
+		if work > maxUnpivoted {
+			inverse := Inverse(a)
+			return func(b Matrix) Matrix { return Mul(inverse, b) }
+		}
+	}
+	u = u.reversed()
+	return func(b Matrix) Matrix { return SolveLower(u, SolveLower(l, b).reversed()).reversed() }
+}
+
 // Inverse returns a⁻¹.
 func Inverse(a Matrix) Matrix { return Solve(a, Identity(a.Rows)) }
 

@@ -46,7 +46,7 @@ func dot(start graph.Value, x, y []graph.Value) graph.Value {
 func SumSquares(x []graph.Value) graph.Value { return dot(zero, x, x) }
 
 // worthTiles reports whether a product has enough work to pay for the copying that a routine needs.
-func worthTiles(m, k, n int) bool { return m*k*n > 3000 && m*k*n > 2*(m*k+k*n+m*n) }
+func worthTiles(m, k, n int) bool { return m*k*n > 3000 && m*k*n > 5*(m*k+k*n+m*n) }
 
 // Mul returns the product a·b.
 func Mul(a, b Matrix) Matrix {

@@ -35,18 +35,17 @@ func (f *frame) implicitStep() {
 }
 
 // eulerSteps returns the change in the state over n steps of size h. The partials are those of
-// the slopes by t and y. Each sensitivity has the same Jacobian by itself as y has, so one inverse
-// serves them all.
+// the slopes by t and y. Each sensitivity has the same Jacobian by itself as y has, so one factorisation
+// serves them all. It needs no pivots: a poor one fails the step, and I/h − J tends to a diagonal.
 func (f *frame) eulerSteps(n int, h graph.Value, slope []graph.Value, partials [][]graph.Value) []graph.Value {
-	// This is (I/h − J)⁻¹, transposed.
-	inverse := linalg.Inverse(linalg.Build(f.states, f.states, func(i, j int) graph.Value {
+	divide := linalg.Unpivoted(linalg.Build(f.states, f.states, func(i, j int) graph.Value {
 		if i == j {
 			return h.Inverse().Sub(partials[i][1+i])
 		}
-		return zero.Sub(partials[j][1+i])
+		return zero.Sub(partials[i][1+j])
 	}))
 	solve := func(rows []graph.Value) []graph.Value {
-		return linalg.Mul(linalg.Matrix{Rows: len(rows) / f.states, Cols: f.states, Elems: rows}, inverse).Elems
+		return divide(linalg.Matrix{Rows: len(rows) / f.states, Cols: f.states, Elems: rows}.T()).T().Elems
 	}
 	total := make([]graph.Value, f.size)
 	for step := range n {

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	reach     = 6 // the rule's own variable runs from −reach to reach
-	minLevels = 4
-	maxLevels = 13 // each halves the spacing
+	reach        = 6 // the rule's own variable runs from −reach to reach
+	minLevels    = 4
+	searchLevels = 9
+	maxLevels    = 14 // each halves the spacing
 )
 
 var zero, one, nan = graph.Const(0), graph.Const(1), graph.Const(math.NaN())
@@ -102,7 +103,8 @@ func refiner(machine *kernel.Machine, outputs, lanes int, tolerance float64) fun
 				if settled[lane] {
 					continue
 				}
-				settled[lane] = true
+				// An integrand that has been 0 so far may have a peak between the points.
+				settled[lane] = sums[n+lane] != 0 || in[lane] == in[lanes+lane] || level >= searchLevels
 				for i := lane; i < n; i += lanes {
 					out[i] = math.Ldexp(sums[i], -level)
 					if math.Abs(sums[i]-2*before[i]) > tolerance*sums[n+i] {
