@@ -19,7 +19,7 @@ import (
 type Formula struct {
 	text      string
 	variables []string
-	written   syntax.Expr // what the user wrote, of which this may be the logarithm or the margin
+	written   syntax.Expr // what the user wrote, of which this may be the logarithm
 	derived   bool
 	function  *graph.Function
 	kernel    func() *kernel.Kernel
@@ -99,18 +99,44 @@ func (f *Formula) Log() *Formula {
 	return log
 }
 
-// Margin returns a continuous measure of how far a point is inside an event: a − b for a > b, the
-// least of the margins for &&, and the greatest for ||. For a formula times an indicator it is the
-// margin of the indicator. It reports false for other formulas, and for tests of equality.
-func (f *Formula) Margin() (margin *Formula, ok bool) {
-	margin, err := f.derive("margin", func(v formula.Values, e syntax.Expr) (m graph.Value, err error) {
-		m, ok, err = v.Margin(e)
-		return m, err
+// SignedLog returns the graph of the logarithm of the formula's magnitude, taken as by
+// [Formula.Log], and of the mask of where the formula is negative.
+func (f *Formula) SignedLog() *graph.Function {
+	return graph.Trace(len(f.variables), func(x []graph.Value) []graph.Value {
+		log, negative, err := formula.Bind(f.variables, x).Log(f.written)
+		if y := f.function.Apply(x...)[0]; err != nil || f.derived {
+			log, negative = vmath.Log(y.Abs()), y.Less(graph.Value{})
+		}
+		return []graph.Value{log, negative.Mask()}
 	})
-	if !ok || err != nil || f.derived {
-		return nil, false
-	}
-	return margin, true
+}
+
+// Parts returns the graph that leads a search to where the formula is large. For each term of a sum,
+// or way in which an event can happen, it has two outputs. One is the logarithm of the magnitude.
+// The other is the margin of its condition: a − b for a > b, the least of the margins for &&, and
+// −∞ if there is none.
+func (f *Formula) Parts() *graph.Function {
+	none := graph.Const(math.Inf(-1))
+	return graph.Trace(len(f.variables), func(x []graph.Value) (outputs []graph.Value) {
+		v := formula.Bind(f.variables, x)
+		for _, part := range formula.Parts(f.written) {
+			log, _, err := v.Log(part)
+			if err != nil || f.derived { // a part may be a vector
+				return []graph.Value{f.SignedLog().Apply(x...)[0], none}
+			}
+			margin, ok, _ := v.Margin(part)
+			if !ok {
+				margin = none
+			}
+			if log != none {
+				outputs = append(outputs, log, margin)
+			}
+		}
+		if len(outputs) == 0 {
+			return []graph.Value{none, none}
+		}
+		return outputs
+	})
 }
 
 func (f *Formula) derive(name string, build func(formula.Values, syntax.Expr) (graph.Value, error)) (*Formula, error) {

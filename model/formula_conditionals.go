@@ -185,3 +185,19 @@ func (c *Conditionals) explain(i int, before, after []float64, lanes int) error 
 	}
 	return atPoint(err, c.names, x)
 }
+
+func parseTildes(statements []string) ([]*syntax.Tilde, error) {
+	tildes, seen := make([]*syntax.Tilde, len(statements)), map[string]bool{}
+	for i, text := range statements {
+		t, err := syntax.ParseTilde(syntax.Source{Name: "distribution", Text: text})
+		if err != nil {
+			return nil, err
+		}
+		id := syntax.Root(t.X)
+		if seen[id.Name] {
+			return nil, id.Errorf("%s has two distributions", id.Name)
+		}
+		tildes[i], seen[id.Name] = t, true
+	}
+	return tildes, nil
+}

@@ -1,8 +1,9 @@
 package model
 
 import (
-	"math"
+	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
@@ -17,148 +18,184 @@ import (
 // Its graphs are for Carlo's other packages to build into their kernels. They have an input for
 // each variable, and give NaN where a parameter is invalid; [Joint.Explain] then says why.
 type Joint struct {
-	variables     []string
-	distributions []syntax.Distribution
+	variables []string
+	groups    []*group // of each variable
+	quantiles *density.Quantiles
+
+	fromUniform, fromNormal, logDensity func() *graph.Function
 }
 
-// NewJoint reads statements such as m ~ normal(0, 1) and z ~ normal(m, 1) T[0, ].
+// A group is the variables of one statement.
+type group struct {
+	names []*syntax.Ident
+	syntax.Distribution
+}
+
+// NewJoint reads statements such as m ~ normal(0, 1), z ~ normal(m, 1) T[0, ],
+// k ~ categorical([0.2, 0.8]) and x, y ~ multi_normal([1, 2], [[9, 3], [3, 4]]).
+// One name for a vector, x, stands for x1, x2 and so on.
 func NewJoint(statements ...string) (*Joint, error) {
-	tildes, err := parseTildes(statements)
+	groups, err := parseGroups(statements)
 	if err != nil {
 		return nil, err
 	}
-	j := &Joint{distributions: make([]syntax.Distribution, len(tildes))}
-	for _, t := range tildes {
-		j.variables = append(j.variables, syntax.Root(t.X).Name)
+	j := &Joint{quantiles: new(density.Quantiles)}
+	for _, g := range groups {
+		for _, id := range g.names {
+			j.variables, j.groups = append(j.variables, id.Name), append(j.groups, nil)
+		}
 	}
-	return j.replace(tildes)
+	return j.replace(groups)
 }
 
 // With returns j with other distributions for some of its variables, as for a proposal.
 func (j *Joint) With(statements ...string) (*Joint, error) {
-	tildes, err := parseTildes(statements)
+	groups, err := parseGroups(statements)
 	if err != nil {
 		return nil, err
 	}
-	return j.replace(tildes)
+	return j.replace(groups)
 }
 
-func parseTildes(statements []string) ([]*syntax.Tilde, error) {
-	tildes, seen := make([]*syntax.Tilde, len(statements)), map[string]bool{}
-	for i, text := range statements {
-		t, err := syntax.ParseTilde(syntax.Source{Name: "distribution", Text: text})
+func parseGroups(statements []string) (groups []*group, err error) {
+	seen := map[string]bool{}
+	for _, text := range statements {
+		t, err := syntax.ParseJointTilde(syntax.Source{Name: "distribution", Text: text})
 		if err != nil {
 			return nil, err
 		}
-		id := syntax.Root(t.X)
-		if seen[id.Name] {
-			return nil, id.Errorf("%s has two distributions", id.Name)
+		g := &group{Distribution: t.Distribution}
+		for _, name := range t.X.(*syntax.RowLit).Elems {
+			g.names = append(g.names, name.(*syntax.Ident))
 		}
-		tildes[i], seen[id.Name] = t, true
+		if vector, n := g.names[0], writtenLength(t.Distribution); len(g.names) == 1 && n > 1 {
+			g.names = make([]*syntax.Ident, n)
+			for i := range g.names {
+				g.names[i] = &syntax.Ident{Pos: vector.Pos, Name: fmt.Sprint(vector.Name, i+1)}
+			}
+		}
+		for _, id := range g.names {
+			if seen[id.Name] {
+				return nil, id.Errorf("%s has two distributions", id.Name)
+			}
+			seen[id.Name] = true
+		}
+		groups = append(groups, g)
 	}
-	return tildes, nil
+	return groups, nil
 }
 
-func (j *Joint) replace(tildes []*syntax.Tilde) (_ *Joint, err error) {
+func (j *Joint) replace(groups []*group) (_ *Joint, err error) {
 	all, earlier := formula.NewScope(j.variables...), formula.NewScope()
 	earlier.Unknown = "a parameter may use only the variables given before its own"
-	given := make([]*syntax.Tilde, len(j.variables))
-	for _, t := range tildes {
-		id := syntax.Root(t.X)
-		if all.Index(id.Name) < 0 {
-			return nil, all.NotAVariable(id)
+	other := &Joint{variables: j.variables, groups: slices.Clone(j.groups), quantiles: j.quantiles}
+	for _, g := range groups {
+		for k, id := range g.names {
+			switch i := all.Index(id.Name); {
+			case i < 0:
+				return nil, all.NotAVariable(id)
+			case k > 0 && i < all.Index(g.names[k-1].Name):
+				return nil, id.Errorf("%s must come before %s, as it does where they are declared", id.Name, g.names[k-1].Name)
+			default:
+				other.groups[i] = g
+			}
 		}
-		given[all.Index(id.Name)] = t
 	}
-	other := &Joint{j.variables, slices.Clone(j.distributions)}
-	for i, t := range given {
-		if t != nil {
-			if other.distributions[i], err = earlier.ResolveDistribution(t.Distribution); err != nil {
+	for i, g := range other.groups {
+		if g != j.groups[i] && g.names[0].Name == j.variables[i] {
+			if g.Distribution, err = earlier.ResolveDistribution(g.Distribution); err != nil {
 				return nil, err
 			}
 		}
 		earlier.Declare(j.variables[i])
 	}
-	if _, err := other.trace(false, func(_ formula.Law, x graph.Value) []graph.Value { return []graph.Value{x} }); err != nil {
+	if _, err := traceOver(j.variables, func(v formula.Values) ([]graph.Value, error) {
+		return nil, other.walk(v, func(law, string) {})
+	}); err != nil {
 		return nil, err
 	}
+	other.fromUniform, other.fromNormal = other.inverse(density.Drawn), other.inverse(density.Probit)
+	other.logDensity = other.graph(func(v formula.Values) []graph.Value {
+		var terms []graph.Value
+		_ = other.walk(v, func(l law, name string) { terms = append(terms, l.logDensity(v[name])) })
+		return []graph.Value{graph.Sum(terms)}
+	})
 	return other, nil
 }
 
-// trace applies step to each variable's law and input. If the step draws, its result is the
-// variable; if not, the input is.
-func (j *Joint) trace(draws bool, step func(formula.Law, graph.Value) []graph.Value) (*graph.Function, error) {
-	return traceOver(j.variables, func(v formula.Values) (outputs []graph.Value, err error) {
-		for i, name := range j.variables {
-			law, err := v.Law(j.distributions[i])
-			if err != nil {
-				return nil, err
-			}
-			if outputs = append(outputs, step(law, v[name])...); draws {
-				v[name] = outputs[i]
+// walk visits each variable with its law, given the values that v then has for those before it.
+// Once it has succeeded on nodes, it can fail only on numbers.
+func (j *Joint) walk(v formula.Values, visit func(l law, name string)) error {
+	laws := map[*group]func(name string) law{}
+	for i, g := range j.groups {
+		if laws[g] == nil {
+			var err error
+			if laws[g], err = j.laws(g, v); err != nil {
+				return err
 			}
 		}
-		return outputs, nil
+		visit(laws[g](j.variables[i]), j.variables[i])
+	}
+	return nil
+}
+
+func (j *Joint) graph(build func(v formula.Values) []graph.Value) func() *graph.Function {
+	return sync.OnceValue(func() *graph.Function {
+		return graph.Trace(len(j.variables), func(x []graph.Value) []graph.Value { return build(formula.Bind(j.variables, x)) })
 	})
 }
 
-// graph is trace for a joint that has been checked. The inputs are nodes, so it cannot fail.
-func (j *Joint) graph(draws bool, step func(formula.Law, graph.Value) []graph.Value) *graph.Function {
-	f, _ := j.trace(draws, step)
-	return f
+func (j *Joint) inverse(chance func(graph.Value) density.Chance) func() *graph.Function {
+	return j.graph(func(v formula.Values) []graph.Value {
+		_ = j.walk(v, func(l law, name string) { v[name] = l.quantile(chance(v[name])) })
+		return v.Of(j.variables)
+	})
 }
 
 // Variables returns the names of the variables. The caller must not change the slice.
 func (j *Joint) Variables() []string { return j.variables }
 
-// Discrete reports whether variable i takes whole numbers only.
-func (j *Joint) Discrete(i int) bool { return density.Lookup(j.distributions[i].Family).Discrete }
-
-// FromUniform returns the graph that turns independent uniform numbers into the variables.
-func (j *Joint) FromUniform() *graph.Function {
-	return j.graph(true, func(l formula.Law, u graph.Value) []graph.Value { return []graph.Value{l.Quantile(u, l.Values...)} })
+// Discrete returns the places of the variables that take whole numbers only.
+func (j *Joint) Discrete() (places []int) {
+	for i, g := range j.groups {
+		if f := density.Lookup(g.Family); g.Family == categorical || f != nil && f.Discrete {
+			places = append(places, i)
+		}
+	}
+	return places
 }
 
-// FromNormal returns the graph that turns independent standard normals into the variables. It is
-// accurate far into both tails.
-func (j *Joint) FromNormal() *graph.Function {
-	return j.graph(true, func(l formula.Law, z graph.Value) []graph.Value { return []graph.Value{l.FromNormal(z, l.Values...)} })
-}
-
-// LogDensities returns the graph of each variable's log density, given those before it.
-func (j *Joint) LogDensities() *graph.Function {
-	return j.graph(false, func(l formula.Law, x graph.Value) []graph.Value { return []graph.Value{l.LogDensity(x, l.Values...)} })
-}
-
-// Supports returns the graph of the least and then the greatest value of each variable.
-func (j *Joint) Supports() *graph.Function {
-	return j.graph(false, func(l formula.Law, _ graph.Value) []graph.Value {
-		low, high := l.Support(l.Values...)
-		return []graph.Value{low, high}
+// Dependent reports whether any parameter uses a variable.
+func (j *Joint) Dependent() bool {
+	return slices.ContainsFunc(j.groups, func(g *group) bool {
+		return slices.ContainsFunc(append(slices.Clone(g.Args), g.Low, g.High), func(e syntax.Expr) bool {
+			return e != nil && len(formula.Variables(e)) > 0
+		})
 	})
 }
 
-// Draw builds exact draws of the variables from a source of random bits. It is quicker than
-// [Joint.FromUniform] for families whose quantiles have no formula.
+// FromUniform returns the graph that turns independent uniform numbers into the variables.
+func (j *Joint) FromUniform() *graph.Function { return j.fromUniform() }
+
+// FromNormal returns the graph that turns independent standard normals into the variables. It is
+// accurate far into both tails.
+func (j *Joint) FromNormal() *graph.Function { return j.fromNormal() }
+
+// LogDensity returns the graph of the joint log density.
+func (j *Joint) LogDensity() *graph.Function { return j.logDensity() }
+
+// Draw builds exact draws of the variables from a source of random bits in a kernel.
 func (j *Joint) Draw(source *random.Source) []graph.Value {
 	v := formula.Values{}
-	for i, name := range j.variables {
-		if law, err := v.Law(j.distributions[i]); err == nil {
-			v[name] = law.Draw(source, law.Values...)
-		} else {
-			v[name] = graph.Const(math.NaN())
-		}
-	}
+	_ = j.walk(v, func(l law, name string) { v[name] = l.draw(source) })
 	return v.Of(j.variables)
 }
 
 // Explain returns an error for the first parameter that is invalid at a point, or nil.
 func (j *Joint) Explain(x ...float64) error {
-	v := formula.Bind(j.variables, density.Numbers(x))
-	for i, d := range j.distributions {
-		if _, err := v.Law(d); err != nil {
-			return atPoint(err, j.variables[:i], x)
-		}
+	valid := 0
+	if err := j.walk(formula.Bind(j.variables, density.Numbers(x)), func(law, string) { valid++ }); err != nil {
+		return atPoint(err, j.variables[:valid], x)
 	}
 	return nil
 }

@@ -236,8 +236,8 @@ func TestJoint(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if logs := proposal.LogDensities().Apply(density.Numbers([]float64{2, 3})...); !agrees(logs[0].Float()+logs[1].Float(), -6-math.Ln2) {
-		t.Errorf("got %v, %v", logs[0].Float(), logs[1].Float())
+	if log := proposal.LogDensity().Apply(density.Numbers([]float64{2, 3})...)[0].Float(); !agrees(log, -6-math.Ln2) {
+		t.Errorf("got %v", log)
 	}
 	_, err = j.With("s ~ normal(z, 1)")
 	wantFault(t, "a later variable", err, "only the variables given before")

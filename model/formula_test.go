@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/carlo-mc/carlo/internal/graph"
 )
 
 func mustFormula(t *testing.T, text string, variables ...string) *Formula {
@@ -172,15 +174,21 @@ func TestLogDoesNotUnderflow(t *testing.T) {
 
 func TestMargin(t *testing.T) {
 	for text, want := range map[string]float64{
-		"x > 5": -4, "x + y <= 10": 6, "0 < x < y": 1, "x > 5 || y > 4": -1, "!(x > 5)": 4, "(x > 2)*(y > 5)": -2, "x^2*(y > 4)": -1,
-		"x + y": math.NaN(), "x == 1": math.NaN(),
+		"x > 5": -4, "x + y <= 10": 6, "0 < x < y": 1, "x > 5 || y > 4": -4, "!(x > 5)": 4, "(x > 2)*(y > 5)": -2, "x^2*(y > 4)": -1,
+		"x + y": math.Inf(-1), "x == 1": math.Inf(-1),
 	} {
-		got := math.NaN()
-		if margin, ok := mustFormula(t, text, "x", "y").Margin(); ok {
-			got = valueAt(t, margin, 1, 3)
+		if got := mustFormula(t, text, "x", "y").Parts().Apply(graph.Const(1), graph.Const(3))[1].Float(); got != want {
+			t.Errorf("the first margin of %s is %v, want %v", text, got, want)
 		}
-		if !agrees(got, want) {
-			t.Errorf("the margin of %s is %v, want %v", text, got, want)
+	}
+}
+
+func TestParts(t *testing.T) {
+	for text, want := range map[string]int{
+		"exp(x + y)": 1, "x - 2*(y + 1)/x": 3, "x > 5 || y > 4": 2, "fmin(x, fmin(y, -x)) < 0": 3, "x > 0 ? y : x": 2, "[x, y]*([1, 2]' + [y, x]')": 1,
+	} {
+		if got := len(mustFormula(t, text, "x", "y").Parts().Outputs()) / 2; got != want {
+			t.Errorf("%s has %d parts, want %d", text, got, want)
 		}
 	}
 }
@@ -236,7 +244,7 @@ func FuzzFormula(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if formula, err := NewFormula(text); err == nil {
-			formula.Margin()
+			formula.Parts()
 			if _, err := formula.Log().At(make([]float64, len(formula.Variables()))...); err != nil && !strings.HasPrefix(err.Error(), "formula:") {
 				t.Errorf("the error names no place: %v", err)
 			}

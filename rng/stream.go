@@ -64,9 +64,9 @@ func (s *Stream) Uint64() uint64 {
 }
 
 // Float64 returns a uniform number strictly between 0 and 1: one of the 2⁵² odd multiples of 2⁻⁵³.
-func (s *Stream) Float64() float64 {
-	return math.Float64frombits(s.Uint64()>>12|0x3ff<<52) - (1 - 0x1p-53)
-}
+func (s *Stream) Float64() float64 { return fraction(s.Uint64()) }
+
+func fraction(word uint64) float64 { return math.Float64frombits(word>>12|0x3ff<<52) - (1 - 0x1p-53) }
 
 // State returns the four words of the generator.
 func (s *Stream) State() [4]uint64 { return [4]uint64{s.a, s.b, s.c, s.d} }

@@ -18,14 +18,34 @@ func ParseDistribution(source Source) (Distribution, error) {
 func ParseTilde(source Source) (*Tilde, error) {
 	return parse(&source, scanner{formula: true}, func(p *parser) *Tilde {
 		name := p.name()
-		if p.accept("|") {
-			list(p, p.name)
-		}
-		if !p.at("~") {
-			panic(p.unexpected("'~'").WithHint("write it as z ~ normal(0, 1)"))
-		}
-		return &Tilde{p.take().Pos, &Ident{name.Pos, name.text}, p.distribution()}
+		return p.tildeOf(&Ident{name.Pos, name.text})
 	})
+}
+
+// ParseJointTilde is [ParseTilde] for one or more names, as in x, y ~ multi_normal(m, S). They
+// may be in square brackets. The result's X is a *RowLit of *Ident.
+func ParseJointTilde(source Source) (*Tilde, error) {
+	return parse(&source, scanner{formula: true}, func(p *parser) *Tilde {
+		names := &RowLit{Pos: p.peek().Pos}
+		bracketed := p.accept("[")
+		for _, name := range list(p, p.name) {
+			names.Elems = append(names.Elems, &Ident{name.Pos, name.text})
+		}
+		if bracketed {
+			p.close("]", names.Pos)
+		}
+		return p.tildeOf(names)
+	})
+}
+
+func (p *parser) tildeOf(x Expr) *Tilde {
+	if p.accept("|") {
+		list(p, p.name)
+	}
+	if !p.at("~") {
+		panic(p.unexpected("'~'").WithHint("write it as z ~ normal(0, 1)"))
+	}
+	return &Tilde{p.take().Pos, x, p.distribution()}
 }
 
 // A Range is Name=Low:High. A bound that is left out is nil.

@@ -1,0 +1,151 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/carlo-mc/carlo/internal/random"
+)
+
+const (
+	mostComponents = 128
+	mostReshaped   = 100     // dimensions; beyond them the chains' fit is better than a weighted one
+	mostNumbers    = 1 << 22 // in the points of a round
+	leastShare     = 1e-9    // of the mass, for a component to be kept
+	evenShare      = 0.15    // of the points, shared equally so that small components stay measured
+)
+
+// fitMixture searches for the mass and fits a mixture to it, which it then corrects from its own
+// weighted points, as the cross-entropy method does. The trial has no plan if nothing was found.
+func (p *pilot) fitMixture() (last trial, err error) {
+	const mostRounds, mostRepairs, worthMore = 12, 4, 1.3
+	clouds := p.newSearch().run()
+	found, m := join(clouds), &mixture{Dim: p.space.dim}
+	m.add(separate(clouds, mostComponents), 1)
+	var negligible []component
+	for round, repairs, before := 1, 0, 0.0; len(m.Components) > 0; round++ {
+		if last, err = p.tryMixture(m); err != nil {
+			return last, err
+		}
+		kept, size := last.kept(), &last.tally.Columns[1]
+		if size.Mean == 0 { // the parts cancel, or their mass underflows
+			return trial{}, nil
+		}
+		next, dropped, settled := m.refit(kept[:m.Dim], kept[m.Dim], last.column(1))
+		m, negligible, last.Mixture = next, append(negligible, dropped...), next
+		if round < mostRounds && (!settled || size.effective() < 0.25 && size.effective() > worthMore*before) {
+			before = size.effective()
+			continue
+		}
+		missed := p.unreached(m, negligible, found, size)
+		last.Unreached = float64(missed.size()) / float64(found.size())
+		if repairs++; missed.size() < snapshots || repairs > mostRepairs || len(m.Components) == mostComponents {
+			break
+		}
+		m.add(separate([]cloud{missed}, mostComponents-len(m.Components)), max(last.Unreached, evenShare))
+		round = min(round, mostRounds-2)
+	}
+	return last, nil
+}
+
+// add adds components, which together get the given share.
+func (m *mixture) add(components []component, share float64) {
+	for k := range m.Components {
+		m.Components[k].Share *= 1 - share
+	}
+	for _, c := range components {
+		c.Share = share / float64(len(components))
+		m.Components = append(m.Components, c)
+	}
+}
+
+// tryMixture measures the values and their sizes, and keeps the points and their components.
+func (p *pilot) tryMixture(m *mixture) (trial, error) {
+	points := min(max(2048, 128*len(m.Components)*(m.Dim+6)), 1<<15, mostNumbers/m.Dim)
+	return p.try(&plan{Sobol: true, Mixture: m}, lanes*int(roundDown(int64(points/lanes))), func(src *random.Source) sample {
+		z := m.draw(src)
+		_, owner := m.weigh(z)
+		_, measured := p.far(m, z)
+		return sample{[]value{measured[columnValue], measured[columnValue].Abs()}, append(z, owner)}
+	})
+}
+
+// unreached returns the points of a search at which the mixture's weighted value is far above any
+// that it is likely to meet. They lie in regions that it has lost, which its own points cannot show.
+// The regions of components that were dropped as negligible do not count.
+func (p *pilot) unreached(m *mixture, negligible []component, found cloud, size *moments) cloud {
+	const far = 200
+	all := &mixture{m.Dim, slices.Clone(m.Components)}
+	if len(negligible) > 0 {
+		all.add(negligible, evenShare)
+	}
+	p.evaluations += int64(found.size())
+	var missed []int
+	for i, y := range found.evaluate(func(z []value) value {
+		_, measured := p.far(all, z)
+		return measured[columnValue].Abs()
+	}) {
+		if y > far*size.Mean/max(size.effective(), 0.01) {
+			missed = append(missed, i)
+		}
+	}
+	return found.subset(missed)
+}
+
+// refit returns the mixture fitted to weighted points, each of which has the number of its
+// component, and the components that hold no mass. It reports whether all that matter had enough
+// points for that.
+func (m *mixture) refit(points cloud, owners, weights []float64) (next *mixture, dropped []component, settled bool) {
+	members, own := make([][]int, len(m.Components)), make([][]float64, len(m.Components))
+	masses, total, largest := make([]float64, len(m.Components)), 0.0, slices.Max(weights)
+	for i, w := range weights {
+		if k := int(owners[i]); w > 0 {
+			members[k], own[k] = append(members[k], i), append(own[k], w/largest)
+			masses[k], total = masses[k]+w/largest, total+w/largest
+		}
+	}
+	next, settled = &mixture{Dim: m.Dim}, true
+	for k, c := range m.Components {
+		share := masses[k] / total
+		if share < leastShare {
+			dropped = append(dropped, c)
+			continue
+		}
+		if enough := float64(min(3*m.Dim+20, m.Dim+60)); m.Dim <= mostReshaped && len(own[k]) > 2*int(enough) {
+			evidence, tempered := temper(own[k], enough)
+			if evidence >= enough {
+				c, _ = points.subset(members[k]).fit(own[k], evidence)
+			}
+			settled = settled && (!tempered || share < 1e-3)
+		}
+		c.Share = share
+		next.Components = append(next.Components, c)
+	}
+	for k := range next.Components {
+		c := &next.Components[k]
+		c.Share = (1-evenShare)*c.Share + evenShare/float64(len(next.Components))
+	}
+	return next, dropped, settled
+}
+
+// temper scales the weights to sum to 1, and returns their effective number. While that is not
+// enough it takes their square roots, which moves a fit part of the way rather than onto a few points.
+func temper(weights []float64, enough float64) (effective float64, tempered bool) {
+	const mostRoots = 5
+	for roots := 0; ; roots++ {
+		sum, squares := 0.0, 0.0
+		for _, w := range weights {
+			sum += w
+		}
+		for i := range weights {
+			weights[i] /= sum
+			squares += float64(weights[i] * weights[i])
+		}
+		if 1/squares >= enough || roots == mostRoots {
+			return 1 / squares, roots > 0
+		}
+		for i, w := range weights {
+			weights[i] = math.Sqrt(w)
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/carlo-mc/carlo/internal/random"
+	"github.com/carlo-mc/carlo/internal/sketch"
+)
+
+// A Point is one of the points of an estimate.
+type Point struct {
+	X        []float64
+	Value    float64 // of the function
+	Weighted float64 // what it adds to the mean that is the estimate
+}
+
+// keep returns the first points of the estimate.
+func (in *integrand) keep(p *plan, points int64) []Point {
+	kept := make([]Point, max(0, min(int64(in.settings.Keep), points, blockSize)))
+	if len(kept) == 0 {
+		return nil
+	}
+	d := design{in.settings.Seed, keyEstimate, p.Sobol, (len(kept) + lanes - 1) / lanes * lanes, 1}
+	w := newSampler(d, in.show(p)).newWorker()
+	w.run(0)
+	columns, dim := w.kept(), in.space.dim
+	for i := range kept {
+		kept[i] = Point{make([]float64, dim), columns[dim][i], w.column(columnValue)[i]}
+		for j := range dim {
+			kept[i].X[j] = columns[j][i]
+		}
+	}
+	return kept
+}
+
+// A Spread describes the distribution of a function of random variables.
+type Spread struct {
+	SD        float64   // +Inf if the variance appears infinite
+	Quantiles []float64 // at the chances asked for
+	Points    int64     // the Sobol points that it comes from, which are not the estimate's
+}
+
+// spread describes the function's values. Sketching them costs more than most formulas do, so it
+// takes points of its own, no more than are needed.
+func (in *integrand) spread(points int64) *Spread {
+	const fewest, most = 1 << 10, 1 << 20
+	if len(in.settings.Quantiles) == 0 || !in.random || in.unnormalised != nil {
+		return nil
+	}
+	n := roundDown(max(fewest, min(points, most)))
+	d := design{in.settings.Seed, keySpread, true, int(min(n, blockSize)), max(1, n/blockSize)}
+	w := newSampler(d, func(src *random.Source) sample {
+		return sample{measured: []value{in.at(in.space.fromUniform(uniforms(src, in.space.dim)))}}
+	}).newWorker()
+	var total tally
+	var quantiles *sketch.Quantiles
+	found := newExtremes(tailSize)
+	for block := int64(0); block < d.blocks && in.ctx.Err() == nil; block++ {
+		if w.run(block); block == 0 {
+			quantiles = sketch.NewQuantiles(w.column(columnValue))
+		}
+		total.add(w.tally(block))
+		quantiles.Add(w.column(columnValue))
+		w.scan(columnValue, &found)
+	}
+	if in.ctx.Err() != nil {
+		return nil
+	}
+	e := newExtremes(tailSize)
+	e.merge(found)
+	s := &Spread{total.Columns[columnValue].SD, slices.Clone(in.settings.Quantiles), total.Points}
+	if tail, index := e.heavier(total.Points, total.Columns[columnValue].Mean); index > heavyTail && paretoK(tail) > endedTail {
+		s.SD = math.Inf(1)
+	}
+	for i, p := range s.Quantiles {
+		s.Quantiles[i] = quantiles.At(p)
+	}
+	return s
+}

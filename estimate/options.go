@@ -1,0 +1,84 @@
+package estimate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/carlo-mc/carlo/internal/random"
+	"github.com/carlo-mc/carlo/internal/vmath"
+)
+
+// A probe is a point from far and wide, which shows what a proposal would make of its neighbourhood.
+type probe struct {
+	Mass  float64 // what the neighbourhood adds to the answer
+	Value float64 // the size of the weighted value there; +Inf where the proposal never goes
+}
+
+// planImportance prepares for the user's proposal.
+func (p *pilot) planImportance() *plan {
+	plan, points := &plan{}, p.points/4
+	if p.unnormalised != nil {
+		logs := p.survey(points, func(src *random.Source) sample {
+			at := p.againstProposal(p.space.fromUniform(uniforms(src, p.space.dim)), 0)
+			return sample{measured: []value{at.logWeight.IsFinite().Select(at.logWeight, minusInfinity)}}
+		}).column(0)
+		if largest := slices.Max(logs); isFinite(largest) {
+			plan.Shift = largest
+		}
+		return plan
+	}
+	w := p.survey(points, func(src *random.Source) sample {
+		wide := &mixture{Dim: p.space.dim}
+		at, measured := p.far(wide, wide.draw(src))
+		log, _ := p.signedLog(at.x)
+		return sample{measured[:1], []value{vmath.Exp(log.Add(p.againstProposal(sure(at.x), 0).logWeight))}}
+	})
+	sizes := w.kept()[0]
+	for i, y := range w.column(columnValue) {
+		if y != 0 && isFinite(y) && !math.IsNaN(sizes[i]) {
+			plan.Probes = append(plan.Probes, probe{y / float64(points), sizes[i]})
+		}
+	}
+	return plan
+}
+
+// planControls fits the slopes on the controls, by least squares on points of the pilot's own.
+func (p *pilot) planControls(plan *plan) (*plan, error) {
+	if len(p.controls) == 0 {
+		return plan, nil
+	}
+	t, err := p.try(plan, p.points/2, func(src *random.Source) sample {
+		at := p.space.fromUniform(uniforms(src, p.space.dim))
+		out := sample{measured: []value{p.at(at)}}
+		for _, c := range p.controls {
+			out.measured = append(out.measured, c.at(at))
+		}
+		return out
+	})
+	if err != nil {
+		return nil, err
+	}
+	const mostErrors = 8
+	standard := mat.NewDense(t.points, t.measured, nil)
+	for c, m := range t.tally.Columns {
+		if c > 0 && !(math.Abs(m.Mean-p.settings.Controls[c-1].Known) <= mostErrors*m.SD/math.Sqrt(float64(t.points))+1e-9*math.Abs(m.Mean)) {
+			return nil, fmt.Errorf("%w: control %d is said to give %v, but gives about %.4g", ErrSettings, c, p.settings.Controls[c-1].Known, m.Mean)
+		}
+		for i, x := range t.column(c) {
+			standard.Set(i, c, (x-m.Mean)/max(m.SD, leastRange))
+		}
+	}
+	// The singular values let controls repeat each other.
+	var svd mat.SVD
+	var slopes mat.VecDense
+	if svd.Factorize(standard.Slice(0, t.points, 1, t.measured), mat.SVDThin) && svd.Rank(1e-8) > 0 {
+		svd.SolveVecTo(&slopes, standard.ColView(columnValue), svd.Rank(1e-8))
+	}
+	for c := range slopes.Len() {
+		plan.Slopes = append(plan.Slopes, slopes.AtVec(c)*t.tally.Columns[columnValue].SD/max(t.tally.Columns[c+1].SD, leastRange))
+	}
+	return plan, nil
+}

@@ -1,0 +1,143 @@
+package estimate
+
+import (
+	"slices"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/random"
+	"github.com/carlo-mc/carlo/internal/vmath"
+)
+
+// Keys keep the streams of a run's stages apart. Each trial of the pilot takes the next from keyPilot.
+const (
+	keyEstimate = iota
+	keySpread
+	keyPilot
+	keyScramble = 1 << 63 // in place of the number of a block
+)
+
+// A plan is what the pilot decided. Nothing in it changes once the estimate has begun.
+type plan struct {
+	Method    Method
+	Reason    string // why it was chosen, if it was not asked for
+	Sobol     bool
+	Pilot     int64 // evaluations
+	Grid      grid
+	Mixture   *mixture
+	Unreached float64   // the share of the search's points that the mixture does not cover
+	Slopes    []float64 // of the function on each control
+	Shift     float64   // taken off the log weights of an unnormalised density
+	Probes    []probe   // of what a proposal may miss
+}
+
+// The columns that a plan measures. Those after the first depend on the method.
+const (
+	columnValue = 0
+
+	// With a proposal:
+	columnWeight = 1
+	columnSquare = 2 // the weighted square of the function
+
+	// With a mixture:
+	columnEdge    = 1 // the size of a value at the end of what a float64 can reach
+	columnDropped = 2 // 1 for a point that has no value, and is too far out to matter
+)
+
+// build builds one point of the plan, and what is measured there.
+func (in *integrand) build(p *plan, src *random.Source) (at point, measured []value) {
+	switch {
+	case in.settings.proposes():
+		at, measured = in.proposed(p, src)
+	case p.Mixture != nil:
+		at, measured = in.far(p.Mixture, p.Mixture.draw(src))
+	case in.settings.Antithetic:
+		u := uniforms(src, in.space.dim)
+		at = in.space.fromUniform(u)
+		for i := range u {
+			u[i] = one.Sub(u[i])
+		}
+		measured = []value{in.controlled(p, at).Scale(0.5).Add(in.controlled(p, in.space.fromUniform(u)).Scale(0.5))}
+	case p.Sobol:
+		u, slope := p.Grid.stretch(uniforms(src, in.space.dim))
+		at = in.space.fromUniform(u)
+		measured = []value{in.controlled(p, at).Mul(slope)}
+	default:
+		at = in.space.draw(src)
+		measured = []value{in.controlled(p, at)}
+	}
+	return at, measured
+}
+
+// measure builds a point of the plan and keeps nothing.
+func (in *integrand) measure(p *plan) func(*random.Source) sample {
+	return func(src *random.Source) sample {
+		_, measured := in.build(p, src)
+		return sample{measured: measured}
+	}
+}
+
+// show builds a point of the plan and keeps the variables, and then the function's own value.
+func (in *integrand) show(p *plan) func(*random.Source) sample {
+	return func(src *random.Source) sample {
+		at, measured := in.build(p, src)
+		return sample{measured, append(slices.Clone(at.x), in.value(at.x))}
+	}
+}
+
+// controlled returns the weighted value at a point, less the part that the controls account for.
+func (in *integrand) controlled(p *plan, at point) value {
+	y := in.at(at)
+	for i, slope := range p.Slopes {
+		y = in.controls[i].at(at).Shift(-in.settings.Controls[i].Known).FMA(graph.Const(-slope), y)
+	}
+	return y
+}
+
+// proposed draws a point from the user's proposal.
+func (in *integrand) proposed(p *plan, src *random.Source) (point, []value) {
+	at := in.againstProposal(in.settings.Proposal.draw(src), p.Shift)
+	y, weight := in.at(at), at.void.Select(zero, vmath.Exp(at.logWeight))
+	switch {
+	case in.unnormalised != nil:
+		return at, []value{y, weight}
+	case in.f.event:
+		return at, []value{y, y, y}
+	}
+	none := y.Equal(zero)
+	return at, []value{y, none.Select(zero, weight), none.Select(zero, y.Mul(in.value(at.x)))}
+}
+
+// againstProposal weights a point as if the proposal had made it.
+func (in *integrand) againstProposal(at point, shift float64) point {
+	target := in.space.logDensity(at.x)
+	at.void = target.Equal(minusInfinity)
+	return at.times(target.Sub(in.settings.Proposal.logDensity(at.x)).Shift(-shift))
+}
+
+// In standard deviations: the tail that holds a chance of 1e-12, the last that a float64 holds,
+// and the one from which mass is a sign that still more lies out of reach.
+const (
+	remote     = 7
+	outOfReach = 37
+	nearTheEnd = 35
+)
+
+func farthest(z []value) value {
+	var most value
+	for _, each := range z {
+		most = most.Max(each.Abs())
+	}
+	return most
+}
+
+// far measures a point of a mixture, however far out its standard normal coordinates are. A
+// function often overflows in remote tails, where that must not end the run.
+func (in *integrand) far(m *mixture, z []value) (point, []value) {
+	logWeight, _ := m.weigh(z)
+	at, reach := in.space.fromNormal(z).times(logWeight), farthest(z)
+	y := in.at(at)
+	dropped := reach.Greater(graph.Const(outOfReach)).Or(y.IsFinite().Not().And(reach.Greater(graph.Const(remote))))
+	y = dropped.Select(zero, y)
+	edge := at.edge.Or(reach.Greater(graph.Const(nearTheEnd)))
+	return at, []value{y, edge.Select(y.Abs(), zero), dropped.Indicator()}
+}

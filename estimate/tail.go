@@ -1,0 +1,136 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/carlo-mc/carlo/internal/scalar"
+)
+
+// tailSize is how many of the most extreme values a run keeps at each end.
+const tailSize = 256
+
+// A tail keeps the largest of the values that it is given, whatever their order.
+type tail struct {
+	Values []float64 // from the largest down, once trimmed
+	Floor  float64   // no value up to this can be among them
+	Size   int
+}
+
+func newTail(size int) tail { return tail{Floor: math.Inf(-1), Size: size} }
+
+// fresh returns an empty tail that takes only what could enter t.
+func (t *tail) fresh() tail { return tail{Floor: t.Floor, Size: t.Size} }
+
+func (t *tail) add(x float64) {
+	if x > t.Floor {
+		if t.Values = append(t.Values, x+0); len(t.Values) >= 2*t.Size { // adding 0 makes −0 into 0
+			t.trim()
+		}
+	}
+}
+
+func (t *tail) trim() {
+	slices.Sort(t.Values)
+	slices.Reverse(t.Values)
+	if len(t.Values) >= t.Size {
+		t.Values, t.Floor = t.Values[:t.Size], t.Values[t.Size-1]
+	}
+}
+
+// extremes are the tails of a column. The lower holds its values negated.
+type extremes struct{ Upper, Lower tail }
+
+func newExtremes(size int) extremes { return extremes{newTail(size), newTail(size)} }
+
+func (e *extremes) fresh() extremes { return extremes{e.Upper.fresh(), e.Lower.fresh()} }
+
+func (e *extremes) merge(other extremes) {
+	for _, pair := range [][2]*tail{{&e.Upper, &other.Upper}, {&e.Lower, &other.Lower}} {
+		if to, from := pair[0], pair[1]; len(from.Values) > 0 {
+			to.Values = slices.Concat(to.Values, from.Values)
+			to.trim()
+		}
+	}
+}
+
+// scan adds the values of a column of the last block. The kernel's maxima rule out most lanes.
+func (w *worker) scan(column int, e *extremes) {
+	values, sums := w.column(column), w.sums[w.columns[column]*sumRows*lanes:]
+	look := func(t *tail, sign float64, peaks *[lanes]float64) {
+		for lane, peak := range peaks {
+			for i := lane; i < len(values) && sign*peak > t.Floor; i += lanes {
+				if x := sign * values[i]; x > t.Floor {
+					t.add(x)
+				}
+			}
+		}
+	}
+	look(&e.Upper, 1, row(sums, rowHigh))
+	look(&e.Lower, -1, row(sums, rowLow))
+}
+
+func (e *extremes) high() float64 { return e.Upper.Values[0] }
+func (e *extremes) low() float64  { return -e.Lower.Values[0] }
+
+// of returns those of the values that count as the tail of n points, as in Vehtari and others (2024).
+func (t *tail) of(n int64) []float64 {
+	return t.Values[:min(len(t.Values), 1+int(min(float64(n)/5, 3*math.Sqrt(float64(n)))))]
+}
+
+// heavier returns the tail that falls off the more slowly from the mean, and its Hill index.
+func (e *extremes) heavier(n int64, mean float64) (values []float64, index float64) {
+	upper, lower := e.Upper.of(n), e.Lower.of(n)
+	up, down := hill(upper, mean), hill(lower, -mean)
+	if down > up {
+		return lower, down
+	}
+	return upper, up
+}
+
+// hill returns Hill's estimate of the index k of a tail that falls as x^(−1/k). The variance is
+// infinite from k = 1/2, and the mean from 1. It is 0 if the tail is lost in rounding.
+func hill(tail []float64, centre float64) float64 {
+	last := len(tail) - 1
+	if last < 1 || !(tail[last]-centre > 1e-12*math.Abs(centre)) {
+		return 0
+	}
+	sum := 0.0
+	for _, x := range tail[:last] {
+		sum += scalar.Log((x - centre) / (tail[last] - centre))
+	}
+	return sum / float64(last)
+}
+
+// paretoK fits the same index to the excesses over the last value (Zhang and Stephens, 2009). It is
+// noisier than Hill's, but is negative for a tail that ends, and −∞ if there is no tail to fit.
+func paretoK(tail []float64) float64 {
+	const fewest, grid = 5, 40
+	var excess []float64
+	for _, x := range tail {
+		if last := tail[len(tail)-1]; x > last {
+			excess = append(excess, (x-last)/(tail[0]-last))
+		}
+	}
+	if len(excess) < fewest {
+		return math.Inf(-1)
+	}
+	n, quartile := float64(len(excess)), excess[len(excess)*3/4]
+	shape := func(theta float64) (k float64) {
+		for _, x := range excess {
+			k += scalar.Log1p(-theta * x)
+		}
+		return k / n
+	}
+	var thetas, logLikelihoods [grid]float64
+	for j := range thetas {
+		thetas[j] = 1 + (1-math.Sqrt(grid/(float64(j)+0.5)))/(3*quartile)
+		k := shape(thetas[j])
+		logLikelihoods[j] = n * (scalar.Log(-thetas[j]/k) - k - 1)
+	}
+	best, theta, total := slices.Max(logLikelihoods[:]), 0.0, 0.0
+	for j, l := range logLikelihoods {
+		theta, total = theta+thetas[j]*scalar.Exp(l-best), total+scalar.Exp(l-best)
+	}
+	return shape(theta / total)
+}

@@ -1,0 +1,142 @@
+package estimate
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/carlo-mc/carlo/diag"
+)
+
+const (
+	fewestPoints = 32
+	fewestHits   = 10
+	fewestValues = 30 // the effective number of unequal values that an interval needs
+
+	heavyTail = 0.52 // a Hill index; the variance is infinite from 1/2
+	endedTail = 0.1  // a Pareto k below which a steep tail is taken to end
+
+	mostAtEdge    = 0.01 // of the estimate
+	mostUnreached = 0.01 // of the search's points
+	mostDropped   = 0.04 // of the points
+)
+
+const (
+	nextProposal = "Use a proposal that is wider and nearer to where the mass is, or leave it out."
+	nextExists   = "Check that the answer is finite. If it is, change variables to remove the pole or the long tail."
+)
+
+// next returns the step to take when the points were too few or badly placed.
+func (s *State) next() string {
+	switch {
+	case s.Job.Proposal:
+		return nextProposal
+	case s.Job.Method != "":
+		return "Leave the method to be chosen, or take more points."
+	}
+	return "Check the formula and narrow the ranges to where it is large, or take more points."
+}
+
+// judge gives the result its verdict, the gravest problem first.
+func (s *State) judge(r *Result, t tally) {
+	v, y, e := &r.Verdict, &t.Columns[columnValue], &s.Extremes[columnValue]
+	if s.Job.Unnormalised {
+		r.Weights = new(judgeWeights(v, t.Points, &t.Columns[columnWeight], &s.Extremes[columnWeight]))
+	} else if s.Job.Proposal {
+		tail, _ := e.heavier(t.Points, y.Mean)
+		r.Weights = &Weights{float64(t.Points) * t.Columns[columnWeight].effective(), paretoK(tail)}
+	}
+	switch {
+	case s.Job.Constant:
+	case e.high() == 0 && e.low() == 0:
+		s.missed(r, t.Points)
+	case t.Points < fewestPoints:
+		v.Fail(fmt.Sprintf("An interval needs at least %d points.", fewestPoints), "Take more points.")
+	default:
+		s.judgeReach(r, t)
+		s.judgeValues(v, t.Points, y, e)
+	}
+	if relative := r.StdError / math.Abs(r.Estimate); v.OK() && s.Finished && s.Goal.RelError > 0 && relative > s.Goal.RelError {
+		text := fmt.Sprintf("The relative error is %.2g after %d evaluations, short of %g.", relative, r.Evaluations, s.Goal.RelError)
+		switch {
+		case s.Goal.Insist:
+			v.Fail(text, "Allow more points, or ask for less. No relative error can be reached if the answer is 0.")
+		case r.Low < 0 && r.High > 0:
+			v.Notef("The estimate cannot be told from 0.")
+		default:
+			v.Notef("%s More points would lower it.", text)
+		}
+	}
+	if !s.Finished {
+		v.Notef("The run was stopped early.")
+	}
+}
+
+// missed reports that the function was 0 everywhere, with the bound that this gives on an event.
+func (s *State) missed(r *Result, n int64) {
+	r.NoHits, r.StdError, r.Low, r.High = true, math.NaN(), math.NaN(), math.NaN()
+	text := fmt.Sprintf("The function was 0 at all %d points, so whatever it holds was missed.", n)
+	if s.Job.Event {
+		r.Low, text = 0, fmt.Sprintf("None of %d points hit the event.", n)
+	}
+	if s.Job.Event && s.Job.Unit > 0 && !s.Job.Proposal && s.Plan.Mixture == nil {
+		r.StdError, r.High = s.Job.Unit/float64(n), s.Job.Unit*-math.Expm1(math.Log(0.05)/float64(n))
+		text = fmt.Sprintf("None of %d points hit the event; all that can be said is that the answer is below %.2g (95%% bound).", n, r.High)
+	}
+	last := &r.Running[len(r.Running)-1]
+	last.Low, last.High = r.Low, r.High
+	r.Verdict.Fail(text, s.next())
+}
+
+// judgeReach looks for mass that lies where the points cannot go.
+func (s *State) judgeReach(r *Result, t tally) {
+	y, e := &t.Columns[columnValue], &s.Extremes[columnValue]
+	if s.Plan.Mixture != nil && (t.Columns[columnEdge].Mean > mostAtEdge*math.Hypot(y.Mean, y.SD) || t.Columns[columnDropped].Mean > mostDropped) {
+		r.Verdict.Fail("The mass goes on to the end of what floating point can reach, so the answer appears to diverge.", nextExists)
+	}
+	if s.Plan.Unreached > mostUnreached {
+		r.Verdict.Fail("The search found more regions of mass than could be fitted, so some are left out.", "Split the problem into cases, and add their answers.")
+	}
+	const beyondSeen, mostErrors = 4, 3
+	seen, missed := max(e.high(), -e.low()), 0.0
+	for _, p := range s.Plan.Probes {
+		if p.Value > beyondSeen*seen {
+			missed += p.Mass
+		}
+	}
+	if math.Abs(missed) > mostErrors*r.StdError {
+		r.Verdict.Fail(fmt.Sprintf("The proposal seldom or never goes to a region that adds about %.2g to the answer.", missed), nextProposal)
+	}
+}
+
+// judgeValues looks for an error that rests on too few of the values.
+func (s *State) judgeValues(v *diag.Verdict, n int64, y *moments, e *extremes) {
+	effective, oneSigned := float64(n)*y.effective(), e.low() >= 0 || e.high() <= 0
+	fewest := float64(min(fewestValues, n/4))
+	if s.Job.Event && !s.Job.Proposal && s.Plan.Mixture == nil {
+		fewest = min(fewest, fewestHits)
+	}
+	largest := max(e.high()-y.Mean, y.Mean-e.low()) / y.SD
+	tail, index := e.heavier(n, y.Mean)
+	switch {
+	case index > heavyTail && paretoK(tail) > endedTail:
+		next := nextExists
+		if s.Job.Method != "" {
+			next = s.next()
+		}
+		v.Fail(fmt.Sprintf("The largest values fall off too slowly (tail index %.2g), so their variance appears infinite, and the answer may not exist.", index), next)
+	case oneSigned && effective < fewest:
+		v.Fail(fmt.Sprintf("The estimate rests on about %.0f of the %d points, which is too few for an interval.", max(1, effective), n), s.next())
+	case !s.Job.Event && largest*largest > float64(n)/2 && y.SD > 1e-12*math.Abs(y.Mean):
+		v.Fail("One point gives most of the variance, so the error is not known.", s.next())
+	}
+}
+
+// judgeWeights describes weights whose sum is estimated too, and fails those that are degenerate.
+func judgeWeights(v *diag.Verdict, n int64, w *moments, e *extremes) Weights {
+	tail := e.Upper.of(n)
+	weights := Weights{float64(n) * w.effective(), paretoK(tail)}
+	if !(weights.ESS >= float64(min(fewestValues, n/4))) || hill(tail, 0) > heavyTail && weights.ParetoK > endedTail {
+		v.Fail(fmt.Sprintf("The weights are degenerate: their effective sample size is %.0f of %d, and their Pareto k is %.2g.", weights.ESS, n, weights.ParetoK), nextProposal)
+	}
+	return weights
+}

@@ -1,0 +1,84 @@
+package formula
+
+import "github.com/carlo-mc/carlo/internal/stan/syntax"
+
+// mostParts bounds the parts of a formula. A product of sums has very many.
+const mostParts = 32
+
+// Parts returns formulas that between them are large wherever e is: the terms of a sum, with
+// products multiplied out, and the ways in which an event can happen. Signs are dropped. What would
+// give too many parts stays whole.
+func Parts(e syntax.Expr) []syntax.Expr {
+	const deepest = 2 * mostParts
+	return split(e, deepest)
+}
+
+func split(e syntax.Expr, depth int) (parts []syntax.Expr) {
+	if depth--; depth < 0 {
+		return []syntax.Expr{e}
+	}
+	pairs := func(xs, ys []syntax.Expr, join func(x, y syntax.Expr) syntax.Expr) {
+		for _, x := range xs {
+			for _, y := range ys {
+				parts = append(parts, join(x, y))
+			}
+		}
+	}
+	switch e := e.(type) {
+	case *syntax.Unary:
+		if e.Op == syntax.Neg {
+			return split(e.X, depth)
+		}
+	case *syntax.Binary:
+		join := func(x, y syntax.Expr) syntax.Expr { return binary(e.Pos, e.Op, x, y) }
+		switch e.Op {
+		case syntax.Add, syntax.Sub, syntax.Or:
+			parts = append(split(e.X, depth), split(e.Y, depth)...)
+		case syntax.Mul, syntax.And:
+			pairs(split(e.X, depth), split(e.Y, depth), join)
+		case syntax.Div:
+			pairs(split(e.X, depth), []syntax.Expr{e.Y}, join)
+		case syntax.Greater, syntax.GreaterEq:
+			pairs(arguments(e.X, "fmax"), arguments(e.Y, "fmin"), join)
+		case syntax.Less, syntax.LessEq:
+			pairs(arguments(e.X, "fmin"), arguments(e.Y, "fmax"), join)
+		}
+	case *syntax.Conditional:
+		gated := func(gate, rest syntax.Expr) syntax.Expr {
+			return &syntax.Conditional{Pos: e.Pos, Cond: gate, Then: rest, Else: &syntax.IntLit{Pos: e.Pos}}
+		}
+		pairs(split(e.Cond, depth), split(e.Then, depth), gated)
+		if gate, _ := splitGate(e); gate == nil {
+			pairs([]syntax.Expr{&syntax.Unary{Pos: e.Pos, Op: syntax.Not, X: e.Cond}}, split(e.Else, depth), gated)
+		}
+	case *syntax.Call:
+		if e.Name == "fmax" && len(e.Args) == 2 && isZero(e.Args[0]) != isZero(e.Args[1]) { // as in a pay-off
+			x := e.Args[0]
+			if isZero(x) {
+				x = e.Args[1]
+			}
+			parts = append(parts, binary(e.Pos, syntax.Mul, &syntax.Binary{Pos: e.Pos, Op: syntax.Greater, X: x, Y: &syntax.IntLit{Pos: e.Pos}}, x))
+		}
+	}
+	if len(parts) == 0 || len(parts) > mostParts {
+		return []syntax.Expr{e}
+	}
+	return parts
+}
+
+func isZero(e syntax.Expr) bool {
+	literal, ok := e.(*syntax.IntLit)
+	return ok && literal.Value == 0
+}
+
+// arguments returns what nested calls of fmin or fmax choose among.
+func arguments(e syntax.Expr, name string) (list []syntax.Expr) {
+	call, ok := e.(*syntax.Call)
+	if !ok || call.Name != name {
+		return []syntax.Expr{e}
+	}
+	for _, arg := range call.Args {
+		list = append(list, arguments(arg, name)...)
+	}
+	return list
+}
