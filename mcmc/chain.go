@@ -42,9 +42,10 @@ type leg struct {
 	draws      int
 	thin       int // iterations for each draw
 	metric     *metric
-	depth      int     // the greatest depth of a tree
 	acceptance float64 // what tuning aims at
 	gain       float64 // how hard each iteration corrects the step; 0 fixes it
+	depth      int     // the greatest depth of a tree
+	leastDepth int     // and that below which it is not tested for a turn
 	finestCut  int     // of a step of NUTS that is too long for where it is; 0 cuts none
 	gradients  bool    // whether traces keep them
 }

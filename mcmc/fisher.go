@@ -21,15 +21,22 @@ import (
 // nearly linear, gradients alone would suggest any width.
 const mostGrowth = 400
 
-// A fitter fits metrics to windows.
+// A fitter fits metrics to windows. It serves one goroutine.
 type fitter struct {
 	multiplier
-	cost   int // of a gradient
-	random *rng.Stream
+	cost        int // of a gradient
+	random      rng.Stream
+	x, gradient matrix // kept for their memory
+}
+
+func newFitter(j *job) *fitter {
+	// Fresh memory is slow, and the windows of a small model all fit in this much.
+	room := func() matrix { return newMatrix(j.schedule().least*GroupSize, min(j.Dim, tileColumns)) }
+	return &fitter{multiplier: multiplier{}, cost: gradientCost(j.Description), x: room(), gradient: room()}
 }
 
 // fisher returns the metric that promises the most for its cost.
-func (f fitter) fisher(w *window, old *metric) *metric {
+func (f *fitter) fisher(w *window, old *metric) *metric {
 	if !w.weigh(old.scale()) {
 		return old
 	}
@@ -38,7 +45,7 @@ func (f fitter) fisher(w *window, old *metric) *metric {
 	if !complete || size < 2 {
 		return diagonalMetric(scale)
 	}
-	x, gradient := w.centred(positionsOf, inverses(scale)), w.centred(gradientsOf, scale)
+	x, gradient := w.centred(&f.x, positionsOf, inverses(scale)), w.centred(&f.gradient, gradientsOf, scale)
 	var basis matrix
 	bulk := 1.0
 	if size < w.dim {
@@ -96,7 +103,7 @@ func (m matrix) squares() float64 { return floats.Dot(m.values, m.values) }
 
 // subspaceSize returns how many directions to fit: no more than the draws support, nor than can be
 // decomposed in a fraction of the time that the window took.
-func (f fitter) subspaceSize(w *window) int {
+func (f *fitter) subspaceSize(w *window) int {
 	const free, costOfCube = 16, 40
 	budget := float64(w.evaluations) / GroupSize * float64(f.cost+tickCost(w.dim)) / costOfCube
 	affordable := func(k int) bool { return 2*k <= w.freedom() && (k <= free || float64(k*k*k) <= budget) }
@@ -112,7 +119,7 @@ func (f fitter) subspaceSize(w *window) int {
 
 // subspace returns a basis for the widest directions, in which the draws vary most, and the
 // narrowest, in which the gradients do.
-func (f fitter) subspace(x, gradient matrix, size int) (matrix, bool) {
+func (f *fitter) subspace(x, gradient matrix, size int) (matrix, bool) {
 	const rounds = 2
 	both := newMatrix(x.columns, size)
 	for half, data := range []matrix{x, gradient} {
@@ -269,7 +276,7 @@ func (s spectrum) lowRankMetric(m multiplier, form shape, scale []float64, basis
 
 // covariance returns the metric of a random walk: the covariance of the draws, its correlations
 // shrunk while the draws are few.
-func (f fitter) covariance(w *window, old *metric) *metric {
+func (f *fitter) covariance(w *window, old *metric) *metric {
 	if !w.weigh(old.scale()) {
 		return old
 	}
@@ -282,7 +289,7 @@ func (f fitter) covariance(w *window, old *metric) *metric {
 	if w.dim == 1 || w.dim > mostDense {
 		return diagonalMetric(scale)
 	}
-	x := w.centred(positionsOf, inverses(scale))
+	x := w.centred(&f.x, positionsOf, inverses(scale))
 	values, vectors, ok := eigen(f.cross(x, x).symmetric())
 	if !ok {
 		return diagonalMetric(scale)

@@ -23,9 +23,20 @@ type matrix struct {
 	values                []float64
 }
 
-func newMatrix(rows, columns int) matrix {
-	stride := roundUp(columns, tileColumns)
-	return matrix{rows, columns, stride, kernel.Aligned(roundUp(rows, tileRows) * stride)}
+func newMatrix(rows, columns int) (m matrix) {
+	m.reset(rows, columns)
+	return m
+}
+
+// reset makes m a matrix of zeros, in its own memory if that is large enough.
+func (m *matrix) reset(rows, columns int) {
+	m.rows, m.columns, m.stride = rows, columns, roundUp(columns, tileColumns)
+	if size := roundUp(rows, tileRows) * m.stride; size <= cap(m.values) {
+		m.values = m.values[:size]
+		clear(m.values)
+	} else {
+		m.values = kernel.Aligned(size)
+	}
 }
 
 func (m matrix) row(i int) []float64 { return m.values[i*m.stride:][:m.columns] }

@@ -131,7 +131,7 @@ func (n *nuts) join(arrived laneSet) {
 		turns := n.merge(level, carry&^n.count[level])
 		n.count[level] ^= carry
 		carry &^= n.count[level]
-		if level > 0 { // two points alone are too few to show a turn
+		if level >= max(1, n.leg.leastDepth-1) { // two points alone are too few to show a turn
 			for lane := range carry.all {
 				ended |= laneIf(!(turns[lane] > 0), lane)
 			}
@@ -192,39 +192,3 @@ func (n *nuts) record(lane int) {
 	}
 	t.move, t.iterations = move{}, 0
 }
-
-// gradientCost is the cost of a gradient. An unknown one is taken to be that of plain Go.
-func gradientCost(d Description) int {
-	if d.Cost > 0 {
-		return d.Cost
-	}
-	return 1000 + 200*d.Dim
-}
-
-// A pace says on which ticks trees may begin. A kernel costs the same for one lane as for all, so
-// it can pay to keep lanes waiting until their merges coincide. It has no effect on the draws.
-type pace struct {
-	dim, cost int
-	period    int
-	trees     int
-	ticks     [5]int // that those trees would take with each period 2^k
-}
-
-func (p *pace) observe(leapfrogs int) {
-	for k := range p.ticks {
-		p.ticks[k] += (leapfrogs + 1<<k - 1) >> k << k
-	}
-	if p.trees++; p.trees < 2*GroupSize {
-		return
-	}
-	least := math.MaxInt
-	for k, ticks := range p.ticks {
-		if work := ticks * (p.cost + tickCost(p.dim) + (80*p.dim+600)>>k); work < least {
-			least, p.period = work, 1<<k
-		}
-	}
-	p.trees, p.ticks = 0, [5]int{}
-}
-
-// tickCost is roughly the least number of operations that NUTS adds to a gradient.
-func tickCost(dim int) int { return 30*dim + 400 }

@@ -25,23 +25,15 @@ func (s *State) drawCap() int {
 	return max(s.Least, min(max(mostOpenDraws, 20*s.ESS)/s.Job.Chains, s.Job.mostDraws(mostOpenValues)))
 }
 
-// chooseThin returns the thinning that gives an effective draw for the least work, counting what
-// it takes to summarise and write each draw that is kept.
+// chooseThin returns the thinning that gives an effective draw for the least work.
 func (s *State) chooseThin() int {
-	const costOfValue = 1500 // in the units of a gradient's cost, which serves all lanes
-	j := &s.Job
-	correlation, evaluations := 0.0, 1.0
+	correlation, iteration, draw := 0.0, 0.0, s.Job.drawCost()
 	for _, g := range s.Groups {
 		if g.Agreed {
 			correlation = max(correlation, min(g.Correlation, 0.9999))
 		}
-		evaluations = max(evaluations, g.Effort)
+		iteration = max(iteration, max(g.Effort, 1)*g.evaluationCost(&s.Job))
 	}
-	iteration := evaluations * float64(gradientCost(j.Description)+tickCost(j.Dim))
-	if j.Method != NUTS {
-		iteration /= 3
-	}
-	draw := costOfValue * float64(len(j.Variables)+len(j.samplerColumns()))
 	best, least, power := 1, math.Inf(1), 1.0
 	for thin := 1; power > 0.1; thin++ {
 		power *= correlation

@@ -143,6 +143,9 @@ func (r *Run) sample(ctx context.Context) error {
 	// Lanes wait for each other at the end of a slice, so it must not be too short.
 	const fewest, cached = 16, 1 << 13
 	length := max(4*fewest, cached/max(j.Dim, 1))
+	if r.team.pace*time.Duration(s.Thin*s.Goal) < wholeTime { // touching less memory then saves more
+		length = 4 * fewest
+	}
 	length = max(fewest, min(length, int(sliceTime/max(r.team.pace, 1))/s.Thin)/fewest*fewest)
 	if r.team.pace == 0 || j.Dim > cached/2 {
 		length = fewest
@@ -154,7 +157,7 @@ func (r *Run) sample(ctx context.Context) error {
 	var stints []stint
 	for _, g := range s.Groups {
 		if g.Kept < end {
-			l := &leg{seed: j.Seed, first: g.Dropped + g.Kept, draws: end - g.Kept, thin: s.Thin, metric: g.Metric, depth: j.MaxDepth, finestCut: g.FinestCut}
+			l := &leg{seed: j.Seed, first: g.Dropped + g.Kept, draws: end - g.Kept, thin: s.Thin, metric: g.Metric, depth: j.MaxDepth, leastDepth: g.LeastDepth, finestCut: g.FinestCut}
 			stints = append(stints, stint{g, l, sheet{s.Table, s.Groups[0].Chains[0].Number, g.Kept}})
 		}
 	}
@@ -202,7 +205,7 @@ func (t stint) endWindow(w *worker) {
 	if t.sheet.Table != nil {
 		g.WarmupDraws = append(g.WarmupDraws, warmupWindow{t.sheet.Table, g.Iterations, t.leg.thin})
 	}
-	g.learn(w.job, t.leg, g.Evaluations-before, w.multiplier)
+	g.learn(w.job, t.leg, g.Evaluations-before, w.fitter)
 }
 
 func (t stint) keep(m Model) {

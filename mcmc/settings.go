@@ -62,7 +62,7 @@ type Settings struct {
 	// of a slice, or the step size of NUTS.
 	Step float64
 	// Acceptance is the mean acceptance probability that tuning aims at. For NUTS the default
-	// is 0.8, and more if there are divergences.
+	// is 0.8, and more where gradients are cheap.
 	Acceptance float64
 	// MaxDepth limits a NUTS trajectory to 2^MaxDepth points. The default is 10.
 	MaxDepth int

@@ -43,7 +43,7 @@ func (t *team) each(n int, task func(w *worker, i int) error) error {
 	for len(t.workers) < threads {
 		t.workers = append(t.workers, &worker{
 			model: t.model, job: t.job, proposal: t.proposal,
-			evaluators: map[int]Evaluator{}, steppers: map[int]stepper{}, multiplier: multiplier{},
+			evaluators: map[int]Evaluator{}, steppers: map[int]stepper{}, fitter: newFitter(t.job),
 		})
 	}
 	errs := make([]error, n)

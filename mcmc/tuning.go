@@ -127,3 +127,25 @@ func (g *group) divergences() (n int) {
 	}
 	return n
 }
+
+// lengthen gives NUTS longer trees of shorter steps, where gradients are cheap beside the rest of
+// a run. A tree whose halves are nearly half a period apart puts each draw across the mean from the
+// last, which about halves the draws that a mean needs.
+func (g *group) lengthen(j *job) {
+	const across, shorter, worthwhile = 2.8, 0.8, 1.6
+	tuned, depth := g.medianStep(0), 2
+	if tuned > 0.75*across/2 { // four points are as good
+		return
+	}
+	step := func() float64 { return math.Ldexp(across, 1-depth) }
+	for step() > shorter*tuned && depth < j.MaxDepth {
+		depth++
+	}
+	effort := max(math.Ldexp(1, depth)-1, g.Effort*tuned/step())
+	if leapfrog := g.evaluationCost(j); step() > tuned || effort*leapfrog+j.drawCost() > worthwhile*(g.Effort*leapfrog+j.drawCost()) {
+		return
+	}
+	stretch := effort * step() / (g.Effort * tuned)
+	g.scaleSteps(step() / tuned)
+	g.LeastDepth, g.Effort, g.Correlation = depth, effort, exp(log(g.Correlation)*stretch)
+}

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/carlo-mc/carlo/draws"
-	"github.com/carlo-mc/carlo/rng"
 )
 
 // A group is up to GroupSize chains that warm up together, with what they have learnt.
@@ -22,6 +21,7 @@ type group struct {
 	Effort      float64 // evaluations of the density in an iteration of a chain, lately
 	Agreed      bool    // whether the chains did so before warm-up ended
 	Separate    bool    // or whether it ended because they never would
+	LeastDepth  int     // of a tree of NUTS
 	FinestCut   int     // of a step of NUTS
 	Restarted   []int   // the chains that were moved out of regions of negligible mass
 	Evaluations int     // of the density, over all chains and stages
@@ -94,19 +94,19 @@ func (g *group) nextWindow(j *job) *leg {
 }
 
 // learn ends a window of warm-up, whose draws are in the chains' traces.
-func (g *group) learn(j *job, l *leg, evaluations int, m multiplier) {
+func (g *group) learn(j *job, l *leg, evaluations int, f *fitter) {
 	g.Iterations += l.draws * l.thin
 	g.Dropped += l.draws
 	g.Windows++
 	g.Effort = float64(evaluations) / float64(l.draws*l.thin*len(g.Chains))
 	if g.Stage == exploring {
-		g.explore(j, l, m)
+		g.explore(j, l, f)
 	} else {
 		g.close(j, l)
 	}
 }
 
-func (g *group) explore(j *job, l *leg, m multiplier) {
+func (g *group) explore(j *job, l *leg, f *fitter) {
 	s, parts := j.schedule(), segmentsInChain(len(g.Chains))
 	done := false
 	if l.draws >= 4*parts && 2*l.draws*l.thin >= g.Window*parts {
@@ -116,7 +116,8 @@ func (g *group) explore(j *job, l *leg, m multiplier) {
 		level := g.rescue(j, w)
 		g.Separate = level && c.separate(w.length)
 		if j.tuned() {
-			g.refit(j, w, fitter{m, gradientCost(j.Description), rng.New(j.Seed, g.Chains[0].key(l.first, forMetric))}, level)
+			f.random.Seed(j.Seed, g.Chains[0].key(l.first, forMetric))
+			g.refit(j, w, f, level)
 		}
 		done = g.Agreed || g.Separate
 		switch {
@@ -146,7 +147,7 @@ func (g *group) explore(j *job, l *leg, m multiplier) {
 	}
 }
 
-func (g *group) refit(j *job, w *window, f fitter, level bool) {
+func (g *group) refit(j *job, w *window, f *fitter, level bool) {
 	old := g.Metric
 	switch j.Method {
 	case NUTS:
@@ -186,6 +187,8 @@ func (g *group) close(j *job, l *leg) {
 		steady = g.Iterations >= j.Warmup
 	}
 	if steady || j.Warmup == 0 && g.Windows >= mostWindows {
-		g.Stage = sampling
+		if g.Stage = sampling; j.Method == NUTS && j.Acceptance == 0 {
+			g.lengthen(j)
+		}
 	}
 }

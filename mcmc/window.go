@@ -36,6 +36,7 @@ func segmentsInChain(chains int) int { return (GroupSize + chains - 1) / chains 
 func newWindow(chains []*chain) *window {
 	parts := segmentsInChain(len(chains))
 	w := &window{dim: len(chains[0].X), length: len(chains[0].trace.moves) / parts}
+	w.segments = make([]segment, 0, parts*len(chains))
 	size := w.dim * w.length
 	for _, c := range chains {
 		levels := make([]float64, len(c.trace.moves))
@@ -204,10 +205,10 @@ func (w *window) variances(of func(*segment) *moments) []float64 {
 // freedom is the number of independent directions that the centred draws can span.
 func (w *window) freedom() int { return len(w.segments) * (w.length - 1) }
 
-// centred returns the matrix D, a row for each draw, for which DᵀD is the weighted covariance
+// centred makes d the matrix D, a row for each draw, for which DᵀD is the weighted covariance
 // within segments after each coordinate is multiplied by its factor.
-func (w *window) centred(of func(*segment) *moments, factors []float64) matrix {
-	d := newMatrix(len(w.segments)*w.length, w.dim)
+func (w *window) centred(d *matrix, of func(*segment) *moments, factors []float64) matrix {
+	d.reset(len(w.segments)*w.length, w.dim)
 	for k := range w.segments {
 		m, weight := of(&w.segments[k]), math.Sqrt(w.segments[k].weight/float64(w.length-1))
 		for t := range w.length {
@@ -217,5 +218,5 @@ func (w *window) centred(of func(*segment) *moments, factors []float64) matrix {
 			}
 		}
 	}
-	return d
+	return *d
 }

@@ -16,7 +16,7 @@ type worker struct {
 	proposal   Proposal
 	evaluators map[int]Evaluator // by the number of lanes
 	steppers   map[int]stepper
-	multiplier multiplier
+	fitter     *fitter
 
 	output    Output
 	x, values rows

@@ -71,7 +71,7 @@ func (c *command) samplerFlags() func() (mcmc.Settings, error) {
 	ess := c.countFlag("ess", "", 0, 1, "run until this effective sample size (default 1600 without --draws)")
 	depth := c.countFlag("max-depth", "", 10, 1, "the most doublings of a NUTS trajectory")
 	step := c.Flags().Float64("step", 0, "fix the `SD` of a random walk, or the step of NUTS, and tune nothing")
-	acceptance := c.Flags().Float64("acceptance", 0, "the acceptance `RATE` that tuning aims at (default for NUTS 0.8, or more after divergences)")
+	acceptance := c.Flags().Float64("acceptance", 0, "the acceptance `RATE` that tuning aims at (default by the method)")
 	return func() (mcmc.Settings, error) {
 		s := mcmc.Settings{
 			Seed: c.seed, Threads: c.threads, Method: mcmc.Method(*method), Chains: *chains, Warmup: *warmup,

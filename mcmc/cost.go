@@ -1,0 +1,31 @@
+package mcmc
+
+// Choices that change the draws must not depend on a clock, so they rest on these estimates. The
+// unit is one operation on all the lanes of a group.
+
+// gradientCost is the cost of a gradient. An unknown one is taken to be that of plain Go.
+func gradientCost(d Description) int {
+	if d.Cost > 0 {
+		return d.Cost
+	}
+	return 1000 + 200*d.Dim
+}
+
+// tickCost is roughly the least number of operations that NUTS adds to a gradient.
+func tickCost(dim int) int { return 30*dim + 400 }
+
+// evaluationCost is that of one evaluation, with the method's own work.
+func (g *group) evaluationCost(j *job) float64 {
+	cost := float64(gradientCost(j.Description) + tickCost(j.Dim))
+	if j.Method != NUTS {
+		return cost / 3
+	}
+	return cost + float64(g.Metric.Shape.cost())
+}
+
+// drawCost is that of keeping, summarising and writing a draw of each chain, with its share of
+// setting up a run of the usual length.
+func (j *job) drawCost() float64 {
+	const ofValue, ofSetUp = 2500, 10_000_000
+	return float64(ofValue*(len(j.Variables)+len(j.samplerColumns())) + ofSetUp/defaultDraws)
+}
