@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +43,7 @@ func loadSuite(b *bench, _ []string) error {
 		}
 		path := b.path(fmt.Sprintf("rows_%d.json", c.rows))
 		err := writeRegressionData(path, c.rows)
+		runtime.GC()
 		taken := seconds(func() { err = errors.Join(err, firstGradient(loadDeclarations+"model {"+c.model+"}", path)) })
 		if err != nil {
 			return err
@@ -50,7 +51,6 @@ func loadSuite(b *bench, _ []string) error {
 		var memory runtime.MemStats
 		runtime.ReadMemStats(&memory)
 		b.row(fmt.Sprintf("%s (at most %d MB)", work, memory.Sys/1e6), 1000*taken)
-		runtime.GC()
 	}
 	return nil
 }
@@ -79,11 +79,7 @@ func writeRegressionData(path string, rows int) error {
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	w, stream := bufio.NewWriter(file), rng.New(1)
+	w, stream := new(bytes.Buffer), rng.New(1)
 	list := func(n int, item func()) {
 		w.WriteByte('[')
 		for item(); n > 1; n-- {
@@ -100,5 +96,5 @@ func writeRegressionData(path string, rows int) error {
 	w.WriteString(`, "z": `)
 	list(rows, func() { fmt.Fprint(w, stream.Uint64()%2) })
 	w.WriteByte('}')
-	return errors.Join(w.Flush(), file.Close())
+	return os.WriteFile(path, w.Bytes(), 0o666)
 }

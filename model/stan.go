@@ -70,8 +70,8 @@ func (p *Program) Bind(ctx context.Context, data Data, o Options) (*Posterior, e
 		return nil, err
 	}
 	posterior.density, posterior.outputs = newRung(density), newRung(posterior.report(variables, outputs))
-	for chain := range o.Starts {
-		if _, err := posterior.Start(chain, make([]float64, m.Dim)); err != nil && !isRejection(err) {
+	for _, start := range o.Starts {
+		if err := posterior.checkStart(start); err != nil {
 			return nil, err
 		}
 	}

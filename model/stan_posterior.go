@@ -36,7 +36,22 @@ func (p *Posterior) Start(chain int, x []float64) (complete bool, err error) {
 	if len(p.starts) == 0 {
 		return false, nil
 	}
-	return p.model.Start(p.starts[chain%len(p.starts)].set, x)
+	complete, err = p.model.Start(p.starts[chain%len(p.starts)].set, x)
+	if err != nil { // Bind has seen it fit, so it misses a bound that these random values set
+		x[0] = math.NaN()
+	}
+	return complete, nil
+}
+
+// checkStart returns an error unless a start fits some random values of the other parameters.
+func (p *Posterior) checkStart(start Data) (err error) {
+	const tries = 100
+	for x := range p.model.RandomPoints(tries) {
+		if _, err = p.model.Start(start.set, x); err == nil {
+			break
+		}
+	}
+	return err
 }
 
 // Explain implements [mcmc.Target].
@@ -55,15 +70,10 @@ func (p *Posterior) NewGradient(lanes int) mcmc.Evaluator {
 
 // newEvaluator runs a kernel, and then on its own each point that the kernel leaves in doubt.
 func (p *Posterior) newEvaluator(lanes int, newKernel func(*compiled, int) mcmc.Evaluator) mcmc.Evaluator {
-	evaluate := func(_, logDensity, _ []float64) error {
-		for lane := range lanes {
-			logDensity[lane] = math.NaN()
-		}
-		return nil
-	}
-	if p.density.Deeper != nil {
+	var evaluate mcmc.Evaluator
+	if p.density.Deeper != nil || p.density.kernels == nil {
 		evaluate = p.newLadder(lanes)
-	} else if p.density.kernels != nil {
+	} else {
 		evaluate = newKernel(p.density.kernels, lanes)
 	}
 	if !p.density.Hidden {
@@ -93,7 +103,7 @@ func (p *Posterior) newEvaluator(lanes int, newKernel func(*compiled, int) mcmc.
 	}
 }
 
-// newLadder returns an evaluator for a density that has deeper traces.
+// newLadder returns an evaluator for a density that has deeper traces, or no graph at all.
 func (p *Posterior) newLadder(lanes int) mcmc.Evaluator {
 	size := p.model.Dim * lanes
 	inputs, value, partials := kernel.Aligned(size+lanes), kernel.Aligned(lanes), kernel.Aligned(size+lanes)

@@ -110,6 +110,9 @@ func TestStarts(t *testing.T) {
 			t.Errorf("the start is %v", values)
 		}
 	}
+	if _, err := mcmc.Sample(t.Context(), must(start(`{"b": 0.5}`))(t), mcmc.Settings{Warmup: mcmc.NoWarmup, Draws: 1}); err != nil {
+		t.Errorf("a start that fits only some values of its bound: %v", err)
+	}
 	for json, want := range map[string]string{
 		`{"a": -1}`: "init.json:1: a is -1, but must be at least 0",
 		`{"a": 0}`:  "not on the edge",

@@ -80,7 +80,7 @@ func (a *assignment) run(m *machine, v value.Value) {
 
 // fit reports a value that does not fit the shape.
 func (a *assignment) fit(s *value.Shape, v value.Value) {
-	if s != v.Shape && (!s.Accepts(v.Type) || !s.SameSizes(v.Shape)) {
+	if s != v.Shape && (!s.Accepts(v.Type) || !s.SameSizes(v.Shape) && s.Size+v.Size > 0) {
 		what := a.name
 		if len(a.steps) > 0 {
 			what = "this part of " + what
@@ -111,14 +111,14 @@ func (a *assignment) store(m *machine, s *value.Shape, elems []graph.Value, step
 		}
 		a.store(m, selected, copied, steps[i+1:], v, always)
 		scatter(s, elems, rest, copied, when)
-		m.watch()
+		m.spend(len(copied) / scalarsPerStep)
 		return
 	}
 	switch a.fit(s, v); {
 	case v.IsScalar():
 		elems[0] = merge(when, v.Scalar, elems[0])
 	case when == always:
-		copy(elems, v.Elems)
+		m.steps += copy(elems, v.Elems) / scalarsPerStep
 	default:
 		scatter(s, elems, nil, slices.Clone(v.Elems), when)
 	}

@@ -114,7 +114,7 @@ func (f *callee) call(m *machine, args []value.Value) value.Value {
 	m.library.DropConstants = m.graph != nil && !m.exact && !m.normalised && m.active == always
 	result := f.builtin.Call(&m.library, args...)
 	if !result.IsScalar() {
-		m.watch()
+		m.spend(result.Size / scalarsPerStep)
 	}
 	if m.point != nil && result.Kind == value.Int {
 		return m.point.numbers(result)

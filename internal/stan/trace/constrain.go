@@ -176,7 +176,7 @@ func (m *machine) constrain(d *declaration, next func(n int) []graph.Value) {
 		})
 	})
 	m.frame[d.slot] = variable{value.Of(shape, elems), always}
-	m.watch()
+	m.spend(1)
 }
 
 // unconstrain appends the free coordinates of a parameter that has been given a value.

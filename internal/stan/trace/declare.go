@@ -52,7 +52,7 @@ func (c *compiler) declaredType(t *syntax.Type) *declaredType {
 
 func (d *declaration) run(m *machine) {
 	shape := d.shape(m, d.typ)
-	if d.init == nil {
+	if m.steps += shape.Size / scalarsPerStep; d.init == nil {
 		m.frame[d.slot] = variable{unassigned(shape), m.active}
 		return
 	}

@@ -104,7 +104,7 @@ func promote(s *value.Shape, t value.Type) *value.Shape {
 
 // invoke runs a user's function.
 func (m *machine) invoke(from *callee, f *function, args []value.Value) value.Value {
-	if m.spend(1); m.depth+from.weight > MaxDepth {
+	if m.spend(stepsOfCall); m.depth+from.weight > MaxDepth {
 		m.stop("calls of %s nest deeper than the limit of %d", f.source.Name, MaxDepth)
 	}
 	calls := &m.recursions[f.number]

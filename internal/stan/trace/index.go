@@ -179,7 +179,7 @@ func (m *machine) gather(out []graph.Value, s *value.Shape, elems []graph.Value,
 		for j := range width {
 			out = append(out, m.pick(place, choices[j:], width))
 		}
-		m.watch()
+		m.spend(len(choices) / scalarsPerStep)
 	}
 	return out
 }

@@ -90,7 +90,7 @@ func (m *machine) repeat(l *loop, turns int, next func(turn int) graph.Cond) {
 		m.spend(turns)
 	}
 	m.continued, m.broken = never, never
-	firstPath := graph.Mix(path, uint64(l.site))
+	firstPath, start := graph.Mix(path, uint64(l.site)), m.usage()
 	for turn := 0; turn != turns && m.active != never; turn++ {
 		m.path = firstPath + uint64(turn)
 		more := next(turn)
@@ -100,7 +100,9 @@ func (m *machine) repeat(l *loop, turns int, next func(turn int) graph.Cond) {
 			m.broken, m.active = m.broken.Or(m.active.And(more.Not())), m.active.And(more)
 		}
 		m.at = l.at
-		m.spend(1)
+		if m.spend(1); !l.leaves {
+			m.foresee(start, turn, turns)
+		}
 		if turns == unbounded && m.active != entry && turn >= m.rung {
 			m.attempt((*machine).stopUnrolling)
 		} else {

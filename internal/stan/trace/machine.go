@@ -10,22 +10,6 @@ import (
 	"github.com/carlo-mc/carlo/internal/stan/value"
 )
 
-// The limits on one run of a program.
-const (
-	// MaxSteps is the most turns of loops and calls of functions, all together.
-	MaxSteps = 500_000_000
-	// MaxTurns is the most turns of one while loop.
-	MaxTurns = 20_000_000
-	// MaxDepth is the deepest that calls may nest.
-	MaxDepth = 10_000
-	// MaxNodes is the most operations on parameters.
-	MaxNodes = 50_000_000
-	// MaxParameters is the most free coordinates.
-	MaxParameters = 2_000_000
-	// MaxVariables is the most scalars in the output of one draw.
-	MaxVariables = 20_000_000
-)
-
 var (
 	zero, one     = graph.Const(0), graph.Const(1)
 	always, never = graph.Bool(true), graph.Bool(false)
@@ -109,27 +93,6 @@ func (p *Program) newMachine(ctx context.Context) *machine {
 	m.frames.free, m.arguments.free = make([]variable, 32), make([]value.Value, 32)
 	m.library = library.Context{Reject: m.rejectArgument, Apply: m.apply, Isolate: m.isolate, Jacobian: m.addTerm}
 	return m
-}
-
-// spend counts steps against the limits.
-func (m *machine) spend(steps int) {
-	if m.steps += steps; m.steps > MaxSteps {
-		m.stop("the program takes more than the limit of %d turns of loops and calls", MaxSteps)
-	}
-	m.watch()
-}
-
-// watch stops a run that is cancelled, or whose graph is too large.
-func (m *machine) watch() {
-	if err := m.ctx.Err(); err != nil {
-		panic(halt{err})
-	}
-	if m.graph != nil && m.graph.Len() > m.maxNodes {
-		if m.maxNodes < MaxNodes {
-			panic(halt{errUntraceable})
-		}
-		m.stop("the program makes more than the limit of %d operations on parameters", MaxNodes)
-	}
 }
 
 // addTerm adds x to the log density in the active lanes.

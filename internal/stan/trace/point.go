@@ -1,8 +1,11 @@
 package trace
 
 import (
+	"iter"
+
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/value"
+	"github.com/carlo-mc/carlo/rng"
 )
 
 // A replay holds the value at one point of each node of a graph that is still growing.
@@ -59,6 +62,21 @@ func (r *replay) numbers(v value.Value) value.Value {
 		v.Elems[i] = r.at(x)
 	}
 	return v
+}
+
+// RandomPoints yields n points, always the same, of the kind that chains start from.
+func (b *Model) RandomPoints(n int) iter.Seq[[]float64] {
+	return func(yield func([]float64) bool) {
+		stream, x := rng.New(0), make([]float64, b.Dim)
+		for range n {
+			for i := range x {
+				x[i] = 4*stream.Float64() - 2
+			}
+			if !yield(x) {
+				return
+			}
+		}
+	}
 }
 
 // taker returns a function that takes the next n coordinates from x.

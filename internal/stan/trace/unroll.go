@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/carlo-mc/carlo/internal/graph"
-	"github.com/carlo-mc/carlo/rng"
 )
 
 // A program with a loop or a recursion on a node gets a ladder of traces, each unrolled twice as
@@ -50,12 +49,8 @@ func (b *Model) ladder(ctx context.Context, rung, maxNodes int, run recipe) (Tra
 
 // checkEnds returns an error if the log density passes a limit at each of two random starts.
 func (b *Model) checkEnds(ctx context.Context) (err error) {
-	stream := rng.New(0)
-	for range 2 {
-		m, x := b.newMachine(), make([]float64, b.Dim)
-		for i := range x {
-			x[i] = 4*stream.Float64() - 2
-		}
+	for x := range b.RandomPoints(2) {
+		m := b.newMachine()
 		m.ctx = ctx
 		if err = m.run(func() { m.density(taker(&x)) }); !m.halted {
 			return nil

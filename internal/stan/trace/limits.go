@@ -1,0 +1,68 @@
+package trace
+
+// The limits on one run of a program.
+const (
+	// MaxSteps is the most steps. A turn of a loop is one; see below for what else counts.
+	MaxSteps = 500_000_000
+	// MaxTurns is the most turns of one while loop.
+	MaxTurns = 20_000_000
+	// MaxDepth is the deepest that calls may nest.
+	MaxDepth = 10_000
+	// MaxNodes is the most operations on parameters.
+	MaxNodes = 50_000_000
+	// MaxParameters is the most free coordinates.
+	MaxParameters = 2_000_000
+	// MaxVariables is the most scalars in the output of one draw.
+	MaxVariables = 20_000_000
+)
+
+const (
+	stepsOfCall    = 10
+	scalarsPerStep = 4 // of a container that is made or copied
+)
+
+// spend counts steps, and stops a run that is cancelled or has passed a limit.
+func (m *machine) spend(steps int) {
+	m.steps += steps
+	m.afford(m.usage())
+	if err := m.ctx.Err(); err != nil {
+		panic(halt{err})
+	}
+}
+
+// A usage is an amount of what is limited.
+type usage struct{ steps, nodes int }
+
+func (m *machine) usage() usage {
+	if m.graph == nil {
+		return usage{steps: m.steps}
+	}
+	return usage{m.steps, m.graph.Len()}
+}
+
+func (m *machine) afford(u usage) {
+	switch {
+	case u.steps > MaxSteps:
+		m.stop("the program takes more than the limit of %d steps", MaxSteps)
+	case u.nodes > m.maxNodes && m.maxNodes < MaxNodes:
+		panic(halt{errUntraceable})
+	case u.nodes > MaxNodes:
+		m.stop("the program makes more than the limit of %d operations on parameters", MaxNodes)
+	}
+}
+
+// foresee stops a loop that has used a fair share of a limit in its first turns, and at that rate
+// would pass it several times over.
+func (m *machine) foresee(start usage, turn, turns int) {
+	const leastTurns, share, margin = 8, 32, 4
+	if turn < leastTurns {
+		return
+	}
+	now := m.usage()
+	if used := now.steps - start.steps; used > MaxSteps/share {
+		m.afford(usage{steps: used * (turns / turn) / margin})
+	}
+	if used := now.nodes - start.nodes; used > MaxNodes/share {
+		m.afford(usage{nodes: used * (turns / turn) / margin})
+	}
+}
