@@ -188,3 +188,17 @@ func TestAnEndlessLoopOnAParameterIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSizesOfOutputsComeFromDataAlone(t *testing.T) {
+	_, err := model.Compile("m.stan", `parameters { vector[2] x; } transformed parameters { vector[rows(x)] y = x; }`)
+	if err == nil || !strings.Contains(err.Error(), "x is not data") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEndlessRecursionUnderABranchIsRefused(t *testing.T) {
+	const source = `functions { real f(real n) { return f(n + 1); } } parameters { real x; } model { if (x > 0) target += f(x); }`
+	if _, err := bind(t, source, model.Options{}); err == nil || !strings.Contains(err.Error(), "nest deeper") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -86,9 +86,12 @@ func (c *checker) declaredType(t *syntax.Type, r role) {
 	for _, sizes := range [...][]syntax.Expr{t.Dims, t.Sizes} {
 		for _, size := range sizes {
 			c.integer(size, "a size")
-			if id, ok := size.(*syntax.Ident); ok && r == global && c.variables[id.Name].block == generatedQuantities {
-				panic(id.Errorf("the size of an output must be fixed by the data, but %s is generated", id.Name))
-			}
+			syntax.Walk(size, func(e syntax.Expr) bool {
+				if id, ok := e.(*syntax.Ident); ok && r == global && c.variables[id.Name].block > transformedData {
+					panic(id.Errorf("the size of an output must be fixed by the data, but %s is not data", id.Name))
+				}
+				return true
+			})
 		}
 	}
 	for _, member := range t.Elems {

@@ -56,6 +56,9 @@ func (m *machine) run(f func()) (err error) {
 func (m *machine) attempt(s stmt) {
 	position, exits, result, active := m.position, m.exits, m.result, m.active
 	defer func() {
+		if m.halted { // to recover and panic again at each level of a deep recursion is slow
+			return
+		}
 		switch failure := recover().(type) {
 		case nil:
 			return
@@ -101,7 +104,12 @@ func (m *machine) rejectArgument(when graph.Cond, why library.Reason) {
 func (m *machine) fail(format string, args ...any) { panic(m.at.Errorf(format, args...)) }
 
 // stop reports a limit that has been passed.
-func (m *machine) stop(format string, args ...any) { panic(halt{m.at.Errorf(format, args...)}) }
+func (m *machine) stop(format string, args ...any) { m.halt(m.at.Errorf(format, args...)) }
+
+func (m *machine) halt(err error) {
+	m.halted = true
+	panic(halt{err})
+}
 
 // giveUp leaves the active lanes to be run a point at a time.
 func (m *machine) giveUp() {

@@ -95,7 +95,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		`array[2] simplex[2] s = {[1, 0]', [0.5, 0.6]'};`:                  "s[2] is not a valid simplex: it sums to 1.1, not 1",
 		`cov_matrix[2] S = [[1, 2], [2, 1]];`:                              "S is not a valid cov_matrix: it is not positive definite",
 		`cov_matrix[2] S = [[-1, 0], [0, 1]];`:                             "not positive definite",
-		`print(forever(1));`:                                               "calls of forever nest deeper than the limit of 10000",
+		`print(forever(2));`:                                               "calls of forever nest deeper than the limit of 10000",
 		`for (i in 1:2000000000) v[1] = i;`:                                "more than the limit of 500000000 steps",
 		`vector[10000] w; vector[10000] u; for (i in 1:9000000) w[:] = u;`: "more than the limit of 500000000 steps",
 		`while (1) { }`:                "this loop takes more than the limit",

@@ -5,13 +5,15 @@ const (
 	// MaxSteps is the most steps. A turn of a loop is one; see below for what else counts.
 	MaxSteps = 500_000_000
 	// MaxTurns is the most turns of one while loop.
-	MaxTurns = 20_000_000
+	MaxTurns = 10_000_000
+	// MaxPointTurns is the same after the transformed data, where it is paid for each point.
+	MaxPointTurns = 1_000_000
 	// MaxDepth is the deepest that calls may nest.
 	MaxDepth = 10_000
 	// MaxNodes is the most operations on parameters.
 	MaxNodes = 50_000_000
 	// MaxParameters is the most free coordinates.
-	MaxParameters = 2_000_000
+	MaxParameters = 500_000
 	// MaxVariables is the most scalars in the output of one draw.
 	MaxVariables = 20_000_000
 )
@@ -26,7 +28,7 @@ func (m *machine) spend(steps int) {
 	m.steps += steps
 	m.afford(m.usage())
 	if err := m.ctx.Err(); err != nil {
-		panic(halt{err})
+		m.halt(err)
 	}
 }
 
@@ -45,7 +47,7 @@ func (m *machine) afford(u usage) {
 	case u.steps > MaxSteps:
 		m.stop("the program takes more than the limit of %d steps", MaxSteps)
 	case u.nodes > m.maxNodes && m.maxNodes < MaxNodes:
-		panic(halt{errUntraceable})
+		m.halt(errUntraceable)
 	case u.nodes > MaxNodes:
 		m.stop("the program makes more than the limit of %d operations on parameters", MaxNodes)
 	}

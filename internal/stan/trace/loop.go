@@ -31,9 +31,9 @@ func (c *compiler) while(s *syntax.While) stmt {
 	test, l := c.test(s.Cond), c.loop(s.Pos, "", s.Body)
 	return func(m *machine) {
 		m.repeat(l, unbounded, func(turn int) graph.Cond {
-			if turn > MaxTurns {
+			if turn > m.maxTurns {
 				m.at = s.Pos
-				m.stop("this loop takes more than the limit of %d turns", MaxTurns)
+				m.stop("this loop takes more than the limit of %d turns", m.maxTurns)
 			}
 			if m.active == always {
 				return test(m)

@@ -39,6 +39,7 @@ type machine struct {
 
 	graph      *graph.Graph // nil in a run on numbers
 	maxNodes   int
+	maxTurns   int
 	steps      int
 	recursions []recursion  // by function
 	rung       int          // how far to unroll a loop or recursion whose lanes disagree on when to stop
@@ -88,7 +89,7 @@ func (s *stack[T]) take(n int) []T {
 }
 
 func (p *Program) newMachine(ctx context.Context) *machine {
-	m := &machine{program: p, ctx: ctx, active: always, maxNodes: MaxNodes, rung: firstRung, recursions: make([]recursion, p.functions)}
+	m := &machine{program: p, ctx: ctx, active: always, maxNodes: MaxNodes, maxTurns: MaxPointTurns, rung: firstRung, recursions: make([]recursion, p.functions)}
 	m.frame = make([]variable, p.slots)
 	m.frames.free, m.arguments.free = make([]variable, 32), make([]value.Value, 32)
 	m.library = library.Context{Reject: m.rejectArgument, Apply: m.apply, Isolate: m.isolate, Jacobian: m.addTerm}

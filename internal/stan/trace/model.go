@@ -34,7 +34,7 @@ func (p *Program) Bind(ctx context.Context, set *data.Set, seed uint64, output i
 		return nil, err
 	}
 	m := p.newMachine(ctx)
-	m.output, m.draws.key = output, graph.Bits(rng.New(seed).Uint64())
+	m.maxTurns, m.output, m.draws.key = MaxTurns, output, graph.Bits(rng.New(seed).Uint64())
 	b := &Model{program: p, output: output, set: set, frame: m.frame, restore: func() {}}
 	err = m.run(func() {
 		m.readData(set)
