@@ -85,8 +85,8 @@ func (g *grid) addCells(cells row, margin int) error {
 		return cells[stray].Errorf("%s stands to the left of the table", table.Quote(cells[stray].Text))
 	}
 	cells = cells[margin:]
-	if len(cells) == 1 && len(g.side) > 0 && isText(cells[0]) && !slices.ContainsFunc(g.top, func(c table.Cell) bool { return bytes.EqualFold(c.Text, cells[0].Text) }) {
-		g.notef("Line %d holds only the text %s, and was left out.", cells[0].Line, table.Quote(cells[0].Text))
+	if g.isFootnote(cells) {
+		g.notef("Line %d, %s, is taken as a remark and left out.", cells[0].Line, table.Quote(cells[0].Text))
 		return nil
 	}
 	i := g.addRow(cells.text(0), cells[0].Line, len(cells))
@@ -102,6 +102,15 @@ func (g *grid) addCells(cells row, margin int) error {
 		}
 	}
 	return nil
+}
+
+// isFootnote recognises a lone piece of text, or a line such as "Source: a survey, 2020".
+func (g *grid) isFootnote(cells row) bool {
+	first := cells[0]
+	lead, _, colon := bytes.Cut(first.Text, []byte(":"))
+	introduced := colon && among(string(lead), "source sources note notes")
+	return len(g.side) > 0 && isText(first) && (len(cells) == 1 || introduced) &&
+		!slices.ContainsFunc(g.top, func(c table.Cell) bool { return bytes.EqualFold(c.Text, first.Text) })
 }
 
 // interpret decides which of the first row and the first column are labels.

@@ -12,11 +12,12 @@ func countTitles(rows []sampled, width int, o Options) (n int) {
 
 func isTitle(row sampled, below []sampled, width int, o Options) bool {
 	words, next := row.filled(), below[0]
-	if len(words) == 0 || isNumber(words[0]) {
-		return false
-	}
 	numbersFollow := slices.ContainsFunc(below, sampled.hasNumber)
 	switch {
+	case len(words) == 0:
+		return false
+	case isNumber(words[0]): // a year, say, above a header
+		return len(words) == 1 && numbersFollow && !next.hasNumber() && len(next.filled()) > 1 && !o.Ragged
 	case width == 1:
 		return numbersFollow && !next.hasNumber() && o.Header
 	case len(words) == 1 && len(row.cells[0]) > 0:
