@@ -87,8 +87,10 @@ func (c *checker) declaredType(t *syntax.Type, r role) {
 		for _, size := range sizes {
 			c.integer(size, "a size")
 			syntax.Walk(size, func(e syntax.Expr) bool {
-				if id, ok := e.(*syntax.Ident); ok && r == global && c.variables[id.Name].block > transformedData {
-					panic(id.Errorf("the size of an output must be fixed by the data, but %s is not data", id.Name))
+				if id, ok := e.(*syntax.Ident); ok && r == global {
+					if b := c.variables[id.Name].block; b == parameters || b == transformedParameters || b == generatedQuantities {
+						panic(id.Errorf("the size of an output must be fixed by the data, but %s is not data", id.Name))
+					}
 				}
 				return true
 			})
