@@ -12,6 +12,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/linalg"
 	"github.com/carlo-mc/carlo/internal/scalar"
+	"github.com/carlo-mc/carlo/rng"
 )
 
 // NewMultiNormal returns the multivariate normal distribution. The covariance may be singular: draws
@@ -23,7 +24,25 @@ func NewMultiNormal(mu []float64, covariance [][]float64) (*Multivariate, error)
 	}
 	d := e.distribution(density.MultiNormalCholesky, func(square float64) float64 { return square / 2 }, 0, 1)
 	d.draw = func(d density.Drawer) []graph.Value { return density.DrawMultiNormal(d, e.mu, e.factor) }
+	if !e.singular {
+		mu, factor := slices.Clone(mu), numbersOf(e.factor.Elems)
+		d.quickDraw = func(r *rng.Stream) []float64 {
+			return colour(tabulate(len(mu), func(int) float64 { return r.Normal() }), mu, factor)
+		}
+	}
 	return d, nil
+}
+
+// colour overwrites z with mu + factor·z, for a lower triangular factor.
+func colour(z, mu, factor []float64) []float64 {
+	for i := len(z) - 1; i >= 0; i-- {
+		sum := 0.0
+		for j, weight := range factor[i*len(z):][:i+1] {
+			sum += float64(weight * z[j]) // never fused, so that every architecture agrees
+		}
+		z[i] = sum + mu[i]
+	}
+	return z
 }
 
 // NewMultiStudentT returns the multivariate t distribution with nu degrees of freedom. Its scale

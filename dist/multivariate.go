@@ -18,6 +18,7 @@ type Multivariate struct {
 	logProb    func(x []float64) float64
 	logDensity func(x []graph.Value) graph.Value // logProb as vector code, or nil
 	draw       func(d density.Drawer) []graph.Value
+	quickDraw  func(r *rng.Stream) []float64 // draw in plain Go, or nil
 	mean       func(i int) float64
 	covariance func(i, j int) float64
 	recipe     lazyRecipe
@@ -79,7 +80,12 @@ func tabulate[T float64 | []float64](n int, f func(i int) T) []T {
 }
 
 // Draw returns one draw, with no set-up.
-func (d *Multivariate) Draw(r *rng.Stream) []float64 { return numbersOf(d.draw(density.FromStream(r))) }
+func (d *Multivariate) Draw(r *rng.Stream) []float64 {
+	if d.quickDraw != nil {
+		return d.quickDraw(r)
+	}
+	return numbersOf(d.draw(density.FromStream(r)))
+}
 
 // Sampler returns a sampler whose draws are fixed by the state of r, which it advances.
 func (d *Multivariate) Sampler(r *rng.Stream) *Sampler {

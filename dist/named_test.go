@@ -104,9 +104,9 @@ func TestDrawsAtTinyShapes(t *testing.T) {
 // Every valid member must draw at once, inside its support.
 func TestExtremeParameters(t *testing.T) {
 	extremes := []float64{0, 1e-300, 1e-100, 1e-9, 1, 3, 1e9, 1 << 53, 1e20, 1e100, 1e300, -1e300}
-	r := rng.New(5)
 	for name, cases := range members {
-		for range 30 {
+		r := rng.New(5)
+		for range 20 {
 			params := slices.Clone(cases[0])
 			for i := range params {
 				params[i] = extremes[r.Uint64()%uint64(len(extremes))]

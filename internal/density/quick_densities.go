@@ -496,13 +496,7 @@ func prepareDiscreteRange(a float64, b float64, c float64) (float64, float64, fl
 }
 
 func atDiscreteRange(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
-	var v11 float64
-	if x == x {
-		v11 = 0
-	} else {
-		v11 = math.Float64frombits(0x7ff8000000000000)
-	}
-	return v11 - k0
+	return (x - x) - k0
 }
 
 func prepareDoubleExponential(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
@@ -1078,13 +1072,7 @@ func prepareUniform(a float64, b float64, c float64) (float64, float64, float64,
 }
 
 func atUniform(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
-	var v11 float64
-	if x == x {
-		v11 = 0
-	} else {
-		v11 = math.Float64frombits(0x7ff8000000000000)
-	}
-	return v11 - k0
+	return (x - x) - k0
 }
 
 func prepareVonMises(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {

@@ -141,7 +141,7 @@ func (s series) integrate(mass func(float64) float64, at, to, step, sum float64)
 		switch {
 		case left <= 0:
 			return area, false
-		case at > powerLawFrom:
+		case at > powerLawFrom && step > 0:
 			return area + here*at/s.power, true
 		case !(here*width > 1e-19*(sum+area)):
 			return area, true

@@ -31,7 +31,7 @@ var table = []*Family{
 		tame: []span{anySize, tameShape, tameShape},
 		bind: func(p params) law { return betaBinomial{p[0], p[1], p[2]} }},
 	{Name: "beta_neg_binomial", Params: []Param{{"r", Positive}, {"alpha", Positive}, {"beta", Positive}}, Discrete: true,
-		tame: []span{tameShape, tameShape, tameShape},
+		tame: []span{{1e-100, 1e10}, {1e-100, 1e10}, {1e-100, 1e10}},
 		bind: func(p params) law { return betaNegBinomial{r: p[0], a: p[1], b: p[2]} }},
 	{Name: "beta_proportion", Params: []Param{{"mu", OpenProbability}, {"kappa", Positive}},
 		tame: []span{tameSize, tameSize},

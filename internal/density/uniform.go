@@ -15,7 +15,7 @@ func (u uniform) support() interval { return interval{low: u.low, high: u.high} 
 func (u uniform) width() value      { return u.high.Sub(u.low) }
 
 func (u uniform) logDensity(x value) value {
-	return x.IsNaN().Select(nan, zero).Sub(vmath.Log(u.width()))
+	return x.Sub(x).Sub(vmath.Log(u.width())) // NaN stays NaN
 }
 
 func (u uniform) tail(x value, upper bool) value {
