@@ -7,7 +7,7 @@ import "math"
 type Moments struct {
 	Count   int64
 	Mean    float64
-	squares float64 // of the distances from the mean
+	Squares float64 // of the distances from the mean
 }
 
 // MomentsOf returns the moments of a block of values.
@@ -45,7 +45,7 @@ func (m *Moments) Merge(other Moments) {
 		return
 	}
 	share, gap := float64(other.Count)/float64(m.Count+other.Count), other.Mean-m.Mean
-	m.squares += other.squares + float64(gap*gap*share*float64(m.Count))
+	m.Squares += other.Squares + float64(gap*gap*share*float64(m.Count))
 	m.Mean += float64(gap * share)
 	m.Count += other.Count
 }
@@ -55,5 +55,5 @@ func (m Moments) SD() float64 {
 	if m.Count < 2 {
 		return math.NaN()
 	}
-	return math.Sqrt(max(m.squares, 0) / float64(m.Count-1))
+	return math.Sqrt(max(m.Squares, 0) / float64(m.Count-1))
 }

@@ -34,6 +34,10 @@ type bucket struct {
 	low, high float64
 }
 
+func (b *bucket) merge(other bucket) {
+	*b = bucket{b.count + other.count, min(b.low, other.low), max(b.high, other.high)}
+}
+
 // NewQuantiles returns an empty sketch whose centres suit a stream that begins with the given
 // values, which it does not add. Sketches that are to be merged need the same first values.
 func NewQuantiles(first []float64) *Quantiles {
@@ -140,7 +144,7 @@ func (q *Quantiles) Merge(other *Quantiles) {
 			to = q.newPage(i)
 		}
 		for j, b := range from {
-			to[j] = bucket{to[j].count + b.count, min(to[j].low, b.low), max(to[j].high, b.high)}
+			to[j].merge(b)
 		}
 	}
 }

@@ -10,8 +10,22 @@ import (
 
 // ParseFile parses the program in a file. The path in an #include starts from the program's
 // directory or, failing that, from the directory of the file that holds the line.
-func ParseFile(path string) (*Program, error) {
-	text, err := readFile(path)
+func ParseFile(path string) (*Program, error) { return parseFile(path, readFile) }
+
+// Texts returns the text of the program in a file, and then that of each file that it includes.
+func Texts(path string) (texts [][]byte, err error) {
+	_, err = parseFile(path, func(path string) ([]byte, error) {
+		text, err := readFile(path)
+		if err == nil {
+			texts = append(texts, text)
+		}
+		return text, err
+	})
+	return texts, err
+}
+
+func parseFile(path string, read func(path string) ([]byte, error)) (*Program, error) {
+	text, err := read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -19,7 +33,7 @@ func ParseFile(path string) (*Program, error) {
 		if !filepath.IsAbs(included) {
 			included = filepath.Join(filepath.Dir(path), included)
 		}
-		return readFile(included)
+		return read(included)
 	})
 }
 

@@ -1,0 +1,108 @@
+// Package slurm submits and watches batch jobs, by running Slurm's own commands.
+package slurm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Job is a job or a whole array that has been submitted.
+type Job struct {
+	ID      string `json:"id"`
+	Cluster string `json:"cluster,omitempty"`
+}
+
+// Submit queues a script. Its arguments reach it as they are, and no shell reads them.
+func Submit(options []string, script string, arguments ...string) (Job, error) {
+	// It is not cancelled, or a job could be queued with nobody knowing its number.
+	printed, err := run(context.Background(), "sbatch", slices.Concat(options, []string{"--parsable", script}, arguments)...)
+	if err != nil {
+		return Job{}, err
+	}
+	found := regexp.MustCompile(`(?m)^(\d+)(?:;(\S+))?$`).FindStringSubmatch(printed) // some sites print more
+	if found == nil {
+		return Job{}, fmt.Errorf("sbatch gave no job number, but %q", printed)
+	}
+	return Job{found[1], found[2]}, nil
+}
+
+// Queued reports whether any of the jobs, which are of one cluster, is waiting or running.
+func Queued(ctx context.Context, jobs []Job) (bool, error) {
+	if len(jobs) == 0 {
+		return false, nil
+	}
+	// Asking by number is an error once Slurm has forgotten a job.
+	arguments := []string{"--me", "--all", "--noheader", "--format=%F"}
+	if cluster := jobs[0].Cluster; cluster != "" {
+		arguments = append(arguments, "--clusters="+cluster)
+	}
+	printed, err := run(ctx, "squeue", arguments...)
+	ids := strings.Fields(printed)
+	return slices.ContainsFunc(jobs, func(j Job) bool { return slices.Contains(ids, j.ID) }), err
+}
+
+// Wait returns once the jobs have left the queue. The longer that takes, the less often it asks.
+func Wait(ctx context.Context, jobs []Job) error {
+	for start := time.Now(); ; {
+		if queued, err := Queued(ctx, jobs); !queued || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(min(time.Second/4+time.Since(start)/10, time.Minute)):
+		}
+	}
+}
+
+func run(ctx context.Context, name string, arguments ...string) (string, error) {
+	var messages bytes.Buffer
+	cmd := exec.CommandContext(ctx, name, arguments...)
+	cmd.Stderr = &messages
+	printed, err := cmd.Output()
+	switch {
+	case err == nil:
+		return string(printed), nil
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case errors.Is(err, exec.ErrNotFound):
+		return "", fmt.Errorf("cannot find Slurm's %s; run this where jobs are submitted", name)
+	}
+	return "", fmt.Errorf("%s failed (%w): %s", name, err, bytes.TrimSpace(messages.Bytes()))
+}
+
+// Options turns options as people type them, such as "-p short --time 10", into one word each.
+func Options(texts []string) ([]string, error) {
+	var options []string
+	between, spaced := regexp.MustCompile(`\s+-`), regexp.MustCompile(`(?s)^([^=\s]+)\s+(.*)$`)
+	for _, text := range texts {
+		pieces := between.Split(" "+strings.TrimSpace(text), -1)
+		if pieces[0] != "" {
+			return nil, fmt.Errorf("%q is not an option of sbatch, such as --time=30", text)
+		}
+		for _, piece := range pieces[1:] {
+			if parts := spaced.FindStringSubmatch(piece); parts != nil && piece[0] == '-' {
+				piece = parts[1] + "=" + parts[2]
+			} else if parts != nil {
+				piece = parts[1] + parts[2]
+			}
+			options = append(options, "-"+piece)
+		}
+	}
+	return options, nil
+}
+
+// Literal protects a path from the patterns, such as %j, that Slurm replaces in the name of a log.
+func Literal(path string) (string, error) {
+	if strings.Contains(path, `\`) {
+		return "", fmt.Errorf("%s has a backslash, which Slurm does not take in the name of a log", path)
+	}
+	return strings.ReplaceAll(path, "%", "%%"), nil
+}
