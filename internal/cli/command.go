@@ -26,6 +26,7 @@ type command struct {
 	output  string // the path of -o
 	format  string // of --format, as typed
 	report  reportFlags
+	long    longRun
 
 	outputs     []*output
 	stdoutTaken bool // by an output, so that what is meant for people goes to standard error
@@ -36,11 +37,13 @@ type command struct {
 type features uint
 
 const (
-	withSeed    features = 1 << iota // --seed; the seed and the back end are reported
-	withThreads                      // --threads
-	withOutput                       // -o and --format
-	withFormula                      // an argument may be a formula, and so may start with a minus
-	withReport                       // --report and --figures
+	withSeed       features = 1 << iota // --seed; the seed and the back end are reported
+	withThreads                         // --threads
+	withOutput                          // -o and --format
+	withFormula                         // an argument may be a formula, and so may start with a minus
+	withReport                          // --report and --figures
+	withShards                          // --shard and --slurm
+	withCheckpoint                      // --checkpoint; needs withShards
 )
 
 // randomSeeds bounds a seed that is chosen at random, so that any JSON reader holds it exactly.
@@ -63,6 +66,9 @@ func newCommand(cmd *cobra.Command, with features) *command {
 	if with&withReport != 0 {
 		c.addReportFlags()
 	}
+	if with&withShards != 0 {
+		c.addLongFlags()
+	}
 	if with&withFormula != 0 {
 		cmd.Annotations = map[string]string{takesFormulas: "yes"}
 	}
@@ -75,6 +81,7 @@ func newCommand(cmd *cobra.Command, with features) *command {
 func (c *command) runs(run func(ctx context.Context, args []string) (*result, error)) *cobra.Command {
 	c.RunE = func(cmd *cobra.Command, args []string) error {
 		defer c.discardOutputs()
+		defer func() { c.long.saved.Close() }()
 		if err := c.prepare(); err != nil {
 			return badInput(err)
 		}
@@ -107,7 +114,10 @@ func (c *command) prepare() error {
 	if err := c.checkReport(); err != nil {
 		return err
 	}
-	return kernel.CheckEnvironment()
+	if err := kernel.CheckEnvironment(); err != nil {
+		return err
+	}
+	return c.prepareLong()
 }
 
 // given reports whether the user set the flag.

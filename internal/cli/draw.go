@@ -31,7 +31,7 @@ With --proposal, a density of any number of variables is drawn by accepting and 
   carlo draw --pmf '2^k/tgamma(k + 1)' --over k=0:inf
   carlo draw --density 'exp(-x^2/2)' --proposal 'cauchy(0, 1)'`,
 		Args: arguments(0, 1, "a distribution"),
-	}, withSeed|withThreads|withOutput|withReport|withFormula)
+	}, withSeed|withThreads|withOutput|withReport|withFormula|withShards)
 	in := c.drawInputFlags()
 	n := c.countFlag("draws", "n", 1000, 1, "how many draws to make")
 	list := c.Flags().Bool("list", false, "list the named distributions and their parameters")
@@ -48,10 +48,7 @@ With --proposal, a density of any number of variables is drawn by accepting and 
 		if run.source, err = interruptible(ctx, func() (*drawSource, error) { return in.source(args, *n) }); err != nil {
 			return nil, err
 		}
-		if err := run.draw(ctx); err != nil {
-			return nil, err
-		}
-		return run.result(), nil
+		return run.pursue(ctx)
 	})
 }
 

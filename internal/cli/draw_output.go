@@ -13,6 +13,9 @@ const npyFormat = "npy"
 // open chooses the format and opens the output, before any work is done.
 func (r *drawRun) open() (err error) {
 	c := r.c
+	if c.long.sharded() {
+		return nil
+	}
 	if c.json && c.output == "" {
 		if c.format != "" {
 			return badInputf("--json prints a summary in place of the draws; give -o FILE to keep them too")

@@ -11,6 +11,7 @@ import (
 type drawJSON struct {
 	Method    string             `json:"method"`
 	Draws     int                `json:"draws"`
+	Partial   bool               `json:"partial,omitempty"`
 	Variables []drawVariableJSON `json:"variables"`
 	*inversionJSON
 	*rejectionJSON
@@ -44,23 +45,26 @@ type rejectionJSON struct {
 
 func (r *drawRun) result() *result {
 	s := r.source
-	j, how := drawJSON{Method: "exact", Draws: r.done, Variables: r.variables()}, ""
+	j, how := drawJSON{Method: "exact", Draws: r.done, Partial: r.done < r.n, Variables: r.variables()}, ""
 	if inverse, ok := s.distribution.(*dist.Inverse); ok {
 		low, high := inverse.Support()
 		j.Method, j.inversionJSON = "invert", &inversionJSON{s.searched[:], numbers{low, high}, number(inverse.LogMass()), number(inverse.Accuracy())}
 		how = fmt.Sprintf("Inverted to %.1g in probability. Searching %s to %s in steps of about 1%% found mass from %s to %s.\n", inverse.Accuracy(),
 			significant(s.searched[0], 6), significant(s.searched[1], 6), significant(low, 6), significant(high, 6))
 	} else if s.rejection != nil {
-		rate, logBound := float64(r.accepted)/float64(r.proposed), s.rejection.LogBound()
+		rate, logBound := float64(r.counts.Accepted)/float64(r.counts.Proposed), s.rejection.LogBound()
 		j.Method, j.rejectionJSON = "reject", &rejectionJSON{number(rate), number(math.Exp(logBound)), number(logBound), number(s.rejection.Unreached())}
 		bound := significant(math.Exp(logBound), 6)
 		if math.Abs(logBound) > 700 {
 			bound = "exp(" + significant(logBound, 9) + ")"
 		}
-		how = fmt.Sprintf("Acceptance rate %s, with a bound of %s.\n", rounded(rate, math.Sqrt(rate*(1-rate)/float64(r.proposed))), bound)
+		how = fmt.Sprintf("Acceptance rate %s, with a bound of %s.\n", rounded(rate, math.Sqrt(rate*(1-rate)/float64(r.counts.Proposed))), bound)
 	}
-	if r.overflowed > 0 {
-		s.verdict.Fail(fmt.Sprintf("The draws hold %s beyond the range of floating point.", counted(r.overflowed, "value")), "Truncate the distribution, or rescale it.")
+	if j.Partial {
+		s.verdict.Notef("The run was stopped after %d of %d draws.", r.done, r.n)
+	}
+	if r.counts.Overflowed > 0 {
+		s.verdict.Fail(fmt.Sprintf("The draws hold %s beyond the range of floating point.", counted(int(r.counts.Overflowed), "value")), "Truncate the distribution, or rescale it.")
 	}
 	if d, ok := s.distribution.(*dist.Univariate); ok && r.c.json && !(d.Variance() < math.Inf(1)) {
 		s.verdict.Notef("The distribution has no finite variance, so rely on the quantiles and not on the mean or sd.")
@@ -77,10 +81,7 @@ func (r *drawRun) result() *result {
 func (r *drawRun) variables() []drawVariableJSON {
 	variables := make([]drawVariableJSON, len(r.moments))
 	for j, m := range r.moments {
-		q := r.workers[0].quantiles[j]
-		for _, w := range r.workers[1:] {
-			q.Merge(w.quantiles[j])
-		}
+		q := r.quantiles[j]
 		at := func(p float64) number { return number(q.At(p)) }
 		variables[j] = drawVariableJSON{
 			r.source.names[j], number(m.Mean), number(m.SD()), number(m.SD() / math.Sqrt(float64(m.Count))),

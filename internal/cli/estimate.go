@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/estimate"
+	"github.com/carlo-mc/carlo/internal/runfile"
 	"github.com/carlo-mc/carlo/model"
 )
 
@@ -85,17 +86,25 @@ type estimateJob struct {
 
 // estimate runs a job to its end, or until it is interrupted.
 func (c *command) estimate(ctx context.Context, job *estimateJob) (*result, error) {
-	run, err := estimate.NewRun(job.problem, job.settings)
-	for done := false; !done && err == nil; {
-		done, err = run.Advance(ctx)
-	}
+	r, err := resumable[*estimate.State]{
+		decode: estimate.DecodeState, merge: estimate.Merge,
+		start: func(shard runfile.Shard, saved *estimate.State) (slicedRun[*estimate.State], error) {
+			if job.settings.Shard = estimate.Shard(shard); saved != nil {
+				return estimate.Resume(job.problem, job.settings, saved)
+			}
+			return estimate.NewRun(job.problem, job.settings)
+		},
+		conclude: func(state *estimate.State) (*result, error) {
+			if r := state.Result(); r != nil {
+				return estimateResult(job.name, r), nil
+			}
+			return nil, nil
+		},
+	}.pursue(ctx, c)
 	if errors.Is(err, estimate.ErrSettings) || errors.Is(err, estimate.ErrUndefined) {
 		return nil, badInput(err)
 	}
-	if err != nil && (!errors.Is(err, context.Canceled) || run.State().Result() == nil) {
-		return nil, err
-	}
-	return estimateResult(job.name, run.State().Result()), nil
+	return r, err
 }
 
 type estimateJSON struct {

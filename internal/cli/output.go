@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io"
 	"io/fs"
 	"math/rand/v2"
@@ -92,7 +93,7 @@ func (o *output) open(existing fs.FileInfo) (err error) {
 	if o.final, err = resolve(o.path); err != nil {
 		return err
 	}
-	o.temporary = filepath.Join(filepath.Dir(o.final), fmt.Sprintf(".carlo-%x.part", rand.Uint64()))
+	o.temporary = filepath.Join(filepath.Dir(o.final), fmt.Sprintf("%s%x.part", temporaryPrefix(o.final), rand.Uint64()))
 	if o.file, err = os.OpenFile(o.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		return err
 	}
@@ -102,6 +103,35 @@ func (o *output) open(existing fs.FileInfo) (err error) {
 		_ = o.file.Chmod(existing.Mode().Perm()) // some file systems have no permissions to keep
 	}
 	return nil
+}
+
+// temporaryPrefix starts the name of every temporary file that is to become final.
+func temporaryPrefix(final string) string {
+	sum := fnv.New64a()
+	sum.Write([]byte(filepath.Base(final)))
+	return fmt.Sprintf(".carlo-%x-", sum.Sum64())
+}
+
+// removeLeftovers removes what a process that was killed had begun to write for the path.
+func removeLeftovers(path string) {
+	if final := finalPath(path); final != "" {
+		names, _ := fs.Glob(os.DirFS(filepath.Dir(final)), temporaryPrefix(final)+"*.part") // the pattern is well formed
+		for _, name := range names {
+			os.Remove(filepath.Join(filepath.Dir(final), name))
+		}
+	}
+}
+
+// samePath reports whether writing to one path would replace the other.
+func samePath(a, b string) bool { return finalPath(a) != "" && finalPath(a) == finalPath(b) }
+
+// finalPath is [resolve] for any path. It returns "" if there is no answer, as for a loop of links.
+func finalPath(path string) string {
+	if _, err := os.Stat(path); path == "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	final, _ := resolve(path)
+	return final
 }
 
 // resolve returns the absolute path that writing to path would create or replace.
@@ -150,12 +180,20 @@ func (c *command) commitOutputs() error {
 		}
 	}
 	for ; len(c.outputs) > 0; c.outputs = c.outputs[1:] {
-		if o := c.outputs[0]; o.temporary != "" {
-			if err := os.Rename(o.temporary, o.final); err != nil {
-				return o.describe(err)
-			}
-			unfinished.Delete(o.temporary)
+		if err := c.outputs[0].place(); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// place gives a closed output its name.
+func (o *output) place() error {
+	if o.temporary != "" {
+		if err := os.Rename(o.temporary, o.final); err != nil {
+			return o.describe(err)
+		}
+		unfinished.Delete(o.temporary)
 	}
 	return nil
 }
@@ -169,8 +207,12 @@ func (c *command) discardOutputs() {
 // discardLast abandons the output that was created last.
 func (c *command) discardLast() {
 	last := len(c.outputs) - 1
-	o := c.outputs[last]
+	c.outputs[last].discard()
 	c.outputs = c.outputs[:last]
+}
+
+// discard abandons the output, unless it has been placed.
+func (o *output) discard() {
 	o.file.Close()
 	if o.temporary != "" {
 		os.Remove(o.temporary)

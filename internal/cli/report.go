@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/internal/runfile"
 	"github.com/carlo-mc/carlo/plot"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -26,7 +27,8 @@ func (c *command) addReportFlags() {
 // An invocation is a command line that is being run.
 type invocation struct {
 	words   []string
-	collect func(*result) // if set, it is given the result, which is to have figures
+	collect func(*result)  // if set, it is given the result, which is to have figures
+	shards  runfile.Shards // if set, they hold the work, and are being merged
 }
 
 type invocationKey struct{}
@@ -44,7 +46,7 @@ func withInvocation(ctx context.Context, words []string) context.Context {
 
 // wantsFigures reports whether the work should keep what only figures need.
 func (c *command) wantsFigures() bool {
-	return c.report != reportFlags{} || c.invocation().collect != nil
+	return c.report != reportFlags{} || c.invocation().collect != nil || c.long.keepsAll()
 }
 
 // checkReport refuses a bad path before the work starts.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -11,9 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/draws"
-	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/mcmc"
-	"github.com/carlo-mc/carlo/model"
 )
 
 func init() { register(sampleCommand) }
@@ -32,8 +29,9 @@ for a smooth target, and a tuned random walk for a formula with walls or steps.`
   carlo sample --log-density '2*log(x) - x' --over x=0:inf --method mh --step 1 --draws 1e4
   carlo sample --conditional 'x ~ normal(0.8*y, 0.6)' --conditional 'y ~ normal(0.8*x, 0.6)'`,
 		Args: arguments(0, 1, "a Stan program"),
-	}, withSeed|withThreads|withOutput|withReport)
+	}, withSeed|withThreads|withOutput|withReport|withShards|withCheckpoint)
 	target, settings, out := c.targetFlags(), c.samplerFlags(), c.drawsFlags()
+	c.long.inputs = target.inputs
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
 		s, err := settings()
 		if err != nil {
@@ -42,21 +40,10 @@ for a smooth target, and a tuned random walk for a formula with walls or steps.`
 		if err := out.open(target.inputs(args)...); err != nil {
 			return nil, err
 		}
-		m, err := interruptible(ctx, func() (mcmc.Model, error) { return target.load(ctx, args) })
-		if err != nil {
-			return nil, badInput(err)
-		}
-		if _, err := out.choose(draws.New(0, 0, m.Describe().Names(), nil)); err != nil {
-			return nil, err
-		}
-		r, err := runChains(ctx, m, s)
-		if err != nil {
-			return nil, err
-		}
 		if len(args) > 0 {
 			out.run.Model = strings.TrimSuffix(filepath.Base(args[0]), ".stan")
 		}
-		return sampleResult(r, out)
+		return c.runChains(ctx, func() (mcmc.Model, error) { return target.load(ctx, args) }, s, out)
 	})
 }
 
@@ -88,19 +75,6 @@ func (c *command) samplerFlags() func() (mcmc.Settings, error) {
 		}
 		return s, nil
 	}
-}
-
-// runChains samples. An interrupted run gives the draws that it has, if any.
-func runChains(ctx context.Context, m mcmc.Model, s mcmc.Settings) (*mcmc.Result, error) {
-	r, err := mcmc.Sample(ctx, m, s)
-	if r != nil {
-		return r, nil
-	}
-	_, inSource := errors.AsType[*syntax.Error](err)
-	if inSource || errors.Is(err, mcmc.ErrSettings) || errors.Is(err, mcmc.ErrNoStart) || errors.Is(err, model.ErrNegative) {
-		return nil, badInput(err)
-	}
-	return nil, err
 }
 
 type sampleJSON struct {

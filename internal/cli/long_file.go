@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/carlo-mc/carlo/internal/runfile"
+)
+
+// tryPath refuses, before the work starts, a path where a checkpoint or shard cannot be kept.
+func (c *command) tryPath(path string) error {
+	if info := statInput(path); info != nil && (!info.Mode().IsRegular() || c.isStdout(info)) {
+		return fmt.Errorf("cannot write %s: it is not an ordinary file of its own", path)
+	}
+	removeLeftovers(path)
+	_, err := c.create(path, c.inputFiles()...)
+	c.discardOutputs()
+	return err
+}
+
+// openCheckpoint reads the checkpoint, if there is one yet, and takes its seed unless one is given.
+func (c *command) openCheckpoint() (err error) {
+	l := &c.long
+	if l.saved, err = runfile.Open(l.checkpoint); errors.Is(err, fs.ErrNotExist) {
+		return c.tryPath(l.checkpoint)
+	} else if err != nil {
+		return refuseSaved(err)
+	}
+	if !c.given("seed") {
+		c.seed, l.job.Seed = l.saved.Job.Seed, l.saved.Job.Seed
+	}
+	free := extendingFlags
+	if l.sharded() { // its size decides which part it is
+		free = nil
+	}
+	err = l.saved.Job.Without(free...).Match(l.job.Without(free...))
+	if err == nil && l.saved.Shard != l.shard {
+		err = fmt.Errorf("it is %v, not %v", l.saved.Shard, l.shard)
+	}
+	if err != nil {
+		return refuseSaved(fmt.Errorf("%s belongs to another job: %w", l.checkpoint, err))
+	}
+	removeLeftovers(c.output)
+	return c.tryPath(l.checkpoint)
+}
+
+func refuseSaved(err error) error {
+	return badInputf("cannot resume: %w; it is left as it is, so name another file or delete it", err)
+}
+
+// earlierShard returns the file if it holds all or some of this very shard, and otherwise nil.
+func earlierShard(path string, job runfile.Job, shard runfile.Shard, contents runfile.Contents) *runfile.File {
+	f, err := runfile.Open(path)
+	if err != nil {
+		return nil
+	}
+	if f.Shard != shard || f.Contents != contents || f.Job.Match(job) != nil {
+		f.Close()
+		return nil
+	}
+	return f
+}
+
+// shardContents returns what the shards of the command hold.
+func (c *command) shardContents() runfile.Contents {
+	switch {
+	case c.features&withCheckpoint != 0:
+		return runfile.State
+	case c.json && c.output == "":
+		return runfile.Summary
+	}
+	return runfile.Draws
+}
+
+// save writes a checkpoint or a shard.
+func (c *command) save(path string, finished bool, body func(io.Writer) error) error {
+	header := runfile.Header{Release: version(), Job: c.long.job, Shard: c.long.shard, Contents: c.shardContents(), Finished: finished}
+	return replaceFile(path, func(w io.Writer) error { return runfile.Write(w, header, body) })
+}
+
+// replaceFile replaces a file at one stroke, once the new one is safely on the disk.
+func replaceFile(path string, write func(io.Writer) error) error {
+	o := &output{path: path}
+	existing, _ := os.Stat(path) // if it cannot be seen, opening it will say why
+	if err := o.open(existing); err != nil {
+		return o.describe(err)
+	}
+	defer o.discard()
+	if err := write(o); err != nil {
+		return err
+	}
+	if err := cmp.Or(o.file.Sync(), o.file.Close()); err != nil {
+		return o.describe(err)
+	}
+	return o.place()
+}
+
+type shardJSON struct {
+	Shard  int    `json:"shard"`
+	Shards int    `json:"shards"`
+	File   string `json:"file"`
+}
+
+// shardResult is what a finished shard shows. The verdict is for merge to give.
+func (c *command) shardResult() *result {
+	l := &c.long
+	return &result{certain: true, json: shardJSON{l.shard.Index, l.shard.Count, l.shardPath}, print: func(w io.Writer) {
+		fmt.Fprintf(w, "%s holds %v, for carlo merge.\n", harmless(l.shardPath), l.shard)
+	}}
+}
+
+// alreadyDone reports whether an earlier run has finished the shard.
+func (c *command) alreadyDone() bool {
+	l := &c.long
+	done := l.saved != nil && l.saved.Finished && l.saved.Path == l.shardPath
+	if done {
+		c.remarkf("%s is finished already; delete it to have it made again.", l.shardPath)
+	}
+	return done
+}

@@ -1,0 +1,223 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/carlo-mc/carlo/internal/runfile"
+	"github.com/carlo-mc/carlo/internal/slurm"
+)
+
+// The scripts are constant: all that the user typed reaches them as arguments.
+const (
+	taskScript = `#!/bin/sh
+folder=$1 count=$2 carlo=$3 command=$4
+shift 4
+exec "$carlo" "$command" --shard "$SLURM_ARRAY_TASK_ID/$count" -o "$folder/$SLURM_ARRAY_TASK_ID` + shardExtension + `" "$@"
+`
+	mergeScript = `#!/bin/sh
+folder=$1
+shift
+"$@" >"$folder/` + resultFile + `"
+status=$?
+echo $status >"$folder/` + statusFile + `"
+exit $status
+`
+)
+
+// Files in the folder of a submission, besides the shards, their logs and the scripts.
+const (
+	submissionFile = "job.json"
+	resultFile     = "result.txt"
+	statusFile     = "status.txt"
+	mergeLog       = "merge.log"
+)
+
+type slurmFlags struct {
+	tasks   int
+	options []string
+	folder  string
+	wait    bool
+
+	submission submission
+}
+
+// A submission is what the folder records of its job.
+type submission struct {
+	Job   runfile.Job `json:"job"`
+	Tasks int         `json:"tasks"`
+	Jobs  []slurm.Job `json:"slurm_jobs"` // the latest
+}
+
+func (c *command) addSlurmFlags() {
+	s, flags := &c.long.slurm, c.Flags()
+	flags.Var(&countValue{&s.tasks, 1}, "slurm", "submit to Slurm as an array of N shards and a merge")
+	flags.StringArrayVar(&s.options, "sbatch", nil, "pass `OPTIONS` to sbatch, as in '--time=30 -p short' (may be repeated)")
+	flags.StringVar(&s.folder, "slurm-dir", "", "the `FOLDER` for the shards and logs of --slurm (default named for the job)")
+	flags.BoolVar(&s.wait, "wait", false, "wait for --slurm, and print its result")
+}
+
+func (s *slurmFlags) path(name string) string { return filepath.Join(s.folder, name) }
+
+// prepareSlurm finds the job's folder. If the job was submitted before, that settles the seed.
+func (c *command) prepareSlurm() (err error) {
+	l, s := &c.long, &c.long.slurm
+	if s.tasks > runfile.MostShards {
+		return fmt.Errorf("--slurm is %d, and the limit is %d", s.tasks, runfile.MostShards)
+	}
+	if s.options, err = slurm.Options(s.options); err != nil {
+		return err
+	}
+	for _, option := range s.options {
+		if name, _, _ := strings.Cut(option, "="); name == "--array" || name == "--wrap" || strings.HasPrefix(name, "-a") {
+			return fmt.Errorf("--sbatch cannot take %s: --slurm makes the array and its script", name)
+		}
+	}
+	if s.folder == "" {
+		named := l.job
+		if !c.given("seed") {
+			named.Seed = randomSeeds // which is never chosen
+		}
+		s.folder = fmt.Sprintf("carlo-%s-%d-%.8s", c.Name(), s.tasks, named.Key())
+	}
+	text, err := os.ReadFile(s.path(submissionFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		if shards, _ := listShards([]string{s.folder}); len(shards) > 0 && shards[0] != s.folder {
+			return fmt.Errorf("%s holds other shards; name a new --slurm-dir", s.folder)
+		}
+		s.submission = submission{Job: l.job, Tasks: s.tasks}
+		return nil
+	}
+	if err == nil {
+		err = json.Unmarshal(text, &s.submission)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", s.path(submissionFile), err)
+	}
+	if !c.given("seed") {
+		c.seed, l.job.Seed = s.submission.Job.Seed, s.submission.Job.Seed
+	}
+	if err = s.submission.Job.Match(l.job); err == nil && s.submission.Tasks != s.tasks {
+		err = fmt.Errorf("it has %d tasks, not %d", s.submission.Tasks, s.tasks)
+	}
+	if err != nil {
+		return fmt.Errorf("%s belongs to another job: %w; name a new --slurm-dir", s.folder, err)
+	}
+	return nil
+}
+
+type submissionJSON struct {
+	Folder string      `json:"folder"`
+	Jobs   []slurm.Job `json:"slurm_jobs"`
+}
+
+// submit queues what is missing of a job that has been checked, and waits for it if asked.
+func (c *command) submit(ctx context.Context) (*result, error) {
+	s := &c.long.slurm
+	c.discardOutputs() // they are for the merge job to write
+	c.report, c.stdoutTaken = reportFlags{}, false
+	queued, err := slurm.Queued(ctx, s.submission.Jobs)
+	if queued {
+		c.remarkf("This job is in the queue already, so nothing is submitted.")
+	} else if err == nil {
+		err = c.queue()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for _, job := range s.submission.Jobs {
+		ids = append(ids, job.ID)
+	}
+	where := fmt.Sprintf("Slurm has it as %s, with its shards and logs in %s.", strings.Join(ids, " and "), harmless(s.folder))
+	if !s.wait {
+		return &result{certain: true, json: submissionJSON{s.folder, s.submission.Jobs}, print: func(w io.Writer) {
+			fmt.Fprintf(w, "%s\nThe result will be in %s; the same command with --wait prints it.\n", where, harmless(s.path(resultFile)))
+		}}, nil
+	}
+	c.remarkf("%s", where)
+	if err := slurm.Wait(ctx, s.submission.Jobs); errors.Is(err, context.Canceled) {
+		return nil, exit{statusInterrupted, fmt.Errorf("no longer waiting; the job goes on, and scancel %s ends it", strings.Join(ids, " "))}
+	} else if err != nil {
+		return nil, err
+	}
+	return nil, c.relay()
+}
+
+// queue submits the tasks whose shards are not finished, and a merge that depends on them.
+func (c *command) queue() error {
+	s := &c.long.slurm
+	folder, err := filepath.Abs(s.folder)
+	if err != nil {
+		return err
+	}
+	logs, err := slurm.Literal(folder)
+	if err != nil {
+		return badInput(err)
+	}
+	carlo, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	missing := c.missingShards()
+	if len(s.submission.Jobs) > 0 && len(missing) > 0 {
+		c.remarkf("Submitting again what did not finish:%s", c.describeMissing(missing))
+	}
+	if err := c.fillFolder(); err != nil {
+		return err
+	}
+	options := []string{"--job-name=carlo-" + c.Name()}
+	if c.given("threads") {
+		options = append(options, "--cpus-per-task="+strconv.Itoa(c.threads))
+	}
+	options = slices.Concat(options, s.options, []string{"--requeue", "--open-mode=append"})
+	add := func(script, log string, own []string, arguments ...[]string) error {
+		own = append(own, "--output="+filepath.Join(logs, log), "--error="+filepath.Join(logs, log))
+		job, err := slurm.Submit(slices.Concat(options, own), filepath.Join(folder, script), slices.Concat(arguments...)...)
+		if err != nil {
+			return err
+		}
+		s.submission.Jobs = append(s.submission.Jobs, job)
+		return s.record()
+	}
+	var after []string
+	if s.submission.Jobs = nil; len(missing) > 0 {
+		var more []runfile.Setting
+		if c.shardContents() == runfile.Summary {
+			more = append(more, runfile.Setting{Flag: "json", Text: "true"})
+		}
+		array := []string{"--array=" + runfile.Ranges(missing)}
+		if err := add("task.sh", "%a.log", array, []string{folder, strconv.Itoa(s.tasks), carlo}, c.jobWords(c.long.job, more...)); err != nil {
+			return err
+		}
+		after = []string{"--dependency=afterok:" + s.submission.Jobs[0].ID, "--kill-on-invalid-dep=yes"}
+	}
+	return add("merge.sh", mergeLog, after, []string{folder, carlo}, c.words("merge", append(c.typedDelivery(), runfile.Setting{Text: folder})))
+}
+
+// fillFolder writes the scripts and the job, and clears what an earlier merge left.
+func (c *command) fillFolder() error {
+	s := &c.long.slurm
+	if err := os.MkdirAll(s.folder, 0o777); err != nil {
+		return badInput(err)
+	}
+	for _, name := range []string{resultFile, statusFile, mergeLog} {
+		if err := os.Remove(s.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return errors.Join(os.WriteFile(s.path("task.sh"), []byte(taskScript), 0o666), os.WriteFile(s.path("merge.sh"), []byte(mergeScript), 0o666), s.record())
+}
+
+func (s *slurmFlags) record() error {
+	return replaceFile(s.path(submissionFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(s.submission) })
+}
