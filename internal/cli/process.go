@@ -21,7 +21,7 @@ func paceCollection() {
 	debug.SetGCPercent(1600) // of the runtime's least goal, 4 MB
 	var afterCollection func(struct{})
 	afterCollection = func(struct{}) {
-		const slack, leastPercent = 128 << 20, 25
+		const slack, leastPercent = 96 << 20, 12
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
 		debug.SetGCPercent(int(max(leastPercent, 100*slack/max(slack, live[0].Value.Uint64()))))

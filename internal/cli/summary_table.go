@@ -61,7 +61,12 @@ func printSummaryRows(w io.Writer, s *diag.Summary, all bool) {
 	if len(shown) > longTable && !all {
 		shown = slices.SortedStableFunc(slices.Values(shown), func(a, b diag.Variable) int {
 			return cmp.Compare(health(a), health(b))
-		})[:worstShown]
+		})
+		// A model may report one value under many names, and one row says as much as twenty.
+		shown = slices.CompactFunc(shown, func(a, b diag.Variable) bool {
+			return a.Mean == b.Mean && a.SD == b.SD && a.ESSBulk == b.ESSBulk
+		})
+		shown = shown[:min(len(shown), worstShown)]
 	}
 	rows := make([][]string, len(shown))
 	for i, v := range shown {
