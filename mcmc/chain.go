@@ -93,13 +93,14 @@ func (t *trace) record(m move, x rows, lane int) {
 
 // noteUndefined counts a point at which the log density is NaN, unless the point has overflowed.
 func (t *trace) noteUndefined(x rows, lane int) {
-	if len(t.witness) == 0 {
-		if t.witness = x.appendLane(t.witness, lane); !allFinite(t.witness) {
-			t.witness = t.witness[:0]
+	for i := range x.len() {
+		if !finite(x.row(i)[lane]) {
 			return
 		}
 	}
-	t.undefined++
+	if t.undefined++; len(t.witness) == 0 {
+		t.witness = x.appendLane(t.witness, lane)
+	}
 }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -84,7 +84,7 @@ func (s *lockstep) evaluate() error {
 		return err
 	}
 	for lane, logDensity := range tried[:len(s.chains)] {
-		if math.IsNaN(logDensity) && !math.IsNaN(s.trial.values[lane]) {
+		if math.IsNaN(logDensity) {
 			s.chains[lane].trace.noteUndefined(s.trial, lane)
 		}
 	}

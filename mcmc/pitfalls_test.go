@@ -102,6 +102,9 @@ func TestImproperTargets(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, method := range allMethods {
+				if method == Gibbs && name != "flat" && !long() { // its slices step out as far as they may
+					continue
+				}
 				checkFails(t, mustSample(t, compile(2, logDensity), Settings{Method: method, Seed: 1}), "improper")
 			}
 		})

@@ -175,7 +175,7 @@ func (s *State) runaway(t *draws.Table) string {
 			size := floats.Norm(t.Chain(column.Values, c), math.Inf(1))
 			least, greatest = min(least, size), max(greatest, size)
 		}
-		scattered := s.summary.Variables[i].Suspect && !s.Groups[0].Agreed && !s.Groups[0].Separate
+		scattered := s.summary.Variables[i].Suspect && s.Job.Warmup == 0 && !s.Groups[0].Agreed && !s.Groups[0].Separate
 		if greatest > vast || scattered && greatest > max(far, apart*least) {
 			return column.Name
 		}

@@ -25,7 +25,8 @@ const (
 // A search looks for a start for each chain of a group.
 type search struct {
 	*worker
-	chains  []*chain
+	chains  []*chain // one for each lane: those past the wanted help to search, and to compare with
+	wanted  int
 	random  [GroupSize]rng.Stream
 	missing laneSet
 	given   laneSet // whole, by the user
@@ -34,10 +35,14 @@ type search struct {
 
 // start gives each chain a valid position, and the group its first metric and steps.
 func (w *worker) start(ctx context.Context, g *group) error {
-	s := search{worker: w, chains: g.Chains, missing: firstLanes(len(g.Chains)), x: newRows(w.job.Dim, lanesFor(len(g.Chains)))}
-	for lane, c := range g.Chains {
-		c.X = make([]float64, w.job.Dim)
-		s.random[lane].Seed(w.job.Seed, c.key(0, forStart))
+	lanes := lanesFor(len(g.Chains))
+	s := search{worker: w, chains: slices.Clone(g.Chains), wanted: len(g.Chains), missing: firstLanes(lanes), x: newRows(w.job.Dim, lanes)}
+	for lane := range lanes {
+		if lane >= s.wanted {
+			s.chains = append(s.chains, &chain{Number: g.Chains[0].Number})
+		}
+		s.chains[lane].X = make([]float64, w.job.Dim)
+		s.random[lane].Seed(w.job.Seed, s.chains[lane].key(lane, forStart))
 	}
 	g.Metric = unitMetric(w.job.Dim)
 	var err error
@@ -151,7 +156,7 @@ func (s *search) propose(round int) error {
 // scatter gives a chain a random position, of the kind that the round calls for.
 func (s *search) scatter(lane, round int) {
 	c, r := s.chains[lane], &s.random[lane]
-	scout := s.job.scouts() && lane >= GroupSize/2
+	scout := s.job.scouts() && s.wanted >= 4 && 2*lane >= s.wanted && lane < s.wanted
 	if c.Scout = scout && round < scoutRounds; c.Scout {
 		scatterFar(c.X, r, s.job.Plain, lane, round)
 		return
@@ -231,7 +236,7 @@ func (j *job) scouts() bool {
 // forSweeps finds starts from which a sweep succeeds: a scale, say, may have to be positive.
 func (s *search) forSweeps() error {
 	sweep, keys := s.model.(Conditionals).NewSweep(s.x.lanes), make([]uint64, s.x.lanes)
-	for lane := range s.chains {
+	for lane := range s.wanted {
 		s.missing = 1 << lane
 		for round := 0; ; round++ {
 			if err := s.propose(round * 4); err != nil {

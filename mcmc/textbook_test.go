@@ -129,3 +129,17 @@ func TestDiscreteStates(t *testing.T) {
 		t.Error("a state is not a whole number")
 	}
 }
+
+func TestWarmupHasTheLengthAsked(t *testing.T) {
+	m := autoregression(0.5, 1, 2)
+	for _, method := range allMethods {
+		for _, chains := range []int{1, 3, 17} {
+			for _, warmup := range []int{NoWarmup, 1, 2, 7, 501} {
+				r := mustSample(t, m, Settings{Method: method, Chains: chains, Warmup: warmup, Draws: 3})
+				if r.Warmup != max(warmup, 0) || r.Draws != 3 || r.Chains != chains || r.Verdict.OK() {
+					t.Errorf("%s: asked for %d chains after %d, got %d of %d after %d", method, chains, warmup, r.Chains, r.Draws, r.Warmup)
+				}
+			}
+		}
+	}
+}

@@ -81,11 +81,11 @@ func (g *group) nextWindow(j *job) *leg {
 	l := &leg{seed: j.Seed, first: g.Dropped, metric: g.Metric, depth: j.MaxDepth, acceptance: s.acceptance, finestCut: g.FinestCut}
 	l.thin = max(1, (iterations+s.records*parts/2)/(s.records*parts))
 	l.draws = iterations / l.thin
-	if j.tuned() && (g.Stage == exploring || j.Method != NUTS) {
-		l.gain = s.gain / float64(max(iterations, s.first))
-		l.gain = min(max(l.gain, s.gain/float64(8*s.least)), s.gain/float64(s.first))
-	}
-	if j.tuned() && g.Stage == exploring && j.Method == NUTS {
+	switch {
+	case !j.tuned():
+	case j.Method != NUTS:
+		l.gain = s.gain / float64(min(max(iterations, s.first), 8*s.least))
+	case g.Stage == exploring:
 		// Deep trees are wasted on a poor metric, and short ones are enough to fit a better.
 		l.gradients, l.depth = true, min(j.MaxDepth, 2*(bits.Len(uint(g.Window))-1))
 		l.gain = s.gain / float64(min(g.Window, 2*s.least))
@@ -106,33 +106,35 @@ func (g *group) learn(j *job, l *leg, evaluations int, f *fitter) {
 	}
 }
 
+// examine compares the chains in a window, mends what it can, and sets the length of the next.
+func (g *group) examine(j *job, l *leg, f *fitter) {
+	w, least := newWindow(g.Chains), j.schedule().least
+	c := w.compare()
+	g.Agreed, g.Correlation = c.agree() && g.Window >= least, c.perIteration(l)
+	level := g.rescue(j, w)
+	g.Separate = level && c.separate(w.length)
+	if j.tuned() {
+		f.random.Seed(j.Seed, g.Chains[0].key(l.first, forMetric))
+		g.refit(j, w, f, level)
+	}
+	switch {
+	case level && g.Window < least:
+		g.Window = min(2*g.Window, least)
+	case level:
+		g.Window += g.Window / 2
+	default: // while chains are falling, frequent refits help most
+		g.Window += max(1, g.Window*min(g.Windows, 24)/64)
+	}
+}
+
 func (g *group) explore(j *job, l *leg, f *fitter) {
 	s, parts := j.schedule(), segmentsInChain(len(g.Chains))
-	done := false
-	if l.draws >= 4*parts && 2*l.draws*l.thin >= g.Window*parts {
-		w := newWindow(g.Chains)
-		c := w.compare()
-		g.Agreed, g.Correlation = c.agree() && g.Window >= s.least, c.perIteration(l)
-		level := g.rescue(j, w)
-		g.Separate = level && c.separate(w.length)
-		if j.tuned() {
-			f.random.Seed(j.Seed, g.Chains[0].key(l.first, forMetric))
-			g.refit(j, w, f, level)
-		}
-		done = g.Agreed || g.Separate
-		switch {
-		case level && g.Window < s.least:
-			g.Window = min(2*g.Window, s.least)
-		case level:
-			g.Window += g.Window / 2
-		default:
-			g.Window += max(1, g.Window*min(g.Windows, 24)/64)
-		}
+	if l.draws >= shortestSegment*parts && 2*l.draws*l.thin >= g.Window*parts { // not the stub of a fixed warm-up
+		g.examine(j, l, f)
 	}
+	done := g.Agreed || g.Separate || g.Iterations >= s.most*parts
 	if j.Warmup > 0 {
 		done = g.Iterations >= j.Warmup-j.closingIterations()
-	} else if g.Iterations >= s.most*parts {
-		done = true
 	}
 	if !done {
 		return
@@ -177,7 +179,7 @@ func (g *group) close(j *job, l *leg) {
 			g.FinestCut = wallCut
 		}
 	}
-	if parts := segmentsInChain(len(g.Chains)); j.Method == NUTS && l.draws >= 4*parts {
+	if parts := segmentsInChain(len(g.Chains)); j.Method == NUTS && l.draws >= shortestSegment*parts {
 		// The final metric may mix better than the last one did, and the less of two estimates
 		// offsets taking the worst of many coordinates.
 		g.Correlation = min(g.Correlation, newWindow(g.Chains).compare().perIteration(l))

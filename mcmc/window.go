@@ -31,6 +31,9 @@ type moments struct {
 	jump           []float64 // the mean square of the change from one draw to the next
 }
 
+// shortestSegment is the fewest draws whose halves can be compared.
+const shortestSegment = 4
+
 func segmentsInChain(chains int) int { return (GroupSize + chains - 1) / chains }
 
 func newWindow(chains []*chain) *window {

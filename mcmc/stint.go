@@ -1,0 +1,55 @@
+package mcmc
+
+import "slices"
+
+// A stint is a leg of one group, and the place for its draws, if they are wanted.
+type stint struct {
+	group *group
+	leg   *leg
+	sheet sheet
+}
+
+// commit moves the chains to the last draw that all have reached, and returns how many that is.
+func (t stint) commit() int {
+	n := t.leg.draws
+	for _, c := range t.group.Chains {
+		n = min(n, len(c.trace.moves))
+	}
+	for _, c := range t.group.Chains {
+		if n > 0 {
+			copy(c.X, c.trace.x[(n-1)*len(c.X):])
+			copy(c.Steps, c.trace.steps)
+		}
+		for _, m := range c.trace.moves[:n] {
+			t.group.Evaluations += m.evaluations
+		}
+	}
+	return n
+}
+
+func (t stint) endWindow(w *worker) {
+	g, before := t.group, t.group.Evaluations
+	t.commit()
+	if t.sheet.Table != nil {
+		g.WarmupDraws = append(g.WarmupDraws, warmupWindow{t.sheet.Table, g.Iterations, t.leg.thin})
+	}
+	g.learn(w.job, t.leg, g.Evaluations-before, w.fitter)
+}
+
+func (t stint) keep(m Model) {
+	n := t.commit()
+	t.group.Kept += n
+	for _, c := range t.group.Chains {
+		before := c.Undefined
+		for _, move := range c.trace.moves[:n] {
+			c.Undefined += move.undefined
+		}
+		if before == 0 && c.Undefined > 0 && !slices.ContainsFunc(t.group.Chains[:c.Number%GroupSize], (*chain).metUndefined) {
+			if reason := m.(Target).Explain(c.trace.witness); reason != nil {
+				c.Reason = reason.Error()
+			}
+		}
+	}
+}
+
+func (c *chain) metUndefined() bool { return c.Undefined > 0 }
