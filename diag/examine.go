@@ -130,7 +130,7 @@ func (s *series) examine(l limits) finding {
 	switch {
 	case trend*trend/4 > 0.5*s.between || chains == 1: // one trend makes most of the difference
 		return finding{drifting, chain}
-	case s.length >= longEnough && median(restlessness) > 0.4: // near 2 for a random walk
+	case s.length >= longEnough && median(restlessness) > 0.25: // near 2 for a random walk, and less on ranks
 		return finding{wandering, chain}
 	case s.hasGap() && s.between > 2*median(steps): // if converged, between is about that median
 		return finding{modes, chain}

@@ -25,7 +25,7 @@ type nuts struct {
 	active   laneSet                // growing a tree
 	ready    laneSet                // waiting to begin one
 	refining laneSet                // in the middle of a step that is being cut
-	tick     int
+	tick     int                    // counts leapfrogs
 	pace     pace
 }
 
@@ -36,7 +36,8 @@ type tree struct {
 	random                rng.Stream
 	weight, subtreeWeight float64
 	acceptance            float64 // summed over the points
-	points, began         int     // began is the tick
+	points                int
+	began                 int // the tick
 	refinement            refinement
 	refined               bool // whether the step to the newest point was cut
 	iterations            int  // since the last draw

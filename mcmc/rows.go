@@ -70,7 +70,8 @@ type laneSet uint32
 func firstLanes(n int) laneSet { return 1<<n - 1 }
 
 func (s laneSet) all(yield func(lane int) bool) {
-	for ; s != 0 && yield(bits.TrailingZeros32(uint32(s))); s &= s - 1 {
+	for s != 0 && yield(bits.TrailingZeros32(uint32(s))) {
+		s &= s - 1
 	}
 }
 

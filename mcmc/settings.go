@@ -36,7 +36,7 @@ type Proposal func(r *rng.Stream, x []float64) (logRatio float64)
 // GroupSize is the number of chains that warm up together. Groups never talk to each other.
 const GroupSize = 16
 
-// NoWarmup, as [Settings.Warmup], keeps draws from the first iteration on.
+// NoWarmup is the [Settings.Warmup] that keeps draws from the first iteration on.
 const NoWarmup = -1
 
 // Settings describe a run. The zero value is ready for use. The result depends on every field

@@ -129,7 +129,7 @@ func (s spectrum) lowRankMetric(m multiplier, form shape, scale []float64, basis
 	if basis.rows > 0 {
 		u = m.times(basis, u)
 	}
-	entries := append(scale, make([]float64, 2*form.Panels*panelWidth*form.Dim)...)
+	entries := slices.Concat(scale, make([]float64, 2*form.Panels*panelWidth*form.Dim))
 	for j, k := range kept {
 		b, c := form.panels(j / panelWidth)
 		stretch := math.Sqrt(s.values[k]) - 1

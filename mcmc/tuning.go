@@ -21,15 +21,15 @@ type schedule struct {
 
 func (j *job) schedule() schedule {
 	var s schedule
-	switch {
-	case j.Method == NUTS:
+	switch j.Method {
+	case NUTS:
 		s = schedule{first: 4, least: 16, closing: 10, most: 1500, records: 48, acceptance: 0.8, gain: 12}
-	case j.Method == Metropolis:
+	case Metropolis:
 		s = schedule{
 			first: 24 + 8*j.Dim, least: 128, closing: 128, most: 50_000 + 5000*j.Dim, records: 96,
 			acceptance: 0.27 + 0.17/float64(j.Dim), gain: 16,
 		}
-	case j.Method == Componentwise:
+	case Componentwise:
 		s = schedule{first: 16, least: 64, closing: 64, most: 50_000, records: 64, acceptance: 0.3, gain: 16}
 	default:
 		s = schedule{first: 8, least: 32, closing: 8, most: 20_000, records: 64, acceptance: 0.27, gain: 12}
