@@ -28,8 +28,9 @@ type window struct {
 	note    string
 }
 
-// newWindow bins the draws on up to so many cells a side, and sets the exact density before them.
-func newWindow(t *draws.Table, exact LogDensity, mostCells, exactCells int) (*window, error) {
+// newWindow bins the draws on up to so many cells a side, and sets the exact density before them,
+// averaged over so many samples a side in each of its cells.
+func newWindow(t *draws.Table, exact LogDensity, mostCells, exactCells, samples int) (*window, error) {
 	if err := checkVariables(t, 2, 2); err != nil {
 		return nil, err
 	}
@@ -45,7 +46,7 @@ func newWindow(t *draws.Table, exact LogDensity, mostCells, exactCells int) (*wi
 	}
 	w := &window{x: x.axis(t.Variables[0].Name), y: y.axis(t.Variables[1].Name), fields: []field{binned}, note: leftOut(len(xs)-inside, len(xs))}
 	if exact != nil {
-		w.fields = []field{evaluated(exact, x, y, exactCells), binned}
+		w.fields = []field{evaluated(exact, x, y, exactCells*samples).coarsened(samples), binned}
 	}
 	// Each field gets the mass that the draws put in the window.
 	mean := float64(inside) / float64(len(xs)) / (2 * x.half()) / (2 * y.half())
@@ -64,7 +65,7 @@ func newWindow(t *draws.Table, exact LogDensity, mostCells, exactCells int) (*wi
 func core(values []float64) span {
 	s, sample := bulk(values), sortedSample(values)
 	if n := len(sample); n > 0 {
-		inner := span{sample[n/500], sample[n-1-n/500]}.padded(0.05)
+		inner := span{sample[n/200], sample[n-1-n/200]}.padded(0.1)
 		s = span{max(s.low, inner.low), min(s.high, inner.high)}
 	}
 	return s.padded(0)
@@ -83,6 +84,16 @@ func evaluated(exact LogDensity, x, y span, side int) field {
 		}
 	}
 	return f
+}
+
+// coarsened sums blocks of so many cells a side, which smooths the edge of a cliff.
+func (f field) coarsened(block int) field {
+	side := f.side / block
+	sums := make([]float64, side*side)
+	for i, value := range f.values {
+		sums[i/f.side/block*side+i%f.side/block] += value
+	}
+	return field{f.title, side, sums}
 }
 
 // panels returns one for each field, given its levels from 0 to 1.
@@ -111,7 +122,7 @@ func (w *window) caption() string {
 
 // HeatMap shows the density of the draws of two variables, beside the exact one unless that is nil.
 func HeatMap(t *draws.Table, exact LogDensity) (*Figure, error) {
-	w, err := newWindow(t, exact, 70, 160)
+	w, err := newWindow(t, exact, 70, 160, 1)
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,9 @@ func Histogram(t *draws.Table, exact ...Density) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(panels) == 1 {
+		panels[0].X.Label, panels[0].Title = panels[0].Title, ""
+	}
 	return newFigure("histogram", "Distribution", "A histogram of the draws of each variable.", panels, legend...), nil
 }
 
@@ -107,7 +110,7 @@ func distribution(values []float64, exact Density) (chart.Panel, chart.Key) {
 			for i := range masses {
 				masses[i] = exact(b.low + 0.5 + float64(i))
 			}
-			series, top, key = append(series, bars{masses, chart.Ink}), max(top, spanOf(masses...).high), areaKey("exact", chart.Ink)
+			series, top, key = append(series, bars{masses, chart.Orange}), max(top, spanOf(masses...).high), areaKey("exact", chart.Orange)
 		}
 		panel.Marks = sideBySide(b.low+0.5, series...)
 	case exact != nil:

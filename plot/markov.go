@@ -134,11 +134,11 @@ func Frequencies(c *markov.Chain, estimate markov.FittedStationary, exact []floa
 	}
 	series, legend := []bars{{estimate.P, tint(chart.Blue)}}, []chart.Key{areaKey("estimate", tint(chart.Blue))}
 	if exact != nil {
-		series, legend = append(series, bars{exact, chart.Ink}), append(legend, areaKey("exact", chart.Ink))
+		series, legend = append(series, bars{exact, chart.Orange}), append(legend, areaKey("exact", chart.Orange))
 	}
 	panel, first := statePanel(c, series...)
 	if n <= mostBars {
-		whiskers := chart.Lines{Pen: solid(chart.Blue, 1.2)}
+		whiskers := chart.Lines{Pen: solid(chart.Ink, 0.9)}
 		for i := range n {
 			x := first + float64(i) + barCentre(0, len(series))
 			whiskers.Runs = append(whiskers.Runs, []chart.Point{pt(x, estimate.Low[i]), pt(x, estimate.High[i])})

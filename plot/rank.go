@@ -35,7 +35,9 @@ func Rank(t *draws.Table) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newFigure("rank", "Ranks", "Where each chain's draws rank among all the draws. If the chains agree, every histogram is flat but for noise.", panels), nil
+	f := newFigure("rank", "Ranks", "Where each chain's draws rank among all the draws. If the chains agree, every histogram is flat but for noise.", panels)
+	f.sheet.Height = max(f.sheet.Height, 56+9*float64(min(rows, rankRows)))
+	return f, nil
 }
 
 // rankShares returns each chain's count in each bin of ranks, over the mean count of that bin.
@@ -85,7 +87,7 @@ func rankPanel(shares [][rankBins]float64) chart.Panel {
 		slices.SortStableFunc(shown, func(a, b int) int { return cmp.Compare(floats.Norm(shares[b][:], 2), floats.Norm(shares[a][:], 2)) })
 		shown, panel.Note = slices.Sorted(slices.Values(shown[:rankRows])), fmt.Sprintf("the least even of %d", len(shares))
 	}
-	tallest := 1.6
+	tallest := 1.4
 	for _, c := range shown {
 		tallest = max(tallest, slices.Max(shares[c][:]))
 	}

@@ -10,13 +10,13 @@ import (
 
 // Surface is [HeatMap] in three dimensions.
 func Surface(t *draws.Table, exact LogDensity) (*Figure, error) {
-	w, err := newWindow(t, exact, 36, 36)
+	w, err := newWindow(t, exact, 40, 40, 4)
 	if err != nil {
 		return nil, err
 	}
 	panels := w.panels(func(side int, levels []float64) chart.Panel {
 		return chart.Panel{
-			Bare: true, Equal: true, X: span{-1.02, 0.92}.axis(""), Y: span{-0.52, 0.95}.axis(""),
+			Bare: true, Equal: true, X: span{-0.98, 0.88}.axis(""), Y: span{-0.5, 0.9}.axis(""),
 			Marks: slices.Concat(w.walls(), facets(side, levels), w.edges()),
 		}
 	})
@@ -41,6 +41,9 @@ func facets(side int, levels []float64) (marks []chart.Mark) {
 				corners[k] = project((float64(j)+0.5)/float64(side), 1-(float64(i)+0.5)/float64(side), levels[i*side+j])
 				mean += levels[i*side+j] / 4
 			}
+			if mean == 0 {
+				continue
+			}
 			colour := chart.Ramp(0.03 + 0.92*mean)
 			marks = append(marks, chart.Shapes{Polygons: [][]chart.Point{corners}, Colour: colour, Edge: solid(chart.Mix(colour, chart.Ink, 0.3), 0.2)})
 		}
@@ -48,8 +51,10 @@ func facets(side int, levels []float64) (marks []chart.Mark) {
 	return marks
 }
 
-// walls rules the two far sides at the ticks of the density.
-func (w *window) walls() (marks []chart.Mark) {
+// walls lays the floor, and rules the two far sides at the ticks of the density.
+func (w *window) walls() []chart.Mark {
+	floor := []chart.Point{project(0, 0, 0), project(1, 0, 0), project(1, 1, 0), project(0, 1, 0)}
+	marks := []chart.Mark{chart.Shape(chart.Mix(chart.Pale, chart.White, 0.5), floor)}
 	heights := chart.Axis{Max: w.highest}
 	for _, t := range heights.Ticks(4) {
 		z := heights.Share(t.At)

@@ -122,7 +122,7 @@ func Trace(t *draws.Table, l Timeline) (*Figure, error) {
 	panels, err := eachVariable(t, func(_ int, v draws.Column) chart.Panel {
 		// A start may be very far out: follow it only so far.
 		y := spanOf(v.Values...)
-		if reach := y.padded(1); l.Warmup != nil {
+		if reach := y.padded(0.3); l.Warmup != nil {
 			early := spanOf(l.Warmup.Values(v.Name)...)
 			y = y.join(span{max(early.low, reach.low), min(early.high, reach.high)})
 		}
@@ -139,6 +139,9 @@ func Trace(t *draws.Table, l Timeline) (*Figure, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if len(panels) == 1 {
+		panels[0].Y.Label, panels[0].Title = panels[0].Title, ""
 	}
 	legend := chainKeys(t.Chains)
 	if burnt > 0 {

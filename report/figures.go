@@ -63,7 +63,7 @@ func Draws(t *draws.Table, variables []diag.Variable, s DrawsSettings) (list Fig
 	list.Add(plot.Pairs(subset(t, order, mostPairs)))
 	if plane := plane(t); plane != nil {
 		if s.Walk || s.OneAtATime {
-			list.Add(plot.Path(plane, plot.PathSettings{OneAtATime: s.OneAtATime, Warmup: firstSteps(s.Timeline)}))
+			list.Add(plot.Path(plane, s.path()))
 		}
 		list.Add(plot.HeatMap(plane, s.Joint))
 		list.Add(plot.Surface(plane, s.Joint))
@@ -117,13 +117,20 @@ func plane(t *draws.Table) *draws.Table {
 	return subset(t, []int{0, 1}, 2)
 }
 
-// firstSteps returns the burn-in if it begins with consecutive iterations.
-func firstSteps(l plot.Timeline) *draws.Table {
-	const steps = 31
-	if len(l.Iterations) < steps || l.Iterations[steps-1] != steps {
-		return nil
+// path starts in the burn-in, if enough of its first iterations were all kept.
+func (s DrawsSettings) path() plot.PathSettings {
+	p := plot.PathSettings{Steps: 25, OneAtATime: s.OneAtATime}
+	if s.Walk {
+		p.Steps = 100 // most stay where they are
 	}
-	return l.Warmup
+	unbroken := 0
+	for unbroken < len(s.Timeline.Iterations) && s.Timeline.Iterations[unbroken] == unbroken+1 {
+		unbroken++
+	}
+	if unbroken > 10 {
+		p.Steps, p.Warmup = min(p.Steps, unbroken-1), s.Timeline.Warmup
+	}
+	return p
 }
 
 // Chain returns the figures of a Markov chain's moves: its diagram, if it is small, and its matrix.

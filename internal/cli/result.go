@@ -9,6 +9,7 @@ import (
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/plot"
 	"github.com/carlo-mc/carlo/report"
 )
 
@@ -23,6 +24,7 @@ type result struct {
 	detail   func(w io.Writer)   // what a report shows before print; may be nil
 	sections []report.Section    // the whole of a report, in place of the usual one
 	draws    func() *draws.Table // for carlo examples to check; may be nil
+	history  plot.Run            // of an estimate, for carlo examples to set beside another
 }
 
 // finish delivers a result: its files and report, then its table or JSON, then its exit status. Whatever

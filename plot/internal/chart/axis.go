@@ -58,7 +58,7 @@ func (a Axis) Ticks(most int) (ticks []Tick) {
 		first, last := int(math.Ceil(math.Log10(low)-1e-9)), int(math.Floor(math.Log10(high)+1e-9))
 		for power := first; power <= last; power += (last-first)/most + 1 {
 			x := math.Pow10(power)
-			ticks = append(ticks, Tick{x, tickLabel(x, power, first < -4 || last > 5)})
+			ticks = append(ticks, Tick{x, tickLabel(x, power, power != 0 && (first < -4 || last > 4))})
 		}
 		return ticks
 	}
@@ -110,7 +110,7 @@ func (p *page) widest(ticks []Tick) (width float64) {
 
 // ticksAcross returns the ticks of a horizontal axis, as many as have room for their labels.
 func (p *page) ticksAcross(a Axis, length float64) []Tick {
-	for most := max(4, int(length/32)); ; most-- {
+	for most := max(4, int(length/26)); ; most-- {
 		ticks := a.Ticks(most)
 		if most == 2 || a.Names != nil || float64(len(ticks))*(p.widest(ticks)+8) <= length {
 			return ticks

@@ -35,10 +35,10 @@ const (
 )
 
 func (p *page) fit(panel Panel, width, height float64) fitting {
-	f := fitting{Panel: panel, margins: margins{3, 3, 3, 3}}
+	f := fitting{Panel: panel, margins: margins{3, 6, 3, 3}}
 	f.X, f.Y = f.X.settled(), f.Y.settled()
 	if f.Title != "" || f.Note != "" {
-		f.top += lineHeight + 4
+		f.top += lineHeight + 1
 	}
 	if f.Scale != nil {
 		f.scale = f.Scale.Ticks(5)
@@ -48,7 +48,7 @@ func (p *page) fit(panel Panel, width, height float64) fitting {
 		return f
 	}
 	if !f.Y.Unmarked {
-		f.up = f.Y.Ticks(max(4, int(height/32)))
+		f.up = f.Y.Ticks(max(4, int(height/25)))
 		f.left += min(p.widest(f.up), nameRoom) + tickLength + 2
 	}
 	if f.Y.Label != "" {
