@@ -40,8 +40,9 @@ type Figure struct {
 	Title   string
 	Caption string // how to read it; like the title, it is for the text around the figure
 
-	sheet chart.Sheet
-	whole bool // its panels make no sense apart
+	sheet       chart.Sheet
+	whole       bool // its panels make no sense apart
+	lastUnkeyed bool // the legend does not apply to the last panel
 }
 
 // Write draws the figure. PNG and PDF have Latin, Greek and Cyrillic letters, and show any other
@@ -65,6 +66,9 @@ func (f *Figure) Split() []*Figure {
 		part := *f
 		part.sheet.Panels = f.sheet.Panels[i : i+1]
 		part.sheet.Width, part.sheet.Height = max(f.sheet.Width, panelWidth), max(f.sheet.Height, panelHeight)
+		if f.lastUnkeyed && i == len(parts)-1 {
+			part.sheet.Legend = nil
+		}
 		if panel.Title != "" {
 			part.Title += ": " + panel.Title
 		}

@@ -183,7 +183,7 @@ func Approach(a *markov.Analysis) (*Figure, error) {
 	}
 	f := newFigure("approach", "Approach to stationarity", "The probability of the main states at each step from the start, and the distance, in total variation, from the long-run distribution.",
 		[]chart.Panel{states, distance}, legend...)
-	f.whole = true
+	f.lastUnkeyed = true
 	return f, nil
 }
 

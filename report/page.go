@@ -166,7 +166,7 @@ func (w writer) figure(f *plot.Figure) error {
 	const column = 330 // the widest figure, in points, that reads well in one column
 	class, panels := "single", "narrow"
 	if width > column {
-		class, panels = "full", "wide"
+		class, panels = "double", "wide"
 	} else if len(parts) > 1 {
 		class = [...]string{"double", "full"}[min(len(parts), 3)-2]
 	}

@@ -50,7 +50,7 @@ func drawExamples() []example {
 
 		newExample("normal-density", "The density of a normal with sd 2, at 1", step("", func(o *outcome) {
 			o.within("density", o.Estimate, 0.1760326634, 1e-8)
-		}, "expect", "exp(normal_lpdf(1 | 0, 2))")),
+		}, "expect", "exp(normal_lpdf(x | 0, 2))", "--var", "x ~ discrete_range(1, 1)")),
 
 		newExample("bivariate-normal", "A correlated normal, by transforming independent ones", step("pairs surface", checkCovariance,
 			"draw", "multi_normal([1, 2], [[9, 3], [3, 4]])", "-n", "1e5")),
@@ -158,7 +158,7 @@ func samplerExamples() []example {
 		newExample("componentwise", "The same density, one variable at a time",
 			wedge("heatmap surface path", "--method", "componentwise", "--ess", "5e4")),
 		newExample("metropolis-one-chain", "The same density, with one untuned chain from (5, 8)",
-			wedge("heatmap surface path", "--method", "mh", "--chains", "1", "--step", "1", "--init", "x=5,y=8", "--warmup", "1000", "--draws", "1e4")),
+			wedge("heatmap surface path trace", "--method", "mh", "--chains", "1", "--step", "1", "--init", "x=5,y=8", "--warmup", "1000", "--draws", "1e4")),
 		newExample("gibbs", "Gibbs sampling of a bivariate normal, with correlation 0.5 and 0.8", gibbsStep(0.5, "sqrt(0.75)"), gibbsStep(0.8, "0.6")),
 		newExample("gibbs-shifted", "Gibbs sampling of a normal with means (1, 2) and sds (3, 2)", step("pairs", func(o *outcome) {
 			checkCovariance(o)
