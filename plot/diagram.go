@@ -114,7 +114,7 @@ func nodeNames(c *markov.Chain) (names []string, legend []chart.Key, radius floa
 
 // moves returns the arrows and, unless they are too many to read, their probabilities.
 func (r ring) moves(c *markov.Chain) (arrows, weights []chart.Mark) {
-	const mostWritten = 30
+	const mostWritten = 36
 	for from := range r.states {
 		targets, chances := c.Row(from)
 		for k, target := range targets {

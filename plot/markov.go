@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/plot/internal/chart"
@@ -69,15 +70,16 @@ func Matrix(c *markov.Chain) (*Figure, error) {
 	if side < n {
 		caption = "The likeliest move between each two blocks of states; white is impossible."
 	}
-	grown := min(longestName(panel.X), 90) + 5*float64(max(len(panel.X.Names)-10, 0))
+	grown := longestName(panel.X) + 5*float64(max(len(panel.X.Names)-10, 0))
 	return newFigure("matrix", "Transition matrix", caption, []chart.Panel{panel}).sized(panelWidth+grown, 200+grown), nil
 }
 
+// longestName returns the room that an axis gives its names.
 func longestName(a chart.Axis) (width float64) {
 	for _, name := range a.Names {
 		width = max(width, chart.TextWidth(name, chart.Small))
 	}
-	return width
+	return min(width, chart.NameRoom)
 }
 
 // statePanel shows distributions over the states: as bars, or as curves if the states are many.
@@ -122,7 +124,7 @@ func Stationary(a *markov.Analysis) (*Figure, error) {
 			panel.Marks = append(panel.Marks, sideBySide(first, s)...)
 		}
 	}
-	return newFigure("stationary", "Stationary distribution", caption, []chart.Panel{panel}, legend...), nil
+	return newFigure("stationary", "Stationary distribution", caption, []chart.Panel{panel}, legend...).sized(panelWidth, panelHeight+longestName(panel.X)/2), nil
 }
 
 // Frequencies shows an estimate of the stationary distribution with its 95% intervals, beside the
@@ -146,7 +148,8 @@ func Frequencies(c *markov.Chain, estimate markov.FittedStationary, exact []floa
 		panel.Marks, panel.Y.Max = append(panel.Marks, whiskers), max(panel.Y.Max, 1.03*spanOf(estimate.High...).high)
 		legend = slices.Insert(legend, 1, lineKey("95% interval", whiskers.Pen))
 	}
-	return newFigure("stationary", "Stationary distribution", "The estimated share of the time in each state.", []chart.Panel{panel}, legend...), nil
+	return newFigure("stationary", "Stationary distribution", "The estimated share of the time in each state.", []chart.Panel{panel}, legend...).
+		sized(panelWidth, panelHeight+longestName(panel.X)/2), nil
 }
 
 // Approach shows the distribution step by step from the start of an analysis, and its distance
@@ -220,5 +223,9 @@ func stateColour(k int) chart.Colour {
 }
 
 func stateKey(c *markov.Chain, state, k int) chart.Key {
-	return lineKey("state "+c.Label(state), solid(stateColour(k), 1))
+	name := c.Label(state)
+	if _, err := strconv.Atoi(name); err == nil {
+		name = "state " + name
+	}
+	return lineKey(name, solid(stateColour(k), 1))
 }

@@ -76,7 +76,7 @@ func walk(n int, labels []string) *markov.Chain {
 }
 
 func ofChain(t *testing.T, c *markov.Chain) []*Figure {
-	a := must(markov.Analyze(t.Context(), c, markov.Settings{Only: markov.StationaryPart, Start: c.From(0)}))
+	a := must(markov.Analyse(t.Context(), c, markov.Settings{Only: markov.StationaryPart, Start: c.From(0)}))
 	f := must(markov.Estimate(t.Context(), c, markov.Simulation{Steps: 10000}))
 	figures := []*Figure{
 		must(Matrix(c)), must(Stationary(a)), must(Approach(a)), must(Visits(f)),

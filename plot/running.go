@@ -80,9 +80,9 @@ func RunningMean(t *draws.Table) (*Figure, error) {
 			stages[k].Estimate = origin + sum/stages[k].N
 		}
 		n := float64(len(v.Values))
-		se := math.Sqrt((squares - sum*sum/n) / (n - 1) / diag.ESS(v.Values, t.Chains))
+		sd, ess := math.Sqrt((squares-sum*sum/n)/(n-1)), diag.ESS(v.Values, t.Chains)
 		for k, s := range stages {
-			reach := 1.96 * se * math.Sqrt(n/s.N)
+			reach := 1.96 * sd / math.Sqrt(max(ess*s.N/n, 1))
 			stages[k].Low, stages[k].High = s.Estimate-reach, s.Estimate+reach
 		}
 		const fewest = 10

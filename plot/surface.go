@@ -16,7 +16,7 @@ func Surface(t *draws.Table, exact LogDensity) (*Figure, error) {
 	}
 	panels := w.panels(func(side int, levels []float64) chart.Panel {
 		return chart.Panel{
-			Bare: true, Equal: true, X: span{-0.98, 0.88}.axis(""), Y: span{-0.5, 0.9}.axis(""),
+			Bare: true, Equal: true, X: span{-0.98, 0.88}.axis(""), Y: span{-0.5, 0.94}.axis(""),
 			Marks: slices.Concat(w.walls(), facets(side, levels), w.edges()),
 		}
 	})

@@ -66,6 +66,7 @@ func (a Axis) Ticks(most int) (ticks []Tick) {
 	if a.Whole {
 		least = max(least, 1)
 	}
+	least = min(least, 1e308) // the greatest round step
 	power := int(math.Floor(math.Log10(least)))
 	step := math.Pow10(power)
 	switch ratio := least / step; {
@@ -78,7 +79,7 @@ func (a Axis) Ticks(most int) (ticks []Tick) {
 	}
 	size := max(-low, high)
 	for i := range most + 2 {
-		if x := (math.Ceil(low/step-1e-9) + float64(i)) * step; x <= high+1e-9*step {
+		if x := (math.Ceil(low/step-1e-9) + float64(i)) * step; x-high <= 1e-9*step {
 			ticks = append(ticks, Tick{x, tickLabel(x, power, size >= 1e6 && power >= 4 || size < 2e-3)})
 		}
 	}

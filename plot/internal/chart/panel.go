@@ -31,8 +31,10 @@ const (
 	lineHeight = 13.0
 	scaleWidth = 7.0
 	slant      = 40.0 // degrees
-	nameRoom   = 96.0 // the widest that a tick's label is shown
 )
+
+// NameRoom is the widest that a tick's label is shown.
+const NameRoom = 96.0
 
 func (p *page) fit(panel Panel, width, height float64) fitting {
 	f := fitting{Panel: panel, margins: margins{3, 6, 3, 3}}
@@ -49,7 +51,7 @@ func (p *page) fit(panel Panel, width, height float64) fitting {
 	}
 	if !f.Y.Unmarked {
 		f.up = f.Y.Ticks(max(4, int(height/25)))
-		f.left += min(p.widest(f.up), nameRoom) + tickLength + 2
+		f.left += min(p.widest(f.up), NameRoom) + tickLength + 2
 	}
 	if f.Y.Label != "" {
 		f.left += lineHeight + 1
@@ -57,7 +59,7 @@ func (p *page) fit(panel Panel, width, height float64) fitting {
 	if !f.X.Unmarked {
 		length := width - f.left - f.right
 		f.across = p.ticksAcross(f.X, length)
-		widest := min(p.widest(f.across), nameRoom)
+		widest := min(p.widest(f.across), NameRoom)
 		f.bottom += lineHeight + 1
 		if f.slanted = f.X.Names != nil && (widest+4)*float64(len(f.across)) > length; f.slanted {
 			reach := Polar(Point{}, widest, slant)
@@ -107,15 +109,15 @@ func (f fitting) drawAxes(fr frame) {
 		x := fr.place(Point{X: t.At}, 0).X
 		lines = append(lines, []Point{{x, fr.bottom()}, {x, fr.bottom() + tickLength}})
 		if f.slanted {
-			fr.write(Point{x + 1, fr.bottom() + 7}, t.Label, nameRoom, Lettering{Small, Ink, End, slant})
+			fr.write(Point{x + 1, fr.bottom() + 7}, t.Label, NameRoom, Lettering{Small, Ink, End, slant})
 		} else {
-			fr.write(Point{x, fr.bottom() + 9}, t.Label, nameRoom, Lettering{Small, Ink, Middle, 0})
+			fr.write(Point{x, fr.bottom() + 9}, t.Label, NameRoom, Lettering{Small, Ink, Middle, 0})
 		}
 	}
 	for _, t := range f.up {
 		y := fr.place(Point{Y: t.At}, 0).Y
 		lines = append(lines, []Point{{fr.left, y}, {fr.left - tickLength, y}})
-		fr.write(Point{fr.left - tickLength - 2, y}, t.Label, nameRoom, Lettering{Small, Ink, End, 0})
+		fr.write(Point{fr.left - tickLength - 2, y}, t.Label, NameRoom, Lettering{Small, Ink, End, 0})
 	}
 	fr.stroke(lines, Pen{Colour: Grey, Width: 0.6})
 	fr.write(Point{fr.left + fr.box.width/2, fr.bottom() + f.margins.bottom - 8}, f.X.Label, fr.box.width, Lettering{Normal, Ink, Middle, 0})
@@ -132,7 +134,7 @@ func (f fitting) drawScale(p *page, b box) {
 	for _, t := range f.scale {
 		y := b.bottom() - f.Scale.settled().Share(t.At)*b.height
 		lines = append(lines, []Point{{b.right(), y}, {b.right() + tickLength, y}})
-		p.write(Point{b.right() + tickLength + 2, y}, t.Label, nameRoom, Lettering{Size: Small, Colour: Ink})
+		p.write(Point{b.right() + tickLength + 2, y}, t.Label, NameRoom, Lettering{Size: Small, Colour: Ink})
 	}
 	p.stroke(lines, Pen{Colour: Grey, Width: 0.5})
 	p.write(Point{b.right() + tickLength + p.widest(f.scale) + 11, b.top + b.height/2}, f.Scale.Label, b.height, Lettering{Normal, Ink, Middle, 90})

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"sync"
@@ -96,7 +97,7 @@ func (p *page) drawable(label string) string {
 
 // write sets a label within the room, with the middle of its capitals at the point.
 func (p *page) write(at Point, label string, room float64, l Lettering) {
-	if label == "" {
+	if label == "" || math.IsNaN(at.X+at.Y) {
 		return
 	}
 	drop := Polar(Point{}, 0.36*l.Size, 90-l.Angle)
