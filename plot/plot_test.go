@@ -59,7 +59,7 @@ func ofTable(t *draws.Table) (figures []*Figure) {
 	add(Autocorrelation(t, 5))
 	add(Acceptance(t, Timeline{}))
 	add(RunningMean(t))
-	add(Hits(t, func(x, y float64) bool { return x < y }))
+	add(Hits(t, make([]bool, t.Chains*t.Draws)))
 	add(Intervals([]diag.Variable{diag.Describe(t.Variables[0].Values, t.Chains)}))
 	return figures
 }

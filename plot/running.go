@@ -98,14 +98,17 @@ func RunningMean(t *draws.Table) (*Figure, error) {
 }
 
 // Hits shows the points of a table of two variables, by whether each is in a region.
-func Hits(t *draws.Table, inside func(x, y float64) bool) (*Figure, error) {
+func Hits(t *draws.Table, inside []bool) (*Figure, error) {
 	if err := checkVariables(t, 2, 2); err != nil {
 		return nil, err
 	}
+	if len(inside) != t.Chains*t.Draws {
+		return nil, fmt.Errorf("there are %d answers for %d points", len(inside), t.Chains*t.Draws)
+	}
 	c := newCloud(t, 2500)
 	var in, out []chart.Point
-	for _, p := range c.points(0, 1, c.sample) {
-		if inside(p.X, p.Y) {
+	for k, p := range c.points(0, 1, c.sample) {
+		if inside[c.sample[k]] {
 			in = append(in, p)
 		} else {
 			out = append(out, p)

@@ -39,7 +39,7 @@ func (in *estimateInput) settings(variables []string) (estimate.Settings, error)
 	c := in.c
 	s := estimate.Settings{
 		Seed: c.seed, Threads: c.threads, Method: estimate.Method(*in.method),
-		N: int64(*in.n), RelError: in.relError, Antithetic: in.antithetic,
+		N: int64(*in.n), RelError: in.relError, Antithetic: in.antithetic, Keep: c.keptPoints(variables),
 		Progress: func(done, total int64) { c.progress("estimating", int(done>>10), int(total>>10)) },
 	}
 	if c.given("rel-error") && !(in.relError > 0 && in.relError < 1) {
@@ -96,7 +96,7 @@ func (c *command) estimate(ctx context.Context, job *estimateJob) (*result, erro
 		},
 		conclude: func(state *estimate.State) (*result, error) {
 			if r := state.Result(); r != nil {
-				return estimateResult(job.name, r), nil
+				return estimateResult(job.name, job.variables, r), nil
 			}
 			return nil, nil
 		},
@@ -136,7 +136,7 @@ type spreadJSON struct {
 // spreadChances are those of the quantiles in spreadJSON.
 var spreadChances = []float64{0.05, 0.5, 0.95}
 
-func estimateResult(name string, r *estimate.Result) *result {
+func estimateResult(name string, variables []string, r *estimate.Result) *result {
 	out := estimateJSON{
 		Estimate: number(r.Estimate), StdError: number(r.StdError), Interval: numbers{r.Low, r.High},
 		Evaluations: r.Evaluations, Pilot: r.Pilot, Method: r.Method, Reason: r.Reason, Partial: r.Partial,
@@ -150,12 +150,16 @@ func estimateResult(name string, r *estimate.Result) *result {
 	if s := r.Spread; s != nil {
 		out.spreadJSON = &spreadJSON{number(s.SD), number(s.Quantiles[0]), number(s.Quantiles[1]), number(s.Quantiles[2])}
 	}
-	return &result{verdict: r.Verdict, json: out, print: func(w io.Writer) { printEstimate(w, name, r) }}
+	return &result{
+		verdict: r.Verdict, json: out, print: func(w io.Writer) { printEstimate(w, name, r) },
+		figures: estimateFigures(r, variables), history: historyOf(r),
+	}
 }
 
 func printEstimate(w io.Writer, name string, r *estimate.Result) {
+	var rows [][]string
 	line := func(label, format string, args ...any) {
-		fmt.Fprintf(w, "%-14s%s\n", label, fmt.Sprintf(format, args...))
+		rows = append(rows, []string{label, fmt.Sprintf(format, args...)})
 	}
 	show := func(x float64) string { return rounded(x, r.StdError) }
 	switch {
@@ -189,4 +193,5 @@ func printEstimate(w io.Writer, name string, r *estimate.Result) {
 	if r.Saving > 0 {
 		line("Variance", "plain sampling has %s times as much", significant(r.Saving, 2))
 	}
+	printTable(w, nil, rows)
 }

@@ -34,7 +34,7 @@ With --density in place of --var, points from --proposal get self-normalised wei
   carlo expect 'x*y' --var 'x, y ~ multi_normal([1, 2], [[9, 3], [3, 4]])'
   carlo expect 'x^2' --density 'exp(-x^4)' --proposal 'x ~ normal(0, 1)'`,
 		Args: arguments(1, 1, "a formula"),
-	}, withSeed|withThreads|withFormula|withShards|withCheckpoint)
+	}, withSeed|withThreads|withFormula|withReport|withShards|withCheckpoint)
 	in := &expectInput{estimateInput: c.estimateFlags()}
 	c.Flags().StringArrayVar(&in.variables, "var", nil, "a variable and its `DISTRIBUTION`, such as 'z ~ normal(0, 1)'")
 	c.Flags().StringVar(&in.density, "density", "", "the density of the variables up to a constant, as a `FORMULA`; needs --proposal")

@@ -25,7 +25,7 @@ A pilot run chooses the method, and searches for peaks, poles and mass that lies
   carlo integrate 'x*exp(-y)' --over x=0:inf --over y=x:inf --rel-error 1e-6
   carlo integrate 'exp(x)' --over x=0:1 --method plain -n 1e5 --control 'x = 1/2'`,
 		Args: arguments(1, 1, "a formula"),
-	}, withSeed|withThreads|withFormula|withShards|withCheckpoint)
+	}, withSeed|withThreads|withFormula|withReport|withShards|withCheckpoint)
 	over := c.Flags().StringArray("over", nil, "the `RANGE` of a variable, such as x=0:inf")
 	in := c.estimateFlags()
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
