@@ -108,7 +108,7 @@ func joining(t table) {
 			shape = a[1].Shape
 		}
 		c.match(a[0].Len == 0 || a[1].Len == 0 || a[0].Inner.SameSizes(a[1].Inner), a[0], a[1])
-		if !a[0].Type.Equal(a[1].Type) {
+		if !a[0].Equal(a[1].Type) {
 			shape = shape.Promoted()
 		}
 		return value.Of(shape.WithLen(a[0].Len+a[1].Len), joined(a))

@@ -52,7 +52,7 @@ func factorisations(t table) {
 		return value.TupleOf(ofMatrix(u), value.VectorOf(s), ofMatrix(v))
 	}, "svd_U", "singular_values", "svd_V")
 	qr := func(v value.Value, width int) value.Value {
-		value.MatrixShape(v.Rows(), width) // refuses a Q that is too large
+		checkSize(v.Rows(), width)
 		q, r := linalg.QR(asMatrix(v), width)
 		return value.TupleOf(ofMatrix(q), ofMatrix(r))
 	}

@@ -105,6 +105,9 @@ func (c call) size(v value.Value) int {
 	return n
 }
 
+// checkSize refuses a matrix that is too large, before memory is taken for it.
+func checkSize(rows, cols int) { value.MatrixShape(rows, cols) }
+
 // span returns where the n elements from a 1-based start begin, counting from 0.
 func (c call) span(start value.Value, n, limit int) int {
 	from := c.integer(start.Scalar, "an index")

@@ -81,6 +81,7 @@ func matrix(rows int, x ...float64) value.Value {
 
 func TestBadArgumentsAreNamed(t *testing.T) {
 	float, integer := value.OfFloat, value.OfInt
+	long := value.New(value.VectorShape(1 << 15))
 	for _, c := range []struct {
 		name string
 		args []value.Value
@@ -98,6 +99,9 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		{"ordered_logistic_lpmf", []value.Value{integer(1), float(0), vector(2, 1)}, "in rising order"},
 		{"segment", []value.Value{vector(1, 2), integer(2), integer(2)}, "indices 2 to 3 are not within 1 to 2"},
 		{"rep_matrix", []value.Value{float(0), integer(1 << 30), integer(1 << 30)}, "limit"},
+		{"*", []value.Value{long, value.RowVectorOf(long.Elems)}, "limit"},
+		{"tcrossprod", []value.Value{ofMatrix(asMatrix(long))}, "limit"},
+		{"lmgamma", []value.Value{integer(1 << 30), float(1)}, "limit"},
 		{"*", []value.Value{vector(1), matrix(1, 1)}, "cannot take (vector, matrix)"},
 		{"hypergeometric_2F1", []value.Value{float(1), float(1), float(2), float(3)}, "convergent"},
 	} {
@@ -142,7 +146,7 @@ func TestResultsHaveTheirDeclaredTypes(t *testing.T) {
 			}
 			if want, ok := f.Result(types); ok {
 				got, err := try(source, name, args...)
-				if err == nil && (!got.Type.Equal(want) || len(got.Flat()) != got.Size) {
+				if err == nil && (!got.Equal(want) || len(got.Flat()) != got.Size) {
 					t.Errorf("%s(%s) gives %v with %d numbers, want %v", name, value.List(types), got.Shape, len(got.Flat()), want)
 				}
 			}

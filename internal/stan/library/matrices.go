@@ -8,9 +8,9 @@ import (
 // matrices defines products and quadratic forms.
 func matrices(t table) {
 	for name, f := range map[string]func(m linalg.Matrix) linalg.Matrix{
-		"tcrossprod":                        linalg.Gram,
-		"crossprod":                         func(m linalg.Matrix) linalg.Matrix { return linalg.Gram(m.T()) },
-		"multiply_lower_tri_self_transpose": func(m linalg.Matrix) linalg.Matrix { return linalg.Gram(m.Lower()) },
+		"tcrossprod":                        gram,
+		"crossprod":                         func(m linalg.Matrix) linalg.Matrix { return gram(m.T()) },
+		"multiply_lower_tri_self_transpose": func(m linalg.Matrix) linalg.Matrix { return gram(m.Lower()) },
 		"generalized_inverse":               linalg.PseudoInverse,
 	} {
 		t.def(name, "matrix -> matrix", func(_ call, a []value.Value) value.Value { return ofMatrix(f(asMatrix(a[0]))) })
@@ -26,6 +26,11 @@ func matrices(t table) {
 	lineProducts(t)
 	diagonalProducts(t)
 	quadraticForms(t)
+}
+
+func gram(m linalg.Matrix) linalg.Matrix {
+	checkSize(m.Rows, m.Rows)
+	return linalg.Gram(m)
 }
 
 // lineProducts defines the dot products of each row or each column.

@@ -87,6 +87,7 @@ func product(kind value.Kind) body {
 
 func (c call) product(x, y value.Value) linalg.Matrix {
 	c.match(x.Cols() == y.Rows(), x, y)
+	checkSize(x.Rows(), y.Cols())
 	return linalg.Mul(asMatrix(x), asMatrix(y))
 }
 

@@ -77,6 +77,7 @@ func scalars(t table) {
 	t.def("lmgamma", "int[*], numeric -> real broadcast", func(c call, a []value.Value) value.Value {
 		return c.pair(a, func(n, x scalar) scalar {
 			k := c.integer(n, "the dimension")
+			checkSize(max(k, 0), max(k, 0))
 			sum := sumOver(max(k, 0), func(j int) scalar { return vmath.Lgamma(x.Shift(-0.5 * float64(j))) })
 			return sum.Add(vmath.Log(graph.Const(math.Pi)).Scale(float64(k*(k-1)) / 4))
 		})
