@@ -48,6 +48,9 @@ model {
   if (k == 27) s = gumbel_lcdf(a | b, p);
   if (k == 28) s = gumbel_lccdf(a | b, p);
   if (k == 29) s = exp_mod_normal_lpdf(a | b, p, q);
+  if (k == 30) s = exp_mod_normal_cdf(a | b, u, q);
+  if (k == 31) s = exp_mod_normal_lcdf(a | b, u, q);
+  if (k == 32) s = exp_mod_normal_lccdf(a | b, u, q);
   if (k == 33) s = skew_normal_lpdf(a | b, p, q);
   if (k == 34) s = skew_normal_cdf(a | b, p, q);
   if (k == 35) s = skew_normal_lcdf(a | b, p, q);
