@@ -69,6 +69,8 @@ func evenCovariance() [][]float64 {
 func otherVariates() []variate {
 	src := rand.NewPCG(1, 2)
 	return []variate{
+		{"gamma(2.7)", valid(dist.NewGamma(2.7, 1)), distuv.Gamma{Alpha: 2.7, Beta: 1, Src: src}},
+		{"beta(2.2, 5.3)", valid(dist.NewBeta(2.2, 5.3)), distuv.Beta{Alpha: 2.2, Beta: 5.3, Src: src}},
 		{"gamma(0.3)", valid(dist.NewGamma(0.3, 1)), distuv.Gamma{Alpha: 0.3, Beta: 1, Src: src}},
 		{"beta(0.5, 0.5)", valid(dist.NewBeta(0.5, 0.5)), distuv.Beta{Alpha: 0.5, Beta: 0.5, Src: src}},
 		{"lognormal", valid(dist.NewLogNormal(0, 1)), distuv.LogNormal{Sigma: 1, Src: src}},

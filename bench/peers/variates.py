@@ -40,6 +40,8 @@ ROWS = {
         lambda g: g.standard_normal((N // 10, 10)) @ FACTOR.T,
         [lambda g, m=m: g.multinormal_cholesky(MEAN, FACTOR, N // 10, method=m) for m in NORMAL],
     ),
+    "gamma(2.7)": same("standard_gamma", 2.7),
+    "beta(2.2, 5.3)": same("beta", 2.2, 5.3),
     "gamma(0.3)": same("standard_gamma", 0.3),
     "beta(0.5, 0.5)": same("beta", 0.5, 0.5),
     "lognormal": same("lognormal", 0, 1, methods=["ICDF", "BoxMuller"]),

@@ -11,12 +11,31 @@ type gammaDraw struct{ shape, body, penalty value }
 
 // drawGamma draws at rate 1. A shape below 1 is drawn as gamma(shape + 1)·U^(1/shape).
 func drawGamma(d Drawer, shape value) gammaDraw {
+	if halves := 2 * shape.Float(); d.bulk() && halves <= mostHalves && halves == math.Floor(halves) {
+		return gammaDraw{shape: shape, body: sumOfHalves(d, int(halves))}
+	}
 	small := shape.Less(one)
 	return gammaDraw{
 		shape:   shape,
 		body:    d.exactly(&gammaMethod, params{small.Select(shape.Shift(1), shape)}),
 		penalty: unless(small.Not(), zero, d.Exponential),
 	}
+}
+
+// mostHalves is twice the greatest shape for which a sum is quicker than rejection.
+const mostHalves = 12
+
+// sumOfHalves draws gamma(halves/2) as a sum of exponentials, which takes one log, and a squared normal.
+func sumOfHalves(d Drawer, halves int) value {
+	product := one
+	for range halves / 2 {
+		product = product.Mul(d.Uniform())
+	}
+	sum := zero.Sub(vmath.LogPositive(product))
+	if halves%2 == 1 {
+		return d.Normal().Square().FMA(half, sum)
+	}
+	return sum
 }
 
 func (g gammaDraw) value() value {
