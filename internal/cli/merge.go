@@ -73,7 +73,7 @@ func (c *command) replay(ctx context.Context, shards runfile.Shards) error {
 	if c.given("variables") {
 		job = job.Without("variables")
 	}
-	root := newRoot()
+	root := Root()
 	if cmd, _, err := root.Find([]string{job.Command}); err != nil || cmd.Flags().Lookup("shard") == nil {
 		return badInputf("cannot merge: this release has no shards of %q", job.Command)
 	}

@@ -29,7 +29,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (stat
 			status = statusFailed
 		}
 	}()
-	root := newRoot()
+	root := Root()
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.SetArgs(shieldFormulas(root, args))
@@ -37,7 +37,8 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (stat
 	return explain(stderr, cmd, err)
 }
 
-func newRoot() *cobra.Command {
+// Root returns the tree of commands.
+func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "carlo",
 		Short: "A Monte Carlo toolkit",
