@@ -21,7 +21,7 @@ import (
 // A command in the manual must end with status 0, unless a comment on its line says otherwise.
 var (
 	untrusted = regexp.MustCompile(`#.*\bstatus 3\b`)
-	notRun    = regexp.MustCompile(`#.*\b(needs Slurm|takes (minutes|hours))\b`) // only its flags are checked
+	notRun    = regexp.MustCompile(`#.*\b(needs Slurm|takes a while)\b`) // only its flags are checked
 )
 
 const flagsOnly = "CARLO_TEST_FLAGS_ONLY"

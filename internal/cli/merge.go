@@ -26,8 +26,8 @@ func mergeCommand() *cobra.Command {
 		Long: `Merge joins the files that sample, integrate, expect or draw wrote with --shard, in any order. It
 prints and writes what the command would have without --shard, to the bit. It needs no other files.
 A folder stands for the files in it whose names end in ` + shardExtension + `.`,
-		Example: `  carlo sample model.stan --chains 32 --draws 1000 --seed 1 --shard 1/2 -o 1.shard
-  carlo sample model.stan --chains 32 --draws 1000 --seed 1 --shard 2/2 -o 2.shard
+		Example: `  carlo sample model.stan --data data.json --chains 32 --draws 1000 --seed 1 --shard 1/2 -o 1.shard
+  carlo sample model.stan --data data.json --chains 32 --draws 1000 --seed 1 --shard 2/2 -o 2.shard
   carlo merge 1.shard 2.shard -o draws.csv --report fit.html`,
 		Args: arguments(1, -1, "the files of the shards"),
 	}, withThreads|withOutput|withReport)

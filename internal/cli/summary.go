@@ -23,7 +23,7 @@ and a verdict. It reads Carlo's CSV and Parquet, CmdStan's CSV, R's draws table,
 with chain and draw columns, or bare columns of numbers; - is standard input.`,
 		Example: `  carlo summary draws.csv
   carlo summary output_*.csv --variables 'mu,theta[1]'
-  carlo summary trace.csv --warmup 1000 --thin 10 -o kept.parquet`,
+  carlo summary trace.csv --warmup 1000 --thin 2 -o kept.parquet`,
 		Args: arguments(1, -1, "a file of draws"),
 	}, withThreads|withOutput|withReport)
 	in, out := c.drawsInputFlags(), c.drawsFlags()
