@@ -1,114 +1,12 @@
 package estimate
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
-	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/scalar"
 )
-
-// A cloud is points, as a column for each coordinate.
-type cloud [][]float64
-
-func (c cloud) size() int { return len(c[0]) }
-
-func (c cloud) subset(members []int) cloud {
-	subset, memory := make(cloud, len(c)), make([]float64, len(c)*len(members))
-	for i, column := range c {
-		subset[i] = memory[i*len(members):][:len(members)]
-		for k, member := range members {
-			subset[i][k] = column[member]
-		}
-	}
-	return subset
-}
-
-func join(clouds []cloud) cloud {
-	all := make(cloud, len(clouds[0]))
-	for _, c := range clouds {
-		for i := range all {
-			all[i] = append(all[i], c[i]...)
-		}
-	}
-	return all
-}
-
-// evaluate returns what build computes at each point.
-func (c cloud) evaluate(build func(z []value) value) []float64 {
-	turns := (c.size() + lanes - 1) / lanes
-	p, memory, z := kernel.NewProgram(), kernel.Aligned(len(c)*turns*lanes), make([]value, len(c))
-	in, out, l := p.Data(memory), p.Argument(), p.Loop(turns)
-	for i, column := range c {
-		copy(memory[i*turns*lanes:], column)
-		z[i] = l.Load(in.Each(i*turns, 1))
-	}
-	l.Store(out.Each(0, 1), build(z))
-	values := kernel.Aligned(turns * lanes)
-	p.Compile(lanes).NewMachine().Run(0, values)
-	return values[:c.size()]
-}
-
-const mostCorrelated = 40 // dimensions
-
-// fit returns the normal distribution of the weighted points, which are worth evidence independent
-// ones. Its loss is the log loss that it should have on a new point, up to a constant. Correlations
-// are fitted only if they lower that.
-func (c cloud) fit(weights []float64, evidence float64) (fitted component, loss float64) {
-	dim := len(c)
-	mean, sd, centred := make([]float64, dim), make([]float64, dim), make(cloud, dim)
-	roots := make([]float64, len(weights))
-	for k, w := range weights {
-		roots[k] = math.Sqrt(w)
-	}
-	for i, column := range c {
-		mean[i], centred[i] = floats.Dot(column, weights), make([]float64, len(column))
-		for k, x := range column {
-			centred[i][k] = (x - mean[i]) * roots[k]
-		}
-		sd[i] = max(math.Sqrt(floats.Dot(centred[i], centred[i])*(1+1/evidence)), 1e-15*(1+math.Abs(mean[i])))
-	}
-	fitted = diagonal(mean, func(i int) float64 { return sd[i] })
-	loss = fitted.logVolume() + 2*float64(dim)/evidence
-	if dim > 1 && dim <= mostCorrelated && evidence > float64(2*dim+8) {
-		full, ok := correlated(mean, sd, centred, 1+1/evidence)
-		if fullLoss := full.logVolume() + float64(dim*(dim+3))/2/evidence*1.5; ok && fullLoss < loss {
-			return full, fullLoss
-		}
-	}
-	// The noise of many coordinates that play no part would add up, so those stay standard.
-	const errors = 2.5
-	for i := range mean {
-		if noise := errors / math.Sqrt(evidence); math.Abs(mean[i]) < noise && math.Abs(scalar.Log(sd[i])) < min(noise, 0.7) {
-			mean[i], fitted.Factor[i][0] = 0, 1
-		}
-	}
-	return fitted, loss
-}
-
-func correlated(mean, sd []float64, centred cloud, inflation float64) (c component, ok bool) {
-	correlation := mat.NewSymDense(len(mean), nil)
-	for i := range mean {
-		correlation.SetSym(i, i, 1+1e-14)
-		for j := range i {
-			correlation.SetSym(i, j, floats.Dot(centred[i], centred[j])*inflation/sd[i]/sd[j])
-		}
-	}
-	var cholesky mat.Cholesky
-	if !cholesky.Factorize(correlation) {
-		return c, false
-	}
-	c = component{Mean: mean, Factor: make([][]float64, len(mean))}
-	for i := range mean {
-		for j := range i + 1 {
-			c.Factor[i] = append(c.Factor[i], sd[i]*cholesky.RawU().At(j, i))
-		}
-	}
-	return c, true
-}
 
 // A cluster is some of a search's points, with their fit.
 type cluster struct {
@@ -118,9 +16,8 @@ type cluster struct {
 }
 
 func newCluster(c cloud) cluster {
-	const worth = 0.5 // of a snapshot, beside an independent point
 	n := float64(c.size())
-	fitted, loss := c.fit(slices.Repeat([]float64{1 / n}, c.size()), worth*n)
+	fitted, loss := c.fit(slices.Repeat([]float64{1 / n}, c.size()), n/snapshots) // a chain counts once
 	return cluster{c, fitted, n * (loss - scalar.Log(n))}
 }
 
@@ -149,8 +46,8 @@ func separate(clouds []cloud, most int) (components []component) {
 	return regroup(join(clouds), components)
 }
 
-// regroup gives each point to the component that suits it best, and fits them again. That mends
-// regions that an early cut went through. Their shares are counts of points.
+// regroup gives each point to the component that suits it best, fits them again, and joins
+// those that are alike. That mends regions that an early cut went through. Their shares are counts of points.
 func regroup(points cloud, components []component) (regrouped []component) {
 	m := &mixture{len(points), components}
 	for k := range components {
@@ -163,17 +60,49 @@ func regroup(points cloud, components []component) (regrouped []component) {
 	}) {
 		members[int(owner)] = append(members[int(owner)], i)
 	}
+	var clusters []cluster
 	for _, own := range members {
-		if len(own) >= snapshots {
-			regrouped = append(regrouped, newCluster(points.subset(own)).component)
+		if len(own) > 0 {
+			clusters = append(clusters, newCluster(points.subset(own)))
+		}
+	}
+	slices.SortStableFunc(clusters, func(a, b cluster) int { return a.size() - b.size() })
+	for i, c := range clusters {
+		if !c.joinNearest(clusters[i+1:]) {
+			regrouped = append(regrouped, c.component)
 		}
 	}
 	return regrouped
 }
 
+// joinNearest adds c to the nearest of the others, unless they are better apart.
+func (c cluster) joinNearest(others []cluster) bool {
+	if len(others) == 0 {
+		return false
+	}
+	distances := make([]float64, len(others))
+	for i, other := range others {
+		distances[i] = floats.Distance(c.Mean, other.Mean, 2)
+	}
+	nearest := &others[floats.MinIdx(distances)]
+	both := newCluster(join([]cloud{c.cloud, nearest.cloud}))
+	if c.size() >= c.fewest() && c.loss+nearest.loss < both.loss-leastGain {
+		return false
+	}
+	*nearest = both
+	return true
+}
+
+// leastGain is the fall in loss that is worth another cluster.
+const leastGain = 10
+
+// fewest returns the size of the least cluster. In many dimensions a chain moves little between
+// snapshots, and alone looks like a narrow region.
+func (c cluster) fewest() int { return snapshots * min(1+len(c.cloud)/6, 3) }
+
 // halve returns two clusters that are better than c, or nil. It tries 2-means from a few starts.
 func (c cluster) halve() []cluster {
-	const starts, leastGain = 3, 10
+	const starts = 3
 	for start := range starts {
 		a := c.point(start * c.size() / snapshots / starts)
 		b := c.point(floats.MaxIdx(c.distances(a)))
@@ -182,7 +111,7 @@ func (c cluster) halve() []cluster {
 			floats.ArgsortStable(distances, order)
 			b = c.point(order[len(order)*7/8])
 		}
-		if sides := c.twoMeans(a, b); min(len(sides[0]), len(sides[1])) >= snapshots {
+		if sides := c.twoMeans(a, b); min(len(sides[0]), len(sides[1])) >= c.fewest() {
 			halves := []cluster{newCluster(c.subset(sides[0])), newCluster(c.subset(sides[1]))}
 			if halves[0].loss+halves[1].loss < c.loss-leastGain {
 				return halves

@@ -18,7 +18,7 @@ const (
 // fitMixture searches for the mass and fits a mixture to it, which it then corrects from its own
 // weighted points, as the cross-entropy method does. The trial has no plan if nothing was found.
 func (p *pilot) fitMixture() (last trial, err error) {
-	const mostRounds, mostRepairs, worthMore = 12, 4, 1.3
+	const mostRounds, mostRepairs, goodEnough, worthMore = 12, 4, 0.2, 1.3
 	clouds := p.newSearch().run()
 	found, m := join(clouds), &mixture{Dim: p.space.dim}
 	m.add(separate(clouds, mostComponents), 1)
@@ -33,7 +33,7 @@ func (p *pilot) fitMixture() (last trial, err error) {
 		}
 		next, dropped, settled := m.refit(kept[:m.Dim], kept[m.Dim], last.column(1))
 		m, negligible, last.Mixture = next, append(negligible, dropped...), next
-		if round < mostRounds && (!settled || size.effective() < 0.25 && size.effective() > worthMore*before) {
+		if round < mostRounds && size.effective() < goodEnough && (!settled || size.effective() > worthMore*before) {
 			before = size.effective()
 			continue
 		}
@@ -112,11 +112,10 @@ func (m *mixture) refit(points cloud, owners, weights []float64) (next *mixture,
 			continue
 		}
 		if enough := float64(min(3*m.Dim+20, m.Dim+60)); m.Dim <= mostReshaped && len(own[k]) > 2*int(enough) {
-			evidence, tempered := temper(own[k], enough)
-			if evidence >= enough {
+			if evidence, tempered := temper(own[k], enough); evidence >= enough {
 				c, _ = points.subset(members[k]).fit(own[k], evidence)
+				settled = settled && (!tempered || share < 1e-3)
 			}
-			settled = settled && (!tempered || share < 1e-3)
 		}
 		c.Share = share
 		next.Components = append(next.Components, c)
@@ -131,7 +130,7 @@ func (m *mixture) refit(points cloud, owners, weights []float64) (next *mixture,
 // temper scales the weights to sum to 1, and returns their effective number. While that is not
 // enough it takes their square roots, which moves a fit part of the way rather than onto a few points.
 func temper(weights []float64, enough float64) (effective float64, tempered bool) {
-	const mostRoots = 5
+	const mostRoots = 2
 	for roots := 0; ; roots++ {
 		sum, squares := 0.0, 0.0
 		for _, w := range weights {

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/carlo-mc/carlo/estimate"
+	"github.com/carlo-mc/carlo/model"
+)
+
+func init() { suites["estimate"] = estimateSuite }
+
+// An estimateCase is a problem of the estimate package's tests.
+type estimateCase struct {
+	Name    string   `json:"name"`
+	Formula string   `json:"formula"`
+	Over    []string `json:"over"`
+	Vars    []string `json:"vars"`
+}
+
+// estimateSuite times everything from the text of a problem to its result, pilot and compilation
+// included. Run it from the root of the repository.
+func estimateSuite(b *bench, _ []string) error {
+	if err := b.estimatePoints(); err != nil {
+		return err
+	}
+	if err := b.estimateErrors("integrals", 1e-4, "SciPy qmc_quad", "GSL VEGAS"); err != nil {
+		return err
+	}
+	return b.estimateErrors("rare-events", 1e-2, "OpenTURNS cross-entropy", "OpenTURNS subset")
+}
+
+func (c estimateCase) solve(s estimate.Settings, proposal ...string) (*estimate.Result, error) {
+	if c.Vars == nil {
+		region, err := model.NewRegion(c.Over...)
+		if err != nil {
+			return nil, err
+		}
+		f, err := model.NewFormula(c.Formula, region.Variables()...)
+		if err != nil {
+			return nil, err
+		}
+		return estimate.Integrate(context.Background(), estimate.Formula(f), estimate.Over(region), s)
+	}
+	joint, err := model.NewJoint(c.Vars...)
+	if err != nil {
+		return nil, err
+	}
+	f, err := model.NewFormula(c.Formula, joint.Variables()...)
+	if err != nil {
+		return nil, err
+	}
+	if proposal != nil {
+		other, err := joint.With(proposal...)
+		if err != nil {
+			return nil, err
+		}
+		s.Proposal = estimate.Joint(other)
+	}
+	return estimate.Expect(context.Background(), estimate.Formula(f), estimate.Joint(joint), s)
+}
+
+func (b *bench) estimatePoints() error {
+	const n = 1e7
+	b.costs("ns a point", "NumPy", "Numba")
+	normal := []string{"z ~ normal(0, 1)"}
+	for _, work := range []struct {
+		estimateCase
+		method   estimate.Method
+		proposal []string
+	}{
+		{estimateCase{"plain_disc", "x^2 + y^2 < 1", []string{"x=-1:1", "y=-1:1"}, nil}, estimate.Plain, nil},
+		{estimateCase{"plain_payoff", "fmax(100*exp(0.2*z) - 110, 0)", nil, normal}, estimate.Plain, nil},
+		{estimateCase{"importance_tail", "z > 5", nil, normal}, estimate.Importance, []string{"z ~ normal(5, 1)"}},
+	} {
+		if !b.wants(work.Name) {
+			continue
+		}
+		peers, err := b.figures("estimate_points.py", work.Name)
+		if err != nil {
+			return err
+		}
+		own := seconds(func() { _, err = work.solve(estimate.Settings{Method: work.method, N: n}, work.proposal...) })
+		if err != nil {
+			return err
+		}
+		b.row(work.Name, own/n*1e9, peers["numpy"]*1e9, peers["numba"]*1e9)
+	}
+	return nil
+}
+
+// estimateErrors compares the time to a relative error. A peer that would take long is extrapolated.
+func (b *bench) estimateErrors(file string, relError float64, peers ...string) error {
+	text, err := os.ReadFile("estimate/testdata/" + file + ".json")
+	if err != nil {
+		return err
+	}
+	var cases []estimateCase
+	if err := json.Unmarshal(text, &cases); err != nil {
+		return err
+	}
+	b.costs(fmt.Sprintf("ms to a relative error of %g", relError), append(peers, "the better")...)
+	for _, c := range cases {
+		if !b.wants(c.Name) {
+			continue
+		}
+		spec, err := json.Marshal(c)
+		if err != nil {
+			return err
+		}
+		figures, err := b.figures("estimate_"+strings.ReplaceAll(file, "-", "_")+".py", string(spec), fmt.Sprint(relError))
+		if err != nil {
+			return err
+		}
+		const seeds = 3
+		own := seconds(func() {
+			for seed := uint64(0); seed < seeds && err == nil; seed++ {
+				_, err = c.solve(estimate.Settings{Seed: seed, RelError: relError})
+			}
+		})
+		if err != nil {
+			return err
+		}
+		row, best := make([]float64, len(peers)), math.Inf(1)
+		for i, peer := range peers {
+			row[i] = math.NaN()
+			if time, ok := figures[peer]; ok {
+				row[i], best = time*1e3, min(best, time*1e3)
+			}
+		}
+		if math.IsInf(best, 1) {
+			best = math.NaN()
+		}
+		b.row(c.Name, own/seeds*1e3, append(row, best)...)
+	}
+	return nil
+}
