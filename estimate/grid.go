@@ -59,19 +59,28 @@ func (g grid) stretch(u []value) (v []value, slope value) {
 }
 
 // refine returns the grid under which each bin would hold an equal share of the root mean square of
-// the weighted values y, which g gave at the unstretched points u.
-func (g grid) refine(u [][]float64, y []float64) grid {
+// the weighted values, given a trial of g.
+func (g grid) refine(trial *worker) grid {
 	const leastShare = 0.15 // of the mean, so that a bin that looked empty is still visited
+	y := trial.column(columnValue)
 	largest := max(slices.Max(y), -slices.Min(y), leastRange)
 	squares := make([]float64, len(y))
 	for i, v := range y {
 		squares[i] = (v / largest) * (v / largest)
 	}
-	refined := make(grid, len(u))
-	for d, column := range u {
+	refined := make(grid, trial.dims)
+	for d := range refined {
 		var need [gridBins]float64
-		for i, x := range column {
-			need[uint(int(x*gridBins))%gridBins] += squares[i]
+		var words [lanes]uint64
+		for lane, points := range trial.scrambles {
+			words[lane] = points.Word(0, d)
+		}
+		for turn := range trial.turns { // making the points again is quicker than storing them
+			steps := row(trial.directions, trial.direction(d, turn))
+			for lane, square := range row(squares, turn) {
+				need[words[lane]/(1<<64/gridBins)] += square
+				words[lane] ^= math.Float64bits(steps[lane])
+			}
 		}
 		total := leastRange
 		for bin := range need {

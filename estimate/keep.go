@@ -21,7 +21,7 @@ func (in *integrand) keep(p *plan, points int64) []Point {
 	if len(kept) == 0 {
 		return nil
 	}
-	d := design{in.settings.Seed, keyEstimate, p.Sobol, (len(kept) + lanes - 1) / lanes * lanes, 1}
+	d := in.design(p, (len(kept)+lanes-1)/lanes*lanes, 1)
 	w := newSampler(d, in.show(p)).newWorker()
 	w.run(0)
 	columns, dim := w.kept(), in.space.dim
@@ -49,26 +49,24 @@ func (in *integrand) spread(points int64) *Spread {
 		return nil
 	}
 	n := roundDown(max(fewest, min(points, most)))
-	d := design{in.settings.Seed, keySpread, true, int(min(n, blockSize)), max(1, n/blockSize)}
+	d := design{seed: in.settings.Seed, key: keySpread, sobol: true, points: int(min(n, blockSize)), blocks: max(1, n/blockSize)}
 	w := newSampler(d, func(src *random.Source) sample {
 		return sample{measured: []value{in.at(in.space.fromUniform(uniforms(src, in.space.dim)))}}
 	}).newWorker()
 	var total tally
 	var quantiles *sketch.Quantiles
-	found := newExtremes(tailSize)
+	e := newExtremes(tailSize)
 	for block := int64(0); block < d.blocks && in.ctx.Err() == nil; block++ {
 		if w.run(block); block == 0 {
 			quantiles = sketch.NewQuantiles(w.column(columnValue))
 		}
 		total.add(w.tally(block))
 		quantiles.Add(w.column(columnValue))
-		w.scan(columnValue, &found)
+		w.scan(columnValue, &e)
 	}
 	if in.ctx.Err() != nil {
 		return nil
 	}
-	e := newExtremes(tailSize)
-	e.merge(found)
 	s := &Spread{total.Columns[columnValue].SD, slices.Clone(in.settings.Quantiles), total.Points}
 	if tail, index := e.heavier(total.Points, total.Columns[columnValue].Mean); index > heavyTail && paretoK(tail) > endedTail {
 		s.SD = math.Inf(1)

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/carlo-mc/carlo/internal/random"
-	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
 // A probe is a point from far and wide, which shows what a proposal would make of its neighbourhood.
@@ -34,7 +33,7 @@ func (p *pilot) planImportance() *plan {
 		wide := &mixture{Dim: p.space.dim}
 		at, measured := p.far(wide, wide.draw(src))
 		log, _ := p.signedLog(at.x)
-		return sample{measured[:1], []value{vmath.Exp(log.Add(p.againstProposal(sure(at.x), 0).logWeight))}}
+		return sample{measured[:1], []value{exp(log.Add(p.againstProposal(sure(at.x), 0).logWeight))}}
 	})
 	sizes := w.kept()[0]
 	for i, y := range w.column(columnValue) {

@@ -1,17 +1,17 @@
 package estimate
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/bits"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/random"
-	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
-// A pilot makes the plan. What it decides depends on the problem and the seed, and on N only if
-// that is small, so that a run can be extended.
+// A pilot makes the plan. What it decides depends on N only if that is small, so that an extended
+// run has the bits of an unbroken one.
 type pilot struct {
 	*integrand
 	points      int // of a trial
@@ -22,17 +22,16 @@ type pilot struct {
 const (
 	trialPoints = 8192
 	// A search follows if so few of a trial's points carry the function, or a part of it.
-	rareShare    = 0.01
-	fewestCarry  = 64
-	growingTail  = 0.3  // a Hill index that suggests a pole or a long tail
-	worthAGrid   = 3e-4 // the error of a trial, over the root mean square of its values
-	worthASearch = 2e-3
+	rareShare   = 0.01
+	fewestCarry = 64
+
+	searchOverGrid = 6 // their costs
 )
 
 func (in *integrand) plan() (*plan, error) {
 	p := &pilot{integrand: in, points: trialPoints}
 	if n := in.settings.N; n > 0 {
-		p.points = int(max(512, min(trialPoints, int64(1)<<bits.Len64(uint64(n/8)))))
+		p.points = int(max(512, min(trialPoints, int64(1)<<bits.Len64(uint64(n/16)))))
 	}
 	chosen, err := p.choose()
 	if err != nil {
@@ -47,7 +46,7 @@ func (in *integrand) plan() (*plan, error) {
 // start returns a worker for one block of new Sobol points.
 func (p *pilot) start(points int, build func(*random.Source) sample) *worker {
 	p.trials, p.evaluations = p.trials+1, p.evaluations+int64(points)
-	return newSampler(design{p.settings.Seed, keyPilot + p.trials, true, points, 1}, build).newWorker()
+	return newSampler(design{seed: p.settings.Seed, key: keyPilot + p.trials, sobol: true, points: points, blocks: 1}, build).newWorker()
 }
 
 // survey runs one block of new Sobol points, whose values need not be finite.
@@ -87,15 +86,19 @@ func (p *pilot) choose() (*plan, error) {
 	if reason := p.hidden(even); reason != "" {
 		return p.planMixture(reason)
 	}
-	y := &even.tally.Columns[columnValue]
-	size := math.Hypot(y.Mean, y.SD)
 	even.Method, even.Reason = QMC, "the pilot found nothing that adapting would help"
-	if p.f.event || even.err <= worthAGrid*size && p.settings.method() == "" {
+	growing := even.growing()
+	if !growing && (p.f.event || p.goodEnough(even, 1)) && p.settings.method() == "" {
 		return even.plan, nil
 	}
 	best, err := p.refineGrid(even)
-	if err != nil || best.err <= worthASearch*size {
-		return best.plan, err
+	switch {
+	case err != nil:
+		return nil, err
+	case growing && best.growing():
+		return p.planMixture("the pilot's largest values suggest a pole or a long tail")
+	case p.goodEnough(best, searchOverGrid):
+		return best.plan, nil
 	}
 	fitted, err := p.fitMixture()
 	if err == nil && fitted.plan != nil && p.effort(fitted) < p.effort(best) {
@@ -103,6 +106,27 @@ func (p *pilot) choose() (*plan, error) {
 		return fitted.plan, nil
 	}
 	return best.plan, err
+}
+
+// goodEnough reports whether adapting further would cost more than it is likely to save, if it
+// costs as much as so many grids.
+func (p *pilot) goodEnough(t trial, grids float64) bool {
+	const fallsSoon = 12 // how far an error falls in the time that a grid takes to fit
+	y, s := &t.tally.Columns[columnValue], &p.settings
+	size := math.Hypot(y.Mean, y.SD)
+	if s.N > 0 {
+		return t.err <= grids*3*defaultError*size
+	}
+	return t.err <= grids*fallsSoon*cmp.Or(s.RelError, defaultError)*max(math.Abs(y.Mean), size/100)
+}
+
+// growing reports whether the largest values suggest a pole or a long tail.
+func (t trial) growing() bool {
+	const size, growingTail = 64, 0.3 // a Hill index
+	e := newExtremes(size)
+	t.scan(columnValue, &e)
+	_, index := e.heavier(int64(t.points), t.tally.Columns[columnValue].Mean)
+	return index > growingTail
 }
 
 // effort is in proportion to the root of the time that a plan needs to reach a given error.
@@ -113,20 +137,16 @@ func (p *pilot) effort(t trial) float64 {
 // tryGrid tries Sobol points stretched by a grid. Without one it also measures each part.
 func (p *pilot) tryGrid(g grid) (trial, error) {
 	return p.try(&plan{Sobol: true, Grid: g}, p.points, func(src *random.Source) sample {
-		u := uniforms(src, p.space.dim)
-		stretched, slope := g.stretch(u)
-		at := p.space.fromUniform(stretched)
+		u, slope := g.stretch(uniforms(src, p.space.dim))
+		at := p.space.fromUniform(u)
 		out := sample{measured: []value{p.at(at).Mul(slope)}}
-		if p.space.dim <= mostGridDims && !p.f.event {
-			out.kept = u
-		}
 		if g != nil {
 			return out
 		}
 		out.measured = append(out.measured, out.measured[0].Abs())
 		if parts := p.parts(at.x); len(parts) > 1 && !p.f.event {
 			for _, part := range parts {
-				size := vmath.Exp(part.log.Add(at.logWeight))
+				size := exp(part.log.Add(at.logWeight))
 				out.measured = append(out.measured, size.IsFinite().And(at.void.Not()).Select(size, graph.Value{}))
 			}
 		}
@@ -142,20 +162,11 @@ func (p *pilot) hidden(even trial) string {
 		return ""
 	case p.f.event && carry < rareShare:
 		return fmt.Sprintf("%.0f of the pilot's %d points hit the event", carry*n, even.points)
-	case p.f.event && p.job().Unit > 0:
-		return ""
 	}
 	for _, part := range even.tally.Columns[1:] {
 		if part.effective() < rareShare || part.effective()*n < min(fewestCarry, n/16) {
 			return "the mass lies where few of the pilot's points fell"
 		}
-	}
-	const pilotTail = 64
-	found, e := newExtremes(pilotTail), newExtremes(pilotTail)
-	even.scan(columnValue, &found)
-	e.merge(found)
-	if _, index := e.heavier(int64(n), even.tally.Columns[columnValue].Mean); index > growingTail {
-		return "the pilot's largest values suggest a peak, a pole or a long tail"
 	}
 	return ""
 }
@@ -164,12 +175,12 @@ func (p *pilot) hidden(even trial) string {
 func (p *pilot) refineGrid(best trial) (trial, error) {
 	const mostRounds, worthKeeping, worthMore = 4, 0.8, 0.4
 	for round := 0; round < mostRounds && p.space.dim <= mostGridDims; round++ {
-		next, err := p.tryGrid(best.Grid.refine(best.kept(), best.column(columnValue)))
+		next, err := p.tryGrid(best.Grid.refine(best.worker))
 		if err != nil || next.err > worthKeeping*best.err {
 			return best, err
 		}
 		next.Method, next.Reason = Adaptive, "a grid on each axis lowered the pilot's error"
-		if next.err > worthMore*best.err {
+		if next.err > worthMore*best.err || p.goodEnough(next, 1) {
 			return next, nil
 		}
 		best = next

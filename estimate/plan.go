@@ -5,7 +5,6 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/random"
-	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
 // Keys keep the streams of a run's stages apart. Each trial of the pilot takes the next from keyPilot.
@@ -39,9 +38,16 @@ const (
 	columnSquare = 2 // the weighted square of the function
 
 	// With a mixture:
-	columnEdge    = 1 // the size of a value at the end of what a float64 can reach
-	columnDropped = 2 // 1 for a point that has no value, and is too far out to matter
+	columnEdge    = 1 // the size of a value that is nearer a bound than a float64 can tell
+	columnEnd     = 2 // the size of a value at the end of a float64's range
+	columnDropped = 3 // 1 for a point that has no value, and is too far out to matter
 )
+
+// design returns that of the estimate's own points.
+func (in *integrand) design(p *plan, points int, blocks int64) design {
+	paired := !p.Sobol && in.space.dim%2 == 1 && in.space.dim < 8
+	return design{seed: in.settings.Seed, key: keyEstimate, sobol: p.Sobol, paired: paired, points: points, blocks: blocks}
+}
 
 // build builds one point of the plan, and what is measured there.
 func (in *integrand) build(p *plan, src *random.Source) (at point, measured []value) {
@@ -96,7 +102,7 @@ func (in *integrand) controlled(p *plan, at point) value {
 // proposed draws a point from the user's proposal.
 func (in *integrand) proposed(p *plan, src *random.Source) (point, []value) {
 	at := in.againstProposal(in.settings.Proposal.draw(src), p.Shift)
-	y, weight := in.at(at), at.void.Select(zero, vmath.Exp(at.logWeight))
+	y, weight := in.at(at), at.void.Select(zero, exp(at.logWeight))
 	switch {
 	case in.unnormalised != nil:
 		return at, []value{y, weight}
@@ -138,6 +144,6 @@ func (in *integrand) far(m *mixture, z []value) (point, []value) {
 	y := in.at(at)
 	dropped := reach.Greater(graph.Const(outOfReach)).Or(y.IsFinite().Not().And(reach.Greater(graph.Const(remote))))
 	y = dropped.Select(zero, y)
-	edge := at.edge.Or(reach.Greater(graph.Const(nearTheEnd)))
-	return at, []value{y, edge.Select(y.Abs(), zero), dropped.Indicator()}
+	end := reach.Greater(graph.Const(nearTheEnd))
+	return at, []value{y, at.edge.Select(y.Abs(), zero), end.Select(y.Abs(), zero), dropped.Indicator()}
 }

@@ -109,8 +109,14 @@ func (b builder) at(p point) value {
 		return p.void.Select(zero, b.value(p.x).Mul(p.weight))
 	}
 	log, negative := b.signedLog(p.x)
-	size := vmath.Exp(log.Add(p.logWeight))
+	size := exp(log.Add(p.logWeight))
 	return p.void.Select(zero, negative.Select(size.Neg(), size))
+}
+
+// exp gives 0 in place of a subnormal number, since making one stalls the processor.
+func exp(x value) value {
+	least := graph.Const(-708)
+	return x.Less(least).Select(zero, vmath.Exp(least.Max(x)))
 }
 
 // unit returns the weight that every point has if they all have the same, and NaN otherwise.

@@ -57,8 +57,8 @@ func Weigh(logWeights []float64) (Weights, diag.Verdict) {
 	weights, largest, e := make([]float64, len(logWeights)), slices.Max(logWeights), newExtremes(tailSize)
 	for i, log := range logWeights {
 		weights[i] = scalar.Exp(log - largest)
+		e.Upper.add(weights[i])
 	}
-	e.merge(extremes{Upper: tail{Values: weights}, Lower: tail{Values: []float64{-slices.Min(weights)}}})
 	m := describe(weights)
 	return judgeWeights(&v, int64(len(weights)), &m, &e), v
 }
@@ -77,7 +77,10 @@ func describe(values []float64) (m moments) {
 // Result returns the result of the work so far, or nil if no point of the estimate is done.
 func (s *State) Result() *Result {
 	whole := &State{s.record}
-	whole.Ledger, whole.Extremes = slices.Clone(s.Ledger), slices.Clone(s.Extremes)
+	whole.Ledger, whole.Extremes = slices.Clone(s.Ledger), nil
+	for _, e := range s.Extremes {
+		whole.Extremes = append(whole.Extremes, e.clone())
+	}
 	if s.Rest != nil {
 		whole.Ledger = append(whole.Ledger, s.Rest.Ledger...)
 		whole.absorb(batch{Extremes: s.Rest.Extremes, Opening: s.Rest.Opening})
@@ -142,8 +145,8 @@ func (s *State) estimate(t tally) (mean, stdError float64) {
 	}
 	// All replicates can agree by chance on which side of a jump a point lies, and all values can
 	// miss a small exception. So the error is never less than what one point could change.
-	if e := &s.Extremes[columnValue]; s.Job.Jumps && e.high() == e.low() {
-		stdError = math.Hypot(stdError, math.Abs(e.high())/weight/n)
+	if e := &s.Extremes[columnValue]; s.Job.Jumps && y.SD == 0 {
+		stdError = math.Hypot(stdError, math.Abs(y.Mean)/weight/n)
 	} else if s.Job.Jumps && s.Plan.Sobol {
 		stdError = math.Hypot(stdError, (e.high()-e.low())/n)
 	}

@@ -127,9 +127,9 @@ func (r *Run) goal() goal {
 		case g.Insist:
 			g.Points *= patience
 		case plan.Method == Rare:
-			g.RelError = 1e-2
+			g.RelError = rareError
 		default:
-			g.RelError = 1e-4
+			g.RelError = defaultError
 		}
 	}
 	if plan.Sobol {
@@ -152,15 +152,11 @@ type batch struct {
 	err      error
 }
 
-func (r *Run) design(points int, blocks int64) design {
-	return design{r.settings.Seed, keyEstimate, r.state.Plan.Sobol, points, blocks}
-}
-
 // round runs the next blocks, as far as end at most.
 func (r *Run) round(end int64) error {
 	s, began := r.state, time.Now()
 	if r.sampler == nil {
-		r.sampler = newSampler(r.design(blockSize, s.Goal.Points/blockSize), r.measure(s.Plan))
+		r.sampler = newSampler(r.design(s.Plan, blockSize, s.Goal.Points/blockSize), r.measure(s.Plan))
 	}
 	const batchesPerThread = 16 // so that none waits long for the last
 	threads := int64(len(r.workers))
@@ -236,7 +232,7 @@ func (r *Run) finish() error {
 	s := r.state
 	block, rest := s.Goal.Points/blockSize, int(s.Goal.Points%blockSize)
 	if rest > 0 && s.Next == block && s.Shard.Index == s.Shard.Count && !s.precise() {
-		b := r.runBlocks(newSampler(r.design(rest, 1), r.measure(s.Plan)).newWorker(), block, block+1)
+		b := r.runBlocks(newSampler(r.design(s.Plan, rest, 1), r.measure(s.Plan)).newWorker(), block, block+1)
 		if b.err != nil {
 			return b.err
 		}

@@ -23,6 +23,7 @@ const (
 type design struct {
 	seed, key uint64
 	sobol     bool
+	paired    bool  // a turn of the loop makes two independent points, as normal numbers come in pairs
 	points    int   // in a block; for Sobol points a multiple of lanes
 	blocks    int64 // at most; if more than one, each has blockSize points
 }
@@ -50,6 +51,7 @@ type sampler struct {
 const (
 	rowCount = random.StateRows + iota // of the lane's points
 	rowTurn
+	rowSecondTurn
 	rowSobol
 )
 
@@ -67,12 +69,31 @@ type buffers struct{ state, directions, values, sums kernel.Buffer }
 
 func newSampler(d design, build func(src *random.Source) sample) *sampler {
 	s := &sampler{design: d, turns: (d.points + lanes - 1) / lanes}
+	together := 1
+	if d.paired {
+		together, s.turns = 2, s.turns+s.turns%2
+	}
 	p := kernel.NewProgram()
 	b := buffers{p.Argument(), p.Argument(), p.Argument(), p.Argument()}
-	l := p.Loop(s.turns)
-	out := build(s.source(l, b))
+	l := p.Loop(s.turns / together)
+	src, points := s.source(l, b), make([][]value, together)
+	for i := range points {
+		stored := s.arrange(build(src))
+		for c, v := range stored {
+			l.Store(b.values.Each(c*s.turns+i, together), v)
+		}
+		points[i] = stored[:s.summed]
+	}
+	s.sum(l, b, points)
+	s.sumSquares(p.Loop(s.turns), b)
+	s.kernel = p.Compile(lanes)
+	s.scramble()
+	return s
+}
 
-	var stored []value
+// arrange gives the values of a sample their columns, and returns what each column holds.
+func (s *sampler) arrange(out sample) (stored []value) {
+	s.columns = nil
 	for _, v := range out.measured {
 		if !slices.Contains(stored, v) {
 			stored = append(stored, v)
@@ -83,14 +104,7 @@ func newSampler(d design, build func(src *random.Source) sample) *sampler {
 	for _, v := range out.kept {
 		s.columns, stored = append(s.columns, len(stored)), append(stored, v)
 	}
-	for c, v := range stored {
-		l.Store(b.values.Each(c*s.turns, 1), v)
-	}
-	s.sum(l, b, stored[:s.summed])
-	s.sumSquares(p.Loop(s.turns), b)
-	s.kernel = p.Compile(lanes)
-	s.scramble()
-	return s
+	return stored
 }
 
 // costOf returns about how many instructions a point takes. It is the same on every machine.
@@ -112,14 +126,19 @@ func (s *sampler) source(l *kernel.Loop, b buffers) *random.Source {
 			return stream.Bits()
 		}
 		rows := make([]int32, s.turns)
-		for turn := range s.turns - 1 {
-			rows[turn] = int32(s.dims*s.indexBits() + bits.TrailingZeros(uint(turn+1)))
+		for turn := range rows {
+			rows[turn] = int32(s.direction(s.dims, turn))
 		}
 		at := b.state.At(rowSobol + s.dims)
 		s.dims++
 		l.Store(at, l.Load(at).Xor(l.Load(b.directions.Indexed(rows))))
 		return l.Load(at)
 	})
+}
+
+// direction returns the row of the number that takes a coordinate from one turn to the next.
+func (s *sampler) direction(dim, turn int) int {
+	return dim*s.indexBits() + min(bits.TrailingZeros(uint(turn+1)), s.indexBits()-1)
 }
 
 func (s *sampler) scramble() {
@@ -138,27 +157,35 @@ func (s *sampler) scramble() {
 	}
 }
 
-// counted reports whether a lane's point is part of the block, whose last turn may be short.
-func (s *sampler) counted(l *kernel.Loop, b buffers, step float64) graph.Cond {
-	if s.points%lanes == 0 {
+// counted reports whether a lane's point at a turn is part of the block, which may end short.
+func (s *sampler) counted(l *kernel.Loop, b buffers, turn value) graph.Cond {
+	if s.points == s.turns*lanes {
 		return graph.Bool(true)
-	}
-	turn := l.Load(b.state.At(rowTurn))
-	l.Store(b.state.At(rowTurn), turn.Shift(step))
-	if step < 0 { // the second loop counts back down
-		turn = graph.Const(float64(s.turns)).Sub(turn)
 	}
 	return turn.Less(l.Load(b.state.At(rowCount)))
 }
 
+// count returns the turn that a row holds, and advances it if any point is not counted.
+func (s *sampler) count(l *kernel.Loop, at kernel.Address, turns int) value {
+	if s.points < s.turns*lanes {
+		l.Store(at, l.Load(at).Shift(float64(turns)))
+	}
+	return l.Load(at)
+}
+
 // sum takes means rather than totals, which could overflow.
-func (s *sampler) sum(l *kernel.Loop, b buffers, columns []value) {
-	counted, each := s.counted(l, b, 1), l.Load(b.state.At(rowCount)).Max(one).Inverse()
-	for c, y := range columns {
-		high, low := b.sums.At(c*sumRows+rowHigh), b.sums.At(c*sumRows+rowLow)
-		l.Accumulate(b.sums.At(c*sumRows+rowMean), counted.Select(y, zero), each)
-		l.Store(high, counted.Select(y.Max(l.Load(high)), l.Load(high)))
-		l.Store(low, counted.Select(y.Min(l.Load(low)), l.Load(low)))
+func (s *sampler) sum(l *kernel.Loop, b buffers, points [][]value) {
+	turn, each := s.count(l, b.state.At(rowTurn), len(points)), l.Load(b.state.At(rowCount)).Max(one).Inverse()
+	for c := range s.summed {
+		at := func(r int) kernel.Address { return b.sums.At(c*sumRows + r) }
+		high, low := l.Load(at(rowHigh)), l.Load(at(rowLow))
+		for i, point := range points {
+			y, counted := point[c], s.counted(l, b, turn.Shift(float64(i)))
+			l.Accumulate(at(rowMean), counted.Select(y, zero), each)
+			high, low = counted.Select(y.Max(high), high), counted.Select(y.Min(low), low)
+		}
+		l.Store(at(rowHigh), high)
+		l.Store(at(rowLow), low)
 	}
 }
 
@@ -167,74 +194,12 @@ const leastRange = 0x1p-1000
 
 // sumSquares is a second pass over the stored values, so that it neither cancels nor overflows.
 func (s *sampler) sumSquares(l *kernel.Loop, b buffers) {
-	counted := s.counted(l, b, -1)
+	counted := s.counted(l, b, s.count(l, b.state.At(rowSecondTurn), 1))
 	for c := range s.summed {
 		row := func(r int) value { return l.Load(b.sums.At(c*sumRows + r)) }
-		inverse := row(rowHigh).Sub(row(rowLow)).Max(graph.Const(leastRange)).Inverse()
+		width := row(rowHigh).Sub(row(rowLow))
+		inverse := width.Equal(zero).Select(zero, width.Max(graph.Const(leastRange)).Inverse())
 		distance := counted.Select(l.Load(b.values.Each(c*s.turns, 1)).Sub(row(rowMean)).Mul(inverse), zero)
 		l.Accumulate(b.sums.At(c*sumRows+rowSquares), distance, distance)
 	}
-}
-
-// A worker runs a sampler in one goroutine.
-type worker struct {
-	*sampler
-	machine             *kernel.Machine
-	state, values, sums []float64
-}
-
-func (s *sampler) newWorker() *worker {
-	w := &worker{
-		sampler: s, machine: s.kernel.NewMachine(),
-		state:  kernel.Aligned((rowSobol + s.dims) * lanes),
-		values: kernel.Aligned((s.summed + len(s.columns) - s.measured) * s.turns * lanes),
-		sums:   kernel.Aligned(s.summed * sumRows * lanes),
-	}
-	for lane := range lanes {
-		row(w.state, rowCount)[lane] = float64((s.points - lane + lanes - 1) / lanes)
-	}
-	return w
-}
-
-func row(buffer []float64, r int) *[lanes]float64 { return (*[lanes]float64)(buffer[r*lanes:]) }
-
-// seedStreams gives each lane a stream of its own, in the first rows of a state.
-func seedStreams(state []float64, seed, key, number uint64) {
-	var r rng.Stream
-	r.Seed(seed, key, number)
-	for i := range state[:random.StateRows*lanes] {
-		state[i] = math.Float64frombits(r.Uint64())
-	}
-}
-
-// run computes a block.
-func (w *worker) run(block int64) {
-	if !w.sobol || w.dims == rng.SobolDims {
-		seedStreams(w.state, w.seed, w.key, uint64(block))
-	}
-	for d := range w.dims {
-		for lane, points := range w.scrambles {
-			row(w.state, rowSobol+d)[lane] = math.Float64frombits(points.Word(uint64(block)*blockTurns, d))
-		}
-	}
-	clear(w.sums)
-	for c := range w.summed {
-		high, low := row(w.sums, c*sumRows+rowHigh), row(w.sums, c*sumRows+rowLow)
-		for lane := range lanes {
-			high[lane], low[lane] = math.Inf(-1), math.Inf(1)
-		}
-	}
-	w.machine.Run(0, w.state, w.directions, w.values, w.sums)
-}
-
-// column returns the last block's values of a measured quantity.
-func (w *worker) column(i int) []float64 { return w.values[w.columns[i]*w.turns*lanes:][:w.points] }
-
-// kept returns the last block's values of each kept quantity.
-func (w *worker) kept() [][]float64 {
-	kept := make([][]float64, len(w.columns)-w.measured)
-	for i := range kept {
-		kept[i] = w.column(w.measured + i)
-	}
-	return kept
 }

@@ -79,8 +79,10 @@ var ErrSettings = errors.New("cannot estimate")
 // ErrUndefined is wrapped by the error for a point at which the function has no finite value.
 var ErrUndefined = errors.New("no estimate")
 
-// Limits.
+// Defaults and limits.
 const (
+	defaultError = 1e-4
+	rareError    = 1e-2
 	mostDims     = 10_000
 	mostPoints   = 1 << 53
 	mostControls = 100

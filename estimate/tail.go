@@ -12,7 +12,7 @@ const tailSize = 256
 
 // A tail keeps the largest of the values that it is given, whatever their order.
 type tail struct {
-	Values []float64 // from the largest down, once trimmed
+	Values []float64 // in no order, and with up to as many again that are to go
 	Floor  float64   // no value up to this can be among them
 	Size   int
 }
@@ -24,18 +24,37 @@ func (t *tail) fresh() tail { return tail{Floor: t.Floor, Size: t.Size} }
 
 func (t *tail) add(x float64) {
 	if x > t.Floor {
-		if t.Values = append(t.Values, x+0); len(t.Values) >= 2*t.Size { // adding 0 makes −0 into 0
+		if t.Values = append(t.Values, x); len(t.Values) == 2*t.Size {
 			t.trim()
 		}
 	}
 }
 
+// trim keeps the largest values, by Hoare's selection.
 func (t *tail) trim() {
-	slices.Sort(t.Values)
-	slices.Reverse(t.Values)
-	if len(t.Values) >= t.Size {
-		t.Values, t.Floor = t.Values[:t.Size], t.Values[t.Size-1]
+	v, last := t.Values, t.Size-1
+	for low, high := 0, len(v)-1; low < high; {
+		pivot, i, j := v[last], low, high
+		for i <= j {
+			for v[i] > pivot {
+				i++
+			}
+			for v[j] < pivot {
+				j--
+			}
+			if i <= j {
+				v[i], v[j] = v[j], v[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < last {
+			low = i
+		}
+		if last < i {
+			high = j
+		}
 	}
+	t.Values, t.Floor = v[:t.Size], v[last]
 }
 
 // extremes are the tails of a column. The lower holds its values negated.
@@ -46,12 +65,17 @@ func newExtremes(size int) extremes { return extremes{newTail(size), newTail(siz
 func (e *extremes) fresh() extremes { return extremes{e.Upper.fresh(), e.Lower.fresh()} }
 
 func (e *extremes) merge(other extremes) {
-	for _, pair := range [][2]*tail{{&e.Upper, &other.Upper}, {&e.Lower, &other.Lower}} {
-		if to, from := pair[0], pair[1]; len(from.Values) > 0 {
-			to.Values = slices.Concat(to.Values, from.Values)
-			to.trim()
-		}
+	for _, x := range other.Upper.Values {
+		e.Upper.add(x)
 	}
+	for _, x := range other.Lower.Values {
+		e.Lower.add(x)
+	}
+}
+
+func (e extremes) clone() extremes {
+	e.Upper.Values, e.Lower.Values = slices.Clone(e.Upper.Values), slices.Clone(e.Lower.Values)
+	return e
 }
 
 // scan adds the values of a column of the last block. The kernel's maxima rule out most lanes.
@@ -70,12 +94,16 @@ func (w *worker) scan(column int, e *extremes) {
 	look(&e.Lower, -1, row(sums, rowLow))
 }
 
-func (e *extremes) high() float64 { return e.Upper.Values[0] }
-func (e *extremes) low() float64  { return -e.Lower.Values[0] }
+func (e *extremes) high() float64 { return slices.Max(e.Upper.Values) }
+func (e *extremes) low() float64  { return -slices.Max(e.Lower.Values) }
 
-// of returns those of the values that count as the tail of n points, as in Vehtari and others (2024).
+// of returns those of the values that count as the tail of n points, as in Vehtari and others (2024),
+// from the largest down.
 func (t *tail) of(n int64) []float64 {
-	return t.Values[:min(len(t.Values), 1+int(min(float64(n)/5, 3*math.Sqrt(float64(n)))))]
+	sorted := slices.Clone(t.Values)
+	slices.Sort(sorted)
+	slices.Reverse(sorted)
+	return sorted[:min(len(sorted), t.Size, 1+int(min(float64(n)/5, 3*math.Sqrt(float64(n)))))]
 }
 
 // heavier returns the tail that falls off the more slowly from the mean, and its Hill index.

@@ -15,7 +15,8 @@ const (
 	heavyTail = 0.52 // a Hill index; the variance is infinite from 1/2
 	endedTail = 0.1  // a Pareto k below which a steep tail is taken to end
 
-	mostAtEdge    = 0.01 // of the estimate
+	mostAtEdge    = 5e-4 // of the size of the values
+	mostAtEnd     = 1e-9
 	mostUnreached = 0.01 // of the search's points
 	mostDropped   = 0.04 // of the points
 )
@@ -51,6 +52,8 @@ func (s *State) judge(r *Result, t tally) {
 		s.missed(r, t.Points)
 	case t.Points < fewestPoints:
 		v.Fail(fmt.Sprintf("An interval needs at least %d points.", fewestPoints), "Take more points.")
+	case !isFinite(r.StdError) && v.OK():
+		v.Fail("The values are too large for their error to be computed.", "Scale the function down.")
 	default:
 		s.judgeReach(r, t)
 		s.judgeValues(v, t.Points, y, e)
@@ -90,7 +93,8 @@ func (s *State) missed(r *Result, n int64) {
 // judgeReach looks for mass that lies where the points cannot go.
 func (s *State) judgeReach(r *Result, t tally) {
 	y, e := &t.Columns[columnValue], &s.Extremes[columnValue]
-	if s.Plan.Mixture != nil && (t.Columns[columnEdge].Mean > mostAtEdge*math.Hypot(y.Mean, y.SD) || t.Columns[columnDropped].Mean > mostDropped) {
+	if size := math.Hypot(y.Mean, y.SD); s.Plan.Mixture != nil &&
+		(t.Columns[columnEdge].Mean > mostAtEdge*size || t.Columns[columnEnd].Mean > mostAtEnd*size || t.Columns[columnDropped].Mean > mostDropped) {
 		r.Verdict.Fail("The mass goes on to the end of what floating point can reach, so the answer appears to diverge.", nextExists)
 	}
 	if s.Plan.Unreached > mostUnreached {
