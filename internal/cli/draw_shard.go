@@ -32,7 +32,7 @@ func (r *drawRun) pursue(ctx context.Context) (*result, error) {
 		l.saved.Close()
 		return c.shardResult(), c.save(l.shardPath, true, func(w io.Writer) error { return r.writeShard(ctx, w) })
 	case shards != nil && shards.Hold(runfile.Summary) && r.output == nil:
-		err = r.joinSummaries(ctx, shards)
+		err = r.joinSummaries(shards)
 	default:
 		if err = r.takeDraws(shards); err == nil {
 			err = r.deliver(ctx)
@@ -130,9 +130,9 @@ func (r *drawRun) takeDraws(shards runfile.Shards) error {
 	return nil
 }
 
-func (r *drawRun) joinSummaries(ctx context.Context, shards runfile.Shards) error {
-	if err := r.centreSummary(ctx); err != nil {
-		return err
+func (r *drawRun) joinSummaries(shards runfile.Shards) error {
+	for range r.source.names {
+		r.moments, r.quantiles = append(r.moments, sketch.Moments{}), append(r.quantiles, &sketch.Quantiles{})
 	}
 	for _, f := range shards {
 		if err := r.addSummary(f); err != nil {

@@ -22,8 +22,8 @@ import (
 
 const (
 	magic = "\x89CARLO\r\n"
-	// version changes when a file would no longer mean the same. Keep a sample of each in testdata.
-	version = 1
+	// Version changes when a file would no longer mean the same. Keep a sample of each in testdata.
+	Version = 1
 
 	prefixSize    = len(magic) + 4 + 4
 	longestHeader = 1 << 26
@@ -57,7 +57,7 @@ func Write(w io.Writer, h Header, body func(io.Writer) error) error {
 	}
 	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
 	buffered := bufio.NewWriterSize(io.MultiWriter(w, sum), bufferSize)
-	prefix := binary.LittleEndian.AppendUint32([]byte(magic), version)
+	prefix := binary.LittleEndian.AppendUint32([]byte(magic), Version)
 	prefix = binary.LittleEndian.AppendUint32(prefix, uint32(len(header)))
 	if _, err := buffered.Write(append(prefix, header...)); err != nil {
 		return err
@@ -120,8 +120,8 @@ func (f *File) check() error {
 	case len(prefix) < prefixSize:
 		return errors.New("is damaged: it is cut short")
 	}
-	if v := binary.LittleEndian.Uint32(prefix[len(magic):]); v > version {
-		return fmt.Errorf("has format %d, and this release reads up to %d: it needs a newer Carlo, or is damaged", v, version)
+	if v := binary.LittleEndian.Uint32(prefix[len(magic):]); v > Version {
+		return fmt.Errorf("has format %d, and this release reads up to %d: it needs a newer Carlo, or is damaged", v, Version)
 	}
 	length := int64(binary.LittleEndian.Uint32(prefix[len(magic)+4:]))
 	f.start, f.end = int64(prefixSize)+length, info.Size()-crc32.Size

@@ -28,11 +28,16 @@ func (q *Quantiles) Encode(encoder *gob.Encoder) error {
 	return encoder.Encode(s)
 }
 
-// MergeEncoded adds the values of a sketch that was written with the same centres.
+// MergeEncoded adds the values of a sketch that was written with the same centres. The zero
+// sketch takes the centres too.
 func (q *Quantiles) MergeEncoded(decoder *gob.Decoder) error {
 	var s storedQuantiles
 	if err := decoder.Decode(&s); err != nil {
 		return err
+	}
+	if q.centres == nil && len(s.Centres) > 0 {
+		q.centres = s.Centres
+		q.drawBorders()
 	}
 	n := len(s.Places)
 	outside := func(place int) bool { return place < 0 || place>>bucketBits >= len(q.centres)*pageCount }

@@ -63,10 +63,14 @@ func NewQuantiles(first []float64) *Quantiles {
 		q.centres = append(q.centres, 0)
 		slices.Sort(q.centres)
 	}
+	q.drawBorders()
+	return q
+}
+
+func (q *Quantiles) drawBorders() {
 	for i, centre := range q.centres[1:] {
 		q.borders = append(q.borders, q.centres[i]/2+centre/2)
 	}
-	return q
 }
 
 // Empty returns an empty sketch that can be merged with q.

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os/exec"
+	"slices"
+	"strconv"
+	"time"
+)
+
+func init() { suites["scaling"] = scalingSuite }
+
+// A scalingJob is a command of about a second on one core.
+type scalingJob struct {
+	name      string
+	arguments []string
+	writes    string // the name of its -o, if it has one
+	sharded   bool
+}
+
+func (b *bench) scalingJobs() []scalingJob {
+	schools := []string{"sample", "examples/eight_schools.stan", "--data", "examples/eight_schools.json", "--seed", "1"}
+	seeded := func(arguments ...string) []string { return append(arguments, "--seed", "1") }
+	return []scalingJob{
+		{"sample, 16 chains", slices.Concat(schools, []string{"--draws", "1000", "--thin", "40"}), "", false},
+		{"sample, 64 chains", slices.Concat(schools, []string{"--chains", "64", "--draws", "500", "--thin", "20"}), "", true},
+		{"sample, every draw to CSV", slices.Concat(schools, []string{"--chains", "64", "--draws", "2000"}), "schools.csv", true},
+		{"summary", []string{"summary", b.path("schools.csv")}, "", false},
+		{"integrate", seeded("integrate", "exp(sin(x*y))", "--over", "x=0:1", "--over", "y=0:1", "-n", "4e8"), "", true},
+		{"expect", seeded("expect", "a + b > 7", "--var", "a ~ normal(0, 1)", "--var", "b ~ normal(0, 1)", "-n", "1e8"), "", true},
+		{"draw, summary", seeded("draw", "gamma(2.5, 1)", "-n", "2e8", "--json"), "", true},
+		{"draw by rejection, to CSV", seeded("draw", "--density", "exp(-x^2/2)", "--proposal", "cauchy(0, 30)", "-n", "5e6"), "draws.csv", true},
+		{"draw, to CSV", seeded("draw", "gamma(2.5, 1)", "-n", "1e7"), "draws.csv", true},
+		{"markov simulate", seeded("markov", "simulate", "0.9 0.1; 0.5 0.5", "--steps", "5e8"), "", false},
+	}
+}
+
+// scalingSuite compares Carlo with itself: on two threads and one, and in shards and whole. Each
+// figure is the least of three runs. It runs from the root of the repository.
+func scalingSuite(b *bench, _ []string) error {
+	if _, err := b.carlo("version"); err != nil { // which builds the binary
+		return err
+	}
+	for _, part := range []struct {
+		name, heading string
+		measure       func(scalingJob) error
+	}{
+		{"threads", "| Seconds on the clock | one thread | two | speed-up |", b.compareThreads},
+		{"shards", "| CPU seconds | whole | four shards and their merge | added |", b.compareShards},
+	} {
+		fmt.Printf("\n%s\n|---|--:|--:|--:|\n", part.heading)
+		for _, job := range b.scalingJobs() {
+			if !b.wants(part.name + ": " + job.name) {
+				continue
+			}
+			if err := part.measure(job); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *bench) outputOf(job scalingJob) []string {
+	if job.writes == "" {
+		return nil
+	}
+	return []string{"-o", b.path(job.writes)}
+}
+
+func (b *bench) compareThreads(job scalingJob) error {
+	least := [2]float64{math.Inf(1), math.Inf(1)}
+	for range 3 {
+		for i := range least {
+			cmd := exec.Command(b.binary, slices.Concat(job.arguments, b.outputOf(job), []string{"--threads", strconv.Itoa(i + 1)})...)
+			began := time.Now()
+			if printed, err := cmd.CombinedOutput(); err != nil && cmd.ProcessState.ExitCode() != 3 {
+				return fmt.Errorf("%s: %w\n%s", job.name, err, printed)
+			}
+			least[i] = min(least[i], time.Since(began).Seconds())
+		}
+	}
+	fmt.Printf("| %s | %s | %s | %.2f× |\n", job.name, figure(least[0]), figure(least[1]), least[0]/least[1])
+	return nil
+}
+
+func (b *bench) compareShards(job scalingJob) error {
+	if !job.sharded {
+		return nil
+	}
+	const shards = 4
+	least := [2]float64{math.Inf(1), math.Inf(1)}
+	for run := range 3 {
+		merge := append([]string{"merge"}, b.outputOf(job)...)
+		if slices.Contains(job.arguments, "--json") {
+			merge = append(merge, "--json")
+		}
+		var parts [][]string
+		for i := 1; i <= shards; i++ {
+			file := b.path(fmt.Sprint(job.name, run, "-", i)) // a finished shard would not be made again
+			parts, merge = append(parts, slices.Concat(job.arguments, []string{"--shard", fmt.Sprint(i, "/", shards), "-o", file})), append(merge, file)
+		}
+		for i, commands := range [][][]string{{slices.Concat(job.arguments, b.outputOf(job))}, append(parts, merge)} {
+			total := 0.0
+			for _, arguments := range commands {
+				p, err := b.carlo(arguments...)
+				if total += p.seconds; err != nil {
+					return err
+				}
+			}
+			least[i] = min(least[i], total)
+		}
+	}
+	fmt.Printf("| %s | %s | %s | %+.1f%% |\n", job.name, figure(least[0]), figure(least[1]), 100*(least[1]/least[0]-1))
+	return nil
+}
