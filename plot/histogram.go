@@ -47,8 +47,8 @@ type bins struct {
 
 func newBins(values []float64) bins {
 	b := bins{span: bulk(values)}
-	b.whole = math.Abs(b.low) < 1e15 && math.Abs(b.high) < 1e15 && allWhole(values)
-	count := min(max(int(2.2*math.Cbrt(float64(len(values)))), 8), 100)
+	b.whole = math.Abs(b.low) < 1e15 && math.Abs(b.high) < 1e15 && AllWhole(values)
+	count := min(max(int(2.2*math.Cbrt(float64(len(values)))), 8), 80)
 	if b.whole {
 		// Each bin holds equally many whole numbers, or the bars would form a comb.
 		numbers, width := math.Floor(b.high)-b.low+1, 1.0
@@ -74,7 +74,8 @@ func newBins(values []float64) bins {
 	return b
 }
 
-func allWhole(values []float64) bool {
+// AllWhole reports whether figures take the values to be counts: whether each finite one is whole.
+func AllWhole(values []float64) bool {
 	return !slices.ContainsFunc(values, func(x float64) bool { return finite(x) && x != math.Trunc(x) })
 }
 

@@ -36,10 +36,10 @@ func Rejection(r *dist.Rejection, stream *rng.Stream, names ...string) (*Figure,
 	if r.Dim() > 1 {
 		panel.Y, height = bulk(ys).padded(0.04).axis(names[1]), squareHeight
 	} else {
-		whole := allWhole(xs)
+		whole := AllWhole(xs)
 		target, envelope := traced(x, func(x float64) float64 { return r.Prob(x) }, whole), traced(x, func(x float64) float64 { return r.Envelope(x) }, whole)
 		panel.X.Whole, panel.Y = whole, chart.Axis{Label: "density", Max: 1.08 * slices.Max(ys)}
-		panel.Marks = append(marks, chart.Line(solid(chart.Ink, 1.1), target...), chart.Line(reference(), envelope...))
+		panel.Marks = append(panel.Marks, chart.Line(solid(chart.Ink, 1.1), target...), chart.Line(reference(), envelope...))
 		legend = append(legend, lineKey("target", solid(chart.Ink, 1.1)), lineKey("envelope", reference()))
 		caption += " Each gets a random height under the envelope, and is accepted if that is under the target."
 	}

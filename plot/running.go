@@ -40,28 +40,49 @@ func Running(work string, exact float64, runs ...Run) (*Figure, error) {
 }
 
 func runningPanel(work string, exact float64, runs []Run) chart.Panel {
-	var bands, lines []chart.Mark
-	x, y, ends := spanOf(), spanOf(exact), spanOf()
+	var panel chart.Panel
+	panel.X, panel.Y = runningAxes(work, exact, runs)
+	var lines []chart.Mark
 	for i, r := range runs {
 		var low, high, middle []chart.Point
+		for _, s := range r.Stages {
+			if panel.Y.Log {
+				s.Estimate = max(s.Estimate, panel.Y.Min) // 0 runs along the foot
+			}
+			low, high, middle = append(low, pt(s.N, s.Low)), append(high, pt(s.N, s.High)), append(middle, pt(s.N, s.Estimate))
+		}
+		last, pen := len(middle)-1, solid(chart.Hue(i), 1)
+		panel.Marks = append(panel.Marks, band(chart.Faded(pen.Colour, 0.2), low, high))
+		lines = append(lines, chart.Line(pen, middle...), chart.Dots{Points: middle[last:], Colour: pen.Colour, Radius: 1.8})
+		if last == 0 { // a band needs two stages
+			lines = append(lines, chart.Line(pen, low[0], high[0]))
+		}
+	}
+	panel.Marks = slices.Concat(panel.Marks, lines, []chart.Mark{level(reference(), panel.X, exact)})
+	return panel
+}
+
+func runningAxes(work string, exact float64, runs []Run) (across, up chart.Axis) {
+	const manyTimes = 20
+	x, y, ends, negative := spanOf(), spanOf(exact), spanOf(), false
+	for _, r := range runs {
 		first, last := r.Stages[0], r.Stages[len(r.Stages)-1]
 		for _, s := range r.Stages {
-			low, high, middle = append(low, pt(s.N, s.Low)), append(high, pt(s.N, s.High)), append(middle, pt(s.N, s.Estimate))
-			// The first stages are wild, and would flatten the rest.
-			if s.N >= first.N*math.Pow(last.N/first.N, 0.2) {
+			// The first stages of a long run are wild, and would flatten the rest.
+			if last.N < manyTimes*first.N || s.N >= first.N*math.Pow(last.N/first.N, 0.2) {
 				y = y.join(spanOf(s.Low, s.Estimate, s.High))
 			}
 		}
-		x, ends = x.join(spanOf(first.N, last.N)), ends.join(spanOf(last.High))
-		bands = append(bands, band(chart.Faded(chart.Hue(i), 0.2), low, high))
-		lines = append(lines, chart.Line(solid(chart.Hue(i), 1), middle...), chart.Dots{Points: middle[len(middle)-1:], Colour: chart.Hue(i), Radius: 1.8})
+		x, ends, negative = x.join(spanOf(first.N, last.N)), ends.join(spanOf(last.High)), negative || last.Estimate < 0
 	}
-	panel := chart.Panel{X: chart.Axis{Label: work, Min: x.low, Max: x.high * 1.05, Log: true, Whole: true}, Y: y.padded(0.05).axis("estimate")}
-	if ends.low > 0 && ends.high > 30*ends.low && !slices.ContainsFunc(runs, func(r Run) bool { return r.Stages[len(r.Stages)-1].Estimate < 0 }) {
-		panel.Y.Min, panel.Y.Max, panel.Y.Log = ends.low/20, 2*y.high, true
+	across = chart.Axis{Label: work, Min: x.low, Max: x.high * 1.05, Log: true, Whole: true}
+	if x.high < manyTimes*x.low {
+		across.Min, across.Log = 0, false
 	}
-	panel.Marks = slices.Concat(bands, lines, []chart.Mark{level(reference(), panel.X, exact)})
-	return panel
+	if up = y.padded(0.05).axis("estimate"); !negative && ends.low > 0 && ends.high > manyTimes*ends.low {
+		up.Min, up.Max, up.Log = ends.low/manyTimes, 2*y.high, true
+	}
+	return across, up
 }
 
 // RunningMean shows how the mean of each variable settles, over all chains together. Its band is

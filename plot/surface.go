@@ -33,7 +33,9 @@ func project(x, y, z float64) chart.Point {
 
 // facets joins the centres of the cells, from the back to the front.
 func facets(side int, levels []float64) (marks []chart.Mark) {
+	const shades = 60
 	for row := range side - 1 {
+		var run *chart.Shapes // neighbours of one shade, which make the file smaller
 		for column := range side - 1 {
 			corners, mean := make([]chart.Point, 4), 0.0
 			for k, step := range [4][2]int{{0, 0}, {0, 1}, {1, 1}, {1, 0}} {
@@ -44,8 +46,11 @@ func facets(side int, levels []float64) (marks []chart.Mark) {
 			if mean == 0 {
 				continue
 			}
-			colour := chart.Ramp(0.03 + 0.92*mean)
-			marks = append(marks, chart.Shapes{Polygons: [][]chart.Point{corners}, Colour: colour, Edge: solid(chart.Mix(colour, chart.Ink, 0.3), 0.2)})
+			if colour := chart.Ramp(0.03 + 0.92*math.Round(shades*mean)/shades); run == nil || run.Colour != colour {
+				run = &chart.Shapes{Colour: colour, Edge: solid(chart.Mix(colour, chart.Ink, 0.3), 0.2)}
+				marks = append(marks, run)
+			}
+			run.Polygons = append(run.Polygons, corners)
 		}
 	}
 	return marks

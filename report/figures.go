@@ -109,9 +109,13 @@ func subset(t *draws.Table, order []int, few int) *draws.Table {
 	return &s
 }
 
-// plane returns the first two variables if the rest are derived from them, and otherwise nil.
+// plane returns the first two variables if they are continuous and any others are derived from
+// them. Otherwise it returns nil.
 func plane(t *draws.Table) *draws.Table {
-	if len(t.Variables) < 2 || slices.ContainsFunc(t.Variables[2:], func(v draws.Column) bool { return v.Role != draws.Derived }) {
+	v := t.Variables
+	if len(v) < 2 || v[0].Role != v[1].Role || len(v) > 2 && v[0].Role == draws.Derived ||
+		slices.ContainsFunc(v[2:], func(v draws.Column) bool { return v.Role != draws.Derived }) ||
+		plot.AllWhole(v[0].Values) || plot.AllWhole(v[1].Values) {
 		return nil
 	}
 	return subset(t, []int{0, 1}, 2)

@@ -66,7 +66,7 @@ func (o *outcome) near(quantity string, x, se, exact float64) {
 
 // within compares a number that should be right to a share of its size.
 func (o *outcome) within(quantity string, x, exact, share float64) {
-	digits := 2 - int(math.Log10(share))
+	digits := 3 - int(math.Log10(share))
 	o.compare(quantity, significant(x, digits), significant(exact, digits), math.Abs(x-exact) <= share*math.Abs(exact))
 }
 

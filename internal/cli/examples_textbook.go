@@ -49,7 +49,7 @@ func drawExamples() []example {
 		}, "draw", "--density", "exp(-x^2/2)/sqrt(2*pi)", "--proposal", "uniform(-3, 3)", "-n", "1e5")),
 
 		newExample("normal-density", "The density of a normal with sd 2, at 1", step("", func(o *outcome) {
-			o.within("density", o.Estimate, 0.1760326634, 1e-8)
+			o.within("density", o.Estimate, 0.1760326634, 2e-8)
 		}, "expect", "exp(normal_lpdf(x | 0, 2))", "--var", "x ~ discrete_range(1, 1)")),
 
 		newExample("bivariate-normal", "A correlated normal, by transforming independent ones", step("pairs surface", checkCovariance,

@@ -94,6 +94,12 @@ func confined(f *model.Formula, region *model.Region) plot.LogDensity {
 	}
 }
 
+// oneVariable is a distribution of one number.
+type oneVariable interface {
+	Prob(x float64) float64
+	CDF(x float64) float64
+}
+
 // firstDraws makes the first draws of a run again, since a run keeps none.
 func (r *drawRun) firstDraws() *draws.Table {
 	const mostDraws, mostNumbers = 1 << 20, 1 << 22
@@ -116,8 +122,10 @@ func (r *drawRun) figures(summary []drawVariableJSON) figureMaker {
 	return func() (list report.Figures) {
 		source, t, s := r.source, r.firstDraws(), report.DrawsSettings{Independent: true}
 		switch d := source.distribution.(type) {
-		case interface{ Prob(float64) float64 }:
-			s.Exact = []plot.Density{d.Prob}
+		case oneVariable:
+			if s.Exact = []plot.Density{d.Prob}; !source.distribution.Discrete() && plot.AllWhole(t.Variables[0].Values) {
+				s.Exact[0] = func(x float64) float64 { return d.CDF(x+0.5) - d.CDF(x-0.5) } // a CDF that only jumps
+			}
 		case *dist.Multivariate:
 			if d.Dim() == 2 && !d.Discrete() {
 				s.Joint = func(x, y float64) float64 { return d.LogProb([]float64{x, y}) }

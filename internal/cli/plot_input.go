@@ -86,7 +86,7 @@ func (p *plotRun) histogram(t *draws.Table) (*plot.Figure, error) {
 		if err != nil {
 			return nil, err
 		}
-		one, ok := d.(interface{ Prob(float64) float64 })
+		one, ok := d.(oneVariable)
 		if !ok || exact != nil {
 			return nil, errors.New("--exact needs a distribution of one variable, and no --density")
 		}

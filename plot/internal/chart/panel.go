@@ -120,8 +120,8 @@ func (f fitting) drawAxes(fr frame) {
 		fr.write(Point{fr.left - tickLength - 2, y}, t.Label, NameRoom, Lettering{Small, Ink, End, 0})
 	}
 	fr.stroke(lines, Pen{Colour: Grey, Width: 0.6})
-	fr.write(Point{fr.left + fr.box.width/2, fr.bottom() + f.margins.bottom - 8}, f.X.Label, fr.box.width, Lettering{Normal, Ink, Middle, 0})
-	fr.write(Point{fr.left - f.margins.left + 8, fr.top + fr.height/2}, f.Y.Label, fr.height+lineHeight, Lettering{Normal, Ink, Middle, 90})
+	fr.write(Point{fr.left + fr.box.width/2, fr.bottom() + f.bottom - 8}, f.X.Label, fr.box.width, Lettering{Normal, Ink, Middle, 0})
+	fr.write(Point{fr.left - f.left + 8, fr.top + fr.height/2}, f.Y.Label, fr.height+lineHeight, Lettering{Normal, Ink, Middle, 90})
 }
 
 func (f fitting) drawScale(p *page, b box) {
