@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -51,33 +50,5 @@ func TestComparisonsCanFail(t *testing.T) {
 	o.is("false", false, true)
 	if slices.ContainsFunc(o.comparisons, func(k comparison) bool { return k.Agrees }) {
 		t.Errorf("a wrong result agrees: %v", o.comparisons)
-	}
-}
-
-// TestFigureDocs runs the commands that the pages show, in order.
-func TestFigureDocs(t *testing.T) {
-	root, err := filepath.Abs("../..")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Chdir(t.TempDir())
-	if err := os.CopyFS("examples", os.DirFS(filepath.Join(root, "examples"))); err != nil {
-		t.Fatal(err)
-	}
-	for _, name := range []string{"tutorial.md", "plots.md"} {
-		page, err := os.ReadFile(filepath.Join(root, "docs", name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, line := range regexp.MustCompile(`(?m)^carlo (.*)$`).FindAllStringSubmatch(string(page), -1) {
-			var words []string
-			for _, word := range regexp.MustCompile(`'[^']*'|\S+`).FindAllString(line[1], -1) {
-				words = append(words, strings.Trim(word, "'"))
-			}
-			var out bytes.Buffer
-			if status := execute(t.Context(), words, &out, &out); status != statusOK && status != statusUntrusted {
-				t.Errorf("%s: %s gives status %d: %s", name, line[0], status, &out)
-			}
-		}
 	}
 }

@@ -195,7 +195,7 @@ func stepSizeExample() example {
 		return step("trace acceptance", func(o *outcome) {
 			check(o)
 			o.show(func() (*plot.Figure, error) { return plot.Autocorrelation(o.draws(), 10) })
-		}, append([]string{"sample", "--log-density", "-x^2/2", "--method", "mh", "--chains", "4", "--init", "x=5", "--warmup", "1000", "--draws", "5000"}, words...)...)
+		}, append([]string{"sample", "--log-density", "-x^2/2", "--method", "mh", "--chains", "4", "--init", "x=5", "--warmup", "2000", "--draws", "5000"}, words...)...)
 	}
 	// On a standard normal, steps of sd s are accepted at the rate (2/π)·atan(2/s).
 	fixedStep := func(s float64) exampleStep {
