@@ -21,7 +21,8 @@ import (
 // A command in the manual must end with status 0, unless a comment on its line says otherwise.
 var (
 	untrusted = regexp.MustCompile(`#.*\bstatus 3\b`)
-	notRun    = regexp.MustCompile(`#.*\b(needs Slurm|takes a while)\b`) // only its flags are checked
+	// Of these only the flags are checked. A test must never submit a job to the user's cluster.
+	notRun = regexp.MustCompile(`--slurm\b|#.*\b(needs Slurm|takes a while)\b`)
 )
 
 const flagsOnly = "CARLO_TEST_FLAGS_ONLY"
