@@ -72,19 +72,18 @@ func (c cloud) fit(weights []float64, evidence float64) (fitted component, loss 
 		sd[i] = max(math.Sqrt(floats.Dot(centred[i], centred[i])*(1+1/evidence)), 1e-15*(1+math.Abs(mean[i])))
 	}
 	fitted = diagonal(slices.Clone(mean), func(i int) float64 { return sd[i] })
-	// The noise of many coordinates that play no part would add up, so those stay standard.
-	noise := (1 + math.Sqrt(2*scalar.Log(float64(dim)))) / math.Sqrt(evidence)
+	// The noise of many coordinates that play no part would add up. So a coordinate stays standard
+	// unless its own fit gains more than the luckiest of them would.
+	price := (2 + scalar.Log(float64(dim))) / max(evidence-1, evidence/2)
 	for i := range mean {
-		if log := scalar.Log(sd[i]); math.Abs(mean[i]) < noise && math.Abs(log) < min(0.75*noise, 1) {
+		own, standard := scalar.Log(sd[i])+price, (float64(mean[i]*mean[i])+float64(sd[i]*sd[i])/(1+1/evidence)-1)/2
+		if loss += min(own, standard); standard < own {
 			fitted.Mean[i], fitted.Factor[i][0] = 0, 1
-			loss += (float64(mean[i]*mean[i]) + float64(sd[i]*sd[i])/(1+1/evidence) - 1) / 2
-		} else {
-			loss += log + 2/evidence
 		}
 	}
 	if dim > 1 && dim <= mostCorrelated && evidence > float64(2*dim+8) {
 		full, ok := correlated(mean, sd, centred, 1+1/evidence)
-		if fullLoss := full.logVolume() + float64(dim*(dim+3))/2/evidence*1.5; ok && fullLoss < loss {
+		if fullLoss := full.logVolume() + float64(dim)*(price+0.75*float64(dim-1)/evidence); ok && fullLoss < loss {
 			return full, fullLoss
 		}
 	}

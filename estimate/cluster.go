@@ -17,7 +17,7 @@ type cluster struct {
 
 func newCluster(c cloud) cluster {
 	n := float64(c.size())
-	fitted, loss := c.fit(slices.Repeat([]float64{1 / n}, c.size()), n/snapshots) // a chain counts once
+	fitted, loss := c.fit(slices.Repeat([]float64{1 / n}, c.size()), n/c.repeats())
 	return cluster{c, fitted, n * (loss - scalar.Log(n))}
 }
 
@@ -96,9 +96,12 @@ func (c cluster) joinNearest(others []cluster) bool {
 // leastGain is the fall in loss that is worth another cluster.
 const leastGain = 10
 
-// fewest returns the size of the least cluster. In many dimensions a chain moves little between
-// snapshots, and alone looks like a narrow region.
-func (c cluster) fewest() int { return snapshots * min(1+len(c.cloud)/6, 3) }
+// repeats returns how many snapshots are worth one independent point. In many dimensions a chain
+// moves little between them, and alone looks like a narrow region.
+func (c cloud) repeats() float64 { return min(snapshots, 1+float64(len(c))/4) }
+
+// fewest returns the size of the least cluster.
+func (c cloud) fewest() int { return max(snapshots, int(3*c.repeats())) }
 
 // halve returns two clusters that are better than c, or nil. It tries 2-means from a few starts.
 func (c cluster) halve() []cluster {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/random"
@@ -147,7 +148,7 @@ func (p *pilot) tryGrid(g grid) (trial, error) {
 		if parts := p.parts(at.x); len(parts) > 1 && !p.f.event {
 			for _, part := range parts {
 				size := exp(part.log.Add(at.logWeight))
-				out.measured = append(out.measured, size.IsFinite().And(at.void.Not()).Select(size, graph.Value{}))
+				out.measured = append(out.measured, size.IsFinite().And(at.void.Not()).Select(size, zero))
 			}
 		}
 		return out
@@ -168,7 +169,26 @@ func (p *pilot) hidden(even trial) string {
 			return "the mass lies where few of the pilot's points fell"
 		}
 	}
+	const steep = 20
+	if !p.f.event && p.largestNearEdges() > steep*slices.Max(even.column(1)) {
+		return "the function grows steeply towards the end of a range"
+	}
 	return ""
+}
+
+// largestNearEdges returns the largest weighted value among points that crowd the faces and corners
+// of the cube. They come no nearer than 1e-8, where the rounding in a difference can look like a pole.
+func (p *pilot) largestNearEdges() float64 {
+	return slices.Max(p.survey(p.points/16, func(src *random.Source) sample {
+		u := uniforms(src, p.space.dim)
+		for i := range u {
+			t := u[i].Shift(-0.5)
+			gap := t.Square().FMA(graph.Const(-3.55), one).Square().Square().Square().Scale(0.5)
+			u[i] = t.Less(zero).Select(gap, one.Sub(gap))
+		}
+		y := p.at(p.space.fromUniform(u)).Abs()
+		return sample{measured: []value{y.IsFinite().Select(y, zero)}}
+	}).column(0))
 }
 
 // refineGrid fits grids for as long as that helps, and returns the best trial.

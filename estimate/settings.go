@@ -132,7 +132,7 @@ func (s *Settings) check() error {
 	case s.Shard.Index < 1 || s.Shard.Index > s.Shard.Count:
 		return fmt.Errorf("there is no %v", s.Shard)
 	case s.N == 0 || s.RelError > 0:
-		return errors.New("shards need a fixed number of points, and no relative error")
+		return errors.New("a run in shards needs a fixed size: give -n and no --rel-error")
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ func (s *State) judge(r *Result, t tally) {
 		v.Fail("The values are too large for their error to be computed.", "Scale the function down.")
 	default:
 		s.judgeReach(r, t)
-		s.judgeValues(v, t.Points, y, e)
+		s.judgeValues(r, t.Points, y, e)
 	}
 	if relative := r.StdError / math.Abs(r.Estimate); v.OK() && s.Finished && s.Goal.RelError > 0 && relative > s.Goal.RelError {
 		text := fmt.Sprintf("The relative error is %.2g after %d evaluations, short of %g.", relative, r.Evaluations, s.Goal.RelError)
@@ -113,7 +113,8 @@ func (s *State) judgeReach(r *Result, t tally) {
 }
 
 // judgeValues looks for an error that rests on too few of the values.
-func (s *State) judgeValues(v *diag.Verdict, n int64, y *moments, e *extremes) {
+func (s *State) judgeValues(r *Result, n int64, y *moments, e *extremes) {
+	v := &r.Verdict
 	effective, oneSigned := float64(n)*y.effective(), e.low() >= 0 || e.high() <= 0
 	fewest := float64(min(fewestValues, n/4))
 	if s.Job.Event && !s.Job.Proposal && s.Plan.Mixture == nil {
@@ -121,8 +122,11 @@ func (s *State) judgeValues(v *diag.Verdict, n int64, y *moments, e *extremes) {
 	}
 	largest := max(e.high()-y.Mean, y.Mean-e.low()) / y.SD
 	tail, index := e.heavier(n, y.Mean)
+	// A mixture's wide pieces put an end to a steep tail, so there it matters only if it could move the
+	// estimate: the mass beyond the largest value is about k/(1 − k) times that value's own.
+	harmless := s.Plan.Mixture != nil && largest*y.SD/float64(n)*index < (1-index)*r.StdError
 	switch {
-	case index > heavyTail && paretoK(tail) > endedTail:
+	case index > heavyTail && !harmless && paretoK(tail) > endedTail:
 		next := nextExists
 		if s.Job.Method != "" {
 			next = s.next()
