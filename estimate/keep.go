@@ -43,7 +43,7 @@ type Spread struct {
 
 // spread describes the function's values. Sketching them costs more than most formulas do, so it
 // takes points of its own, no more than are needed.
-func (in *integrand) spread(points int64) *Spread {
+func (in *integrand) spread(p *plan, points int64) *Spread {
 	const fewest, most = 1 << 10, 1 << 20
 	if len(in.settings.Quantiles) == 0 || !in.random || in.unnormalised != nil {
 		return nil
@@ -70,9 +70,27 @@ func (in *integrand) spread(points int64) *Spread {
 	s := &Spread{total.Columns[columnValue].SD, slices.Clone(in.settings.Quantiles), total.Points}
 	if tail, index := e.heavier(total.Points, total.Columns[columnValue].Mean); index > heavyTail && paretoK(tail) > endedTail {
 		s.SD = math.Inf(1)
+	} else if p.Mixture != nil {
+		s.SD = in.weightedSD(p.Mixture, d, total.Columns[columnValue].Mean)
 	}
-	for i, p := range s.Quantiles {
-		s.Quantiles[i] = quantiles.At(p)
+	for i, chance := range s.Quantiles {
+		s.Quantiles[i] = quantiles.At(chance)
 	}
 	return s
+}
+
+// weightedSD takes the sd from a mixture's points, which reach the rare values that may dominate it.
+func (in *integrand) weightedSD(m *mixture, d design, near float64) float64 {
+	const mostBlocks = 16
+	w := newSampler(d, func(src *random.Source) sample {
+		at, _ := in.far(m, m.draw(src))
+		root := in.value(at.x).Shift(-near).Mul(exp(at.logWeight.Scale(0.5)))
+		return sample{measured: []value{root.IsFinite().Select(root, zero)}}
+	}).newWorker()
+	var total tally
+	for block := range min(d.blocks, mostBlocks) {
+		w.run(block)
+		total.add(w.tally(block))
+	}
+	return math.Hypot(total.Columns[0].Mean, total.Columns[0].SD)
 }

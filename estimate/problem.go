@@ -125,7 +125,9 @@ func (in *integrand) unit() float64 {
 		return 1
 	}
 	at := in.space.draw(random.From(graph.New().Input))
-	if at.inLogs {
+	if at.void == graph.Bool(true) {
+		return 0
+	} else if at.inLogs {
 		return math.NaN()
 	}
 	return at.weight.Float()

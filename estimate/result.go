@@ -74,6 +74,15 @@ func describe(values []float64) (m moments) {
 	return m
 }
 
+func skewness(values []float64) (sum float64) {
+	m := describe(values)
+	for _, x := range values {
+		z := (x - m.Mean) / max(m.SD, leastRange)
+		sum += float64(z * z * z)
+	}
+	return sum / float64(len(values))
+}
+
 // Result returns the result of the work so far, or nil if no point of the estimate is done.
 func (s *State) Result() *Result {
 	whole := &State{s.record}
@@ -100,7 +109,7 @@ func (s *State) result() *Result {
 	for _, t := range s.Ledger {
 		total.add(t)
 		r.Estimate, r.StdError = s.estimate(total)
-		r.Running = append(r.Running, s.step(total.Points, r.Estimate, r.StdError))
+		r.Running = append(r.Running, s.step(total, r.Estimate, r.StdError))
 	}
 	if s.Plan.Mixture != nil {
 		// A pole at a bound holds a few times the mass that is seen at the last float64 before it.
@@ -108,7 +117,7 @@ func (s *State) result() *Result {
 		r.StdError = math.Hypot(r.StdError, beyondEdge*total.Columns[columnEdge].Mean)
 	}
 	last := &r.Running[len(r.Running)-1]
-	*last = s.step(total.Points, r.Estimate, r.StdError)
+	*last = s.step(total, r.Estimate, r.StdError)
 	r.Low, r.High, r.Evaluations = last.Low, last.High, r.Pilot+last.Evaluations
 
 	square := math.NaN()
@@ -123,6 +132,9 @@ func (s *State) result() *Result {
 	s.judge(r, total)
 	return r
 }
+
+// rounding is the least error, as a share of the size of the values.
+const rounding = 0x1p-50
 
 // replicated reports whether errors come from the spread of the lanes rather than of the points.
 func (s *State) replicated() bool { return s.Plan.Sobol || s.Job.Unnormalised }
@@ -150,18 +162,24 @@ func (s *State) estimate(t tally) (mean, stdError float64) {
 	} else if s.Job.Jumps && s.Plan.Sobol {
 		stdError = math.Hypot(stdError, (e.high()-e.low())/n)
 	}
-	const rounding = 0x1p-50
 	return mean, math.Hypot(stdError, rounding*math.Hypot(y.Mean, y.SD)/weight)
 }
 
-func (s *State) step(points int64, mean, stdError float64) Step {
-	freedom := float64(points - 1)
+func (s *State) step(t tally, mean, stdError float64) Step {
+	freedom := float64(t.Points - 1)
 	if s.replicated() {
 		freedom = lanes - 1
 	}
 	// Student's quantile at 97.5%, by its series in 1/freedom, which is good to 1e-5 from 30 on.
 	reach := stdError * (1.959964 + (2.372271+(2.822499+2.555850/freedom)/freedom)/freedom)
-	step := Step{points, mean, mean - reach, mean + reach}
+	step := Step{t.Points, mean, mean - reach, mean + reach}
+	if s.Plan.Sobol {
+		// Where the function is unbounded, the replicates are skewed by their one most extreme point.
+		// The interval grows on that side by the first term of Edgeworth's series.
+		const term = (2*1.96*1.96 + 1) / 6
+		lean := skewness(t.Columns[columnValue].Lanes[:]) * term / math.Sqrt(lanes) * stdError
+		step.Low, step.High = step.Low+min(lean, 0), step.High+max(lean, 0)
+	}
 	if s.Job.Event {
 		step.Low = max(step.Low, 0)
 	}
@@ -184,7 +202,7 @@ func (s *State) opening(w *worker) (steps []Step) {
 	var total tally
 	for n := int64(fewest); n < int64(len(values)); n = roundDown(n + n/stretchesPerDoubling) {
 		total.add(tally{Points: n - total.Points, Columns: []moments{describe(values[total.Points:n])}})
-		steps = append(steps, s.step(n, total.Columns[0].Mean, total.Columns[0].SD/math.Sqrt(float64(n-1))))
+		steps = append(steps, s.step(total, total.Columns[0].Mean, total.Columns[0].SD/math.Sqrt(float64(n-1))))
 	}
 	return steps
 }

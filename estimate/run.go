@@ -243,7 +243,7 @@ func (r *Run) finish() error {
 		if s.Shard.Count > 0 {
 			points = s.Goal.Points
 		}
-		s.Sample, s.Spread = r.keep(s.Plan, points), r.spread(points)
+		s.Sample, s.Spread = r.keep(s.Plan, points), r.spread(s.Plan, points)
 	}
 	s.Finished = r.ctx.Err() == nil
 	return r.ctx.Err()
@@ -270,9 +270,13 @@ func (s *State) precise() bool {
 	if s.Goal.RelError == 0 || s.Next < fewestBlocks || roundDown(s.Next) != s.Next || s.Plan.Sobol && s.Next&(s.Next-1) != 0 {
 		return false
 	}
-	mean, err := s.estimate(s.Ledger.total(s.Next))
+	total := s.Ledger.total(s.Next)
+	mean, err := s.estimate(total)
 	_, before := s.estimate(s.Ledger.total(s.Next / 2))
-	return mean != 0 && max(err, before/fastestFall) <= s.Goal.RelError*math.Abs(mean) || s.Job.Constant
+	if y := &total.Columns[columnValue]; s.Job.Constant || !s.Job.Unnormalised && err < 8*rounding*y.SD { // no more points can help
+		return true
+	}
+	return mean != 0 && max(err, before/fastestFall) <= s.Goal.RelError*math.Abs(mean)
 }
 
 // parallel does the tasks, each once, on at most the given number of threads.

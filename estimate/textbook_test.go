@@ -75,6 +75,17 @@ func TestImportanceSampling(t *testing.T) {
 	wantWithin(t, "the saving", r.Saving, 6.1e5, 0.1)
 	wantWithin(t, "the ESS", r.Weights.ESS, 1/(1/1e4+0.0238*0.0238), 0.1)
 
+	for _, c := range []struct {
+		testCase
+		proposal string
+	}{
+		{testCase{Formula: "x1", Vars: []string{"x ~ dirichlet([2, 2, 3])"}, Exact: 2.0 / 7}, "x ~ dirichlet([1, 1, 1])"},
+		{testCase{Formula: "x1*x2", Vars: []string{"x ~ multi_normal([1, 2], [[9, 3], [3, 4]])"}, Exact: 5}, "x ~ multi_student_t(4, [0, 0], [[9, 0], [0, 9]])"},
+		{testCase{Formula: "k == 2", Vars: []string{"k ~ categorical([1, 1e-12, 1])"}, Exact: 5e-13}, "k ~ categorical([1, 1, 1])"},
+	} {
+		wantNear(t, solve(t, c.problem(), estimate.Settings{N: 2e4, Proposal: joint(c.proposal)}), c.Exact)
+	}
+
 	integral := testCase{Formula: "exp(-x)*sqrt(x)", Over: []string{"x=0:inf"}}
 	wantNear(t, solve(t, integral.problem(), estimate.Settings{N: 1e5, Proposal: joint("x ~ student_t(3, 1, 1)")}), math.SqrtPi/2)
 }
@@ -171,6 +182,8 @@ func TestSpread(t *testing.T) {
 	wantWithin(t, "the sd", spread.SD, math.Sqrt(math.Expm1(0.25)*math.Exp(0.25)), 2e-3)
 	wantWithin(t, "the 5% point", spread.Quantiles[0], math.Exp(-1.6448536/2), 1e-3)
 	wantWithin(t, "the median", spread.Quantiles[1], 1, 1e-3)
+	rare := solve(t, testCase{Formula: "k", Vars: []string{"k ~ bernoulli(1e-10)"}}.problem(), s).Spread
+	wantWithin(t, "the sd of a rare count", rare.SD, 1e-5, 2e-3)
 	if sd := solve(t, testCase{Formula: "x", Vars: []string{"x ~ pareto(1, 1.5)"}}.problem(), s).Spread.SD; !math.IsInf(sd, 1) {
 		t.Errorf("an infinite sd came out as %v", sd)
 	}

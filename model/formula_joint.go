@@ -96,6 +96,8 @@ func (j *Joint) replace(groups []*group) (_ *Joint, err error) {
 				return nil, all.NotAVariable(id)
 			case k > 0 && i < all.Index(g.names[k-1].Name):
 				return nil, id.Errorf("%s must come before %s, as it does where they are declared", id.Name, g.names[k-1].Name)
+			case j.groups[i] != nil && !g.canReplace(j.groups[i]):
+				return nil, id.Errorf("a Dirichlet distribution can replace, and be replaced by, only another of the same variables")
 			default:
 				other.groups[i] = g
 			}
@@ -126,7 +128,7 @@ func (j *Joint) replace(groups []*group) (_ *Joint, err error) {
 // walk visits each variable with its law, given the values that v then has for those before it.
 // Once it has succeeded on nodes, it can fail only on numbers.
 func (j *Joint) walk(v formula.Values, visit func(l law, name string)) error {
-	laws := map[*group]func(name string) law{}
+	laws := map[*group]func(place int) law{}
 	for i, g := range j.groups {
 		if laws[g] == nil {
 			var err error
@@ -134,7 +136,8 @@ func (j *Joint) walk(v formula.Values, visit func(l law, name string)) error {
 				return err
 			}
 		}
-		visit(laws[g](j.variables[i]), j.variables[i])
+		place := slices.IndexFunc(g.names, func(id *syntax.Ident) bool { return id.Name == j.variables[i] })
+		visit(laws[g](place), j.variables[i])
 	}
 	return nil
 }
@@ -158,7 +161,7 @@ func (j *Joint) Variables() []string { return j.variables }
 // Discrete returns the places of the variables that take whole numbers only.
 func (j *Joint) Discrete() (places []int) {
 	for i, g := range j.groups {
-		if f := density.Lookup(g.Family); g.Family == categorical || f != nil && f.Discrete {
+		if f := density.Lookup(g.Family); g.Family == categorical || g.Family == multinomial || f != nil && f.Discrete {
 			places = append(places, i)
 		}
 	}
