@@ -71,6 +71,16 @@ func TestFormulasStayText(t *testing.T) {
 
 const stanHead = "# stan_version_major = 2\n# method = sample (Default)\n#     num_warmup = 3\n#     thin = 2\n"
 
+func npy(header string, values ...byte) string {
+	header = "{'descr': " + header + ", }\n"
+	file := append([]byte(npyMagic+"\x01\x00"), byte(len(header)), 0)
+	file = append(file, header...)
+	for _, x := range values {
+		file = append(file, x, 0, 0, 0)
+	}
+	return string(file)
+}
+
 func TestLayouts(t *testing.T) {
 	const two = "2×2 a[1.5 2.5 3.5 4.5]"
 	for _, c := range []struct{ want, files string }{
@@ -84,6 +94,18 @@ func TestLayouts(t *testing.T) {
 		{two, "chain,a\nfirst,1.5\nsecond,3.5\nfirst,2.5\nsecond,4.5\n"},
 		{two, `"","a",".chain",".iteration",".draw"` + "\n\"1\",1.5,1,1,1\n\"2\",2.5,1,2,2\n\"3\",3.5,2,1,3\n\"4\",4.5,2,2,4\n"},
 		{two, "\"a\" \".chain\"\n\"1\" 1.5 1\n\"2\" 2.5 1\n\"3\" 3.5 2\n\"4\" 4.5 2\n"},
+		{two, "chain,model,a,remark\n1,m,1.5,ok\n1,m,2.5,\n2,m,3.5,\n2,m,4.5,\n"},
+		{two, "walker,a\n0,1.5\n1,3.5\n0,2.5\n1,4.5\n"},
+		{"2×1 a[1 3] b[2 4]", "Iteration,Chain,Parameter,value\n1,1,a,1\n1,2,a,3\n1,1,b,2\n1,2,b,4\n"},
+		{"1×2 a[1 3] b[2 4]", "variable,value\na,1\nb,2\na,3\nb,4\n"},
+		{"1×2 mu[1 3] s[2 4]", "# mu s\n1 2\n3 4\n"},
+		{"1×2 a[1 2] divergent__[0 1]", "a,diverging\n1,False\n2,True\n"},
+		{"1×2 state[1 2] a[3 4]", "state,a\n1,3\n2,4\n"},
+		{"1×10 a[1 1 1 1 1 1 1 1 1 1]", "state,a\n0,1\n10,1\n20,1\n30,1\n40,1\n50,1\n60,1\n70,1\n80,1\n90,1\n"},
+		{"1×3 x[1 2 3]", npy("'<i4', 'fortran_order': False, 'shape': (3,)", 1, 2, 3)},
+		{"1×3 x[1][1 3 5] x[2][2 4 6]", npy("'<i4', 'fortran_order': False, 'shape': (3, 2)", 1, 2, 3, 4, 5, 6)},
+		{"1×3 x[1][1 2 3] x[2][4 5 6]", npy("'<i4', 'fortran_order': True, 'shape': (3, 2)", 1, 2, 3, 4, 5, 6)},
+		{"2×3 x[1 3 5 2 4 6]", npy("'<i4', 'fortran_order': True, 'shape': (2, 3)", 1, 2, 3, 4, 5, 6)},
 		{"2×1 a[1 4] b[2 3]", "a,b\n1,2\n|b,a\n3,4\n"},
 		{"1×2 a[NaN 2] b[1 0]", "a,b\nNA,TRUE\n2,False\n"},
 		{"1×1 m[2,1][1] z[1].real[2] t[1].2[1][3] lp__[-7]", stanHead + "lp__,m.2.1,z.1.real,t.1:2.1\n-7,1,2,3\n"},
@@ -100,19 +122,25 @@ func TestLayouts(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	for files, want := range map[string]string{
-		"":                             "empty",
-		"a,b\n":                        "no draws",
-		"a,b\n1,2\n3,x\n":              "line 3, column 2",
-		"a,b\n1,2\n3,4\n5\n":           "line 4",
-		"a,a\n1,2\n":                   `two columns are named "a"`,
-		"chain,draw\n1,1\n":            "no variables",
-		"chain,a\n1,1\n1,2\n2,3\n":     "--trim",
-		"chain,a\n0.5,1\n":             "whole numbers",
-		"draw,a\n1,1\n2,2\n1,3\n2,4\n": "comes twice",
-		"a,.log_weight\n1,0\n":         "weights",
-		"a\n1\n|a,b\n1,2\n":            `has no column "b"`,
-		"PAR1\x15 and no more":         "cut short",
-		stanHead + "# method = diagnose\nlp__,a\n1,2\n": "gives no draws",
+		"":                                "empty",
+		"a,b\n":                           "no draws",
+		"a,b\n1,2\n3,x\n":                 "line 3, column 2",
+		"a,b\n1,2\n3,4\n5\n":              "line 4",
+		"a,b\n1,x\n3,4\n":                 "line 2, column 2",
+		"p,v\na,1\nb,2\na,3\nb,4\n":       "puts the rows in groups",
+		"variable,value\na,1\nb,2\na,3\n": "a has 2 draws, but b has 1",
+		"draw,variable,value\n1,a,1\n2,a,2\n2,b,3\n1,b,4\n": "differ in draw",
+		npy("'<i4', 'shape': (1000000, 1000000)", 1):        "cut short",
+		npy("'<c8', 'shape': (1,)", 1, 0):                   "must hold floats",
+		"a,a\n1,2\n":                                        `two columns are named "a"`,
+		"chain,draw\n1,1\n":                                 "no variables",
+		"chain,a\n1,1\n1,2\n2,3\n":                          "--trim",
+		"chain,a\n0.5,1\n":                                  "whole numbers",
+		"draw,a\n1,1\n2,2\n1,3\n2,4\n":                      "comes twice",
+		"a,.log_weight\n1,0\n":                              "weights",
+		"a\n1\n|a,b\n1,2\n":                                 `has no column "b"`,
+		"PAR1\x15 and no more":                              "cut short",
+		stanHead + "# method = diagnose\nlp__,a\n1,2\n":     "gives no draws",
 	} {
 		if _, err := read(t, Options{}, strings.Split(files, "|")...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", files, err, want)

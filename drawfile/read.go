@@ -17,8 +17,11 @@ import (
 	"github.com/carlo-mc/carlo/internal/parquet"
 )
 
-// MaxValues is the most numbers that one file may hold.
-const MaxValues = 1_000_000_000
+// The most numbers that one file may hold, and the most rows of text.
+const (
+	MaxValues = 1_000_000_000
+	MaxRows   = 100_000_000
+)
 
 // Options adjust reading. The zero value detects all but the encoding.
 type Options struct {
@@ -27,13 +30,8 @@ type Options struct {
 	Encoding  string // such as windows-1252; by default UTF-8
 	Trim      bool   // cut chains of unequal length to the shortest, in place of refusing them
 	Threads   int    // 0 means one
-}
 
-// A sheet is the columns of one file.
-type sheet struct {
-	source  string
-	columns []draws.Column
-	labels  []string // of chains, if the file names them with text; the chain column indexes them
+	OnNote func(sentence string) // if set, is told what was assumed or left out
 }
 
 // Read reads files that hold the same variables into one table, the chains of each after those of
@@ -54,7 +52,7 @@ func Read(ctx context.Context, paths []string, o Options) (*draws.Table, error) 
 	if group.Wait() != nil { // the first file's error, whichever thread was quickest
 		return nil, errs[slices.IndexFunc(errs, func(err error) bool { return err != nil })]
 	}
-	return assemble(sheets, o.Trim)
+	return assemble(sheets, o)
 }
 
 func readFile(ctx context.Context, path string, o Options) (*sheet, error) {
@@ -68,18 +66,25 @@ func readFile(ctx context.Context, path string, o Options) (*sheet, error) {
 		name = path
 	}
 	r := bufio.NewReader(file)
-	start, err := r.Peek(len(parquet.Magic) + 1)
+	start, err := r.Peek(len(npyMagic))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, unreadable(name, err)
 	}
 	// In Parquet the magic is followed by a binary header, unlike a column named PAR1.
-	if !strings.HasPrefix(string(start), parquet.Magic+"\x15") {
+	if string(start) != npyMagic && !strings.HasPrefix(string(start), parquet.Magic+"\x15") {
 		return readText(ctx, name, r, o)
 	}
 	data, err := io.ReadAll(io.LimitReader(r, 9*MaxValues))
 	if err != nil {
 		return nil, unreadable(name, err)
 	}
+	if string(data[:min(len(data), len(npyMagic))]) == npyMagic {
+		return readNpy(name, data)
+	}
+	return readParquet(name, data)
+}
+
+func readParquet(name string, data []byte) (*sheet, error) {
 	t, err := parquet.Read(data, MaxValues)
 	if err != nil {
 		return nil, unreadable(name, err)
@@ -87,7 +92,7 @@ func readFile(ctx context.Context, path string, o Options) (*sheet, error) {
 	if v, ok := t.Metadata[versionKey]; ok && v != version {
 		return nil, fmt.Errorf("%s has version %s of the format, which needs a later release of Carlo", name, v)
 	}
-	s := &sheet{source: name}
+	s := &sheet{source: name, labels: t.Labels}
 	for j, column := range t.Names {
 		s.columns = append(s.columns, draws.Column{Name: column, Values: t.Columns[j]})
 	}

@@ -7,6 +7,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/table"
@@ -17,21 +20,30 @@ type textReader struct {
 	*table.Reader
 	names    []string
 	headless bool
-	rowNames bool // the header lacks a cell for the first column, as R's write.table leaves it
-	chain    int  // the column that may hold labels, or -1
-	labels   []string
-	indices  map[string]int // of the labels
-	blocks   [][]float64    // of whole rows
+	rowNames bool   // the header lacks a cell for the first column, as R's write.table leaves it
+	comment  string // the last one, which may name the columns
+	texts    map[int]*textColumn
+	blocks   [][]float64 // of whole rows
 	rows     int
 	cmdStan  cmdStanComments
 }
 
+// A textColumn is one whose first cell is text.
+type textColumn struct {
+	labels  []string
+	indices map[string]int
+	mixed   error // what to say if a number follows; nil if any label will do
+}
+
 func readText(ctx context.Context, name string, source io.Reader, o Options) (*sheet, error) {
-	r := &textReader{indices: map[string]int{}}
+	r := &textReader{texts: map[int]*textColumn{}}
 	var err error
 	r.Reader, err = table.NewReader(name, source, table.Options{
 		Separator: o.Separator, Decimal: o.Decimal, Encoding: o.Encoding,
-		OnComment: func(text string) { r.cmdStan.note(text, r.rows) },
+		OnComment: func(text string) {
+			r.comment = text
+			r.cmdStan.note(text, r.rows)
+		},
 	})
 	if err != nil {
 		return nil, err
@@ -54,7 +66,10 @@ func readText(ctx context.Context, name string, source io.Reader, o Options) (*s
 	if r.headless && r.startsWithPositions() {
 		skipped = 1
 	}
-	s := &sheet{source: name, labels: r.labels, columns: r.transpose()}
+	s := &sheet{source: name, labels: map[string][]string{}, columns: r.transpose()}
+	for j, text := range r.texts {
+		s.labels[r.names[j]] = text.labels
+	}
 	for j := range s.columns {
 		s.columns[j].Values = s.columns[j].Values[min(skipped, r.rows):]
 	}
@@ -70,7 +85,11 @@ func (r *textReader) readHeader() (err error) {
 		r.headless = r.headless && (r.Cell(j).IsNumber() || name == "NA")
 		r.names[j] = string(table.Label([]byte(name)))
 	}
+	// NumPy's savetxt writes its header as a comment.
+	commented := strings.FieldsFunc(r.comment, func(c rune) bool { return strings.ContainsRune(" \t,;", c) })
 	switch {
+	case r.headless && len(commented) == len(r.names) && !slices.ContainsFunc(commented, isNoName):
+		r.names = commented
 	case r.headless && len(r.names) == 1:
 		r.names[0] = "x"
 	case r.headless:
@@ -82,8 +101,12 @@ func (r *textReader) readHeader() (err error) {
 			r.names[j] = bracketed(name)
 		}
 	}
-	r.chain = findChainColumn(r.names)
 	return nil
+}
+
+func isNoName(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return !unicode.IsLetter(first) || strings.ContainsAny(word, "=:")
 }
 
 func (r *textReader) readRow(ctx context.Context) error {
@@ -94,13 +117,13 @@ func (r *textReader) readRow(ctx context.Context) error {
 			return err
 		}
 	}
-	if r.rows++; r.rows > MaxValues/width {
-		return r.Errorf("the file holds more than %d numbers", MaxValues)
+	if r.rows++; r.rows > min(MaxRows, MaxValues/width) {
+		return r.Errorf("the file is beyond the limit of %d rows and %d numbers", MaxRows, MaxValues)
 	}
 	start := len(r.blocks[last])
 	r.blocks[last] = r.blocks[last][:start+width]
 	row := r.blocks[last][start:]
-	if len(r.labels) == 0 && !r.rowNames {
+	if len(r.texts) == 0 && !r.rowNames {
 		if n, ok := r.Plain(row); ok && n == width {
 			return nil
 		}
@@ -117,34 +140,61 @@ func (r *textReader) readCells(row []float64) (err error) {
 	if r.rowNames {
 		first = 1
 	}
-	if n := r.Len() - first; r.Err() != nil {
+	n := r.Len() - first
+	if r.texts[len(row)-1] != nil { // text may be left empty
+		n = max(n, min(r.Width()-first, len(row)))
+	}
+	if r.Err() != nil {
 		return r.Err()
 	} else if n != len(row) {
 		return r.Errorf("the row has %d cells, but %d were expected", n, len(row))
 	}
 	for j := range row {
 		cell := r.Cell(first + j)
-		switch {
-		case j == 0 && isRowIndex(r.names[0]) && !cell.IsNumber():
+		if j == 0 && isRowIndex(r.names[0]) && !cell.IsNumber() {
 			row[j] = float64(r.rows)
-		case j == r.chain && len(cell.Text) > 0 && (len(r.labels) > 0 || r.rows == 1 && !cell.IsNumber()):
-			row[j] = r.label(cell.String())
-		default:
-			if row[j], err = value(cell); err != nil {
-				return err
-			}
+			continue
+		}
+		if r.rows == 1 {
+			r.noticeText(j, cell)
+		}
+		if text := r.texts[j]; text != nil {
+			row[j], err = text.index(cell)
+		} else {
+			row[j], err = value(cell)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (r *textReader) label(text string) float64 {
-	index, ok := r.indices[text]
-	if !ok {
-		index = len(r.labels)
-		r.indices[text], r.labels = index, append(r.labels, text)
+// noticeText looks at the first cell of column j.
+func (r *textReader) noticeText(j int, cell table.Cell) {
+	if len(cell.Text) == 0 || cell.IsNumber() {
+		return
 	}
-	return float64(index)
+	if _, err := value(cell); j == findChainColumn(r.names) {
+		r.texts[j] = &textColumn{indices: map[string]int{}}
+	} else if err != nil {
+		r.texts[j] = &textColumn{indices: map[string]int{}, mixed: err}
+	}
+}
+
+func (t *textColumn) index(cell table.Cell) (float64, error) {
+	index, ok := t.indices[string(cell.Text)]
+	switch {
+	case ok:
+	case t.mixed != nil && cell.IsNumber():
+		return 0, t.mixed
+	case t.mixed == nil && len(cell.Text) == 0:
+		return 0, cell.Errorf("the chain is missing")
+	default:
+		index, t.labels = len(t.labels), append(t.labels, cell.String())
+		t.indices[t.labels[index]] = index
+	}
+	return float64(index), nil
 }
 
 // value reads a number, or what R and pandas write in place of one.

@@ -1,8 +1,9 @@
 // Package drawfile reads and writes files of draws.
 //
-// [Read] takes Carlo's CSV and Parquet, CmdStan's CSV, R's draws table, a table with chain and draw
-// columns, or bare columns of numbers. [Write] writes a table of draws, a [Writer] streams any
-// number of rows, and [WriteCmdStan] writes what Stan's tools read. Numbers read back exactly.
+// [Read] takes Carlo's CSV, Parquet and npy, CmdStan's CSV, R's draws table, a wide or long table
+// with chain and draw columns, or bare columns of numbers. [Write] writes a table of draws, a
+// [Writer] streams any number of rows, and [WriteCmdStan] writes what Stan's tools read. Numbers
+// read back exactly.
 package drawfile
 
 import (

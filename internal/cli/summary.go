@@ -19,7 +19,7 @@ func summaryCommand() *cobra.Command {
 		Use:   "summary FILE...",
 		Short: "Summarise draws from any sampler, and judge them",
 		Long: `Summary prints each variable's mean, error, quantiles, effective sample sizes and R-hat,
-and a verdict. It reads Carlo's CSV and Parquet, CmdStan's CSV, R's draws table, a table
+and a verdict. It reads CSV, Parquet and npy, CmdStan's CSV, R's draws table, a table
 with chain and draw columns, or bare columns of numbers; - is standard input.`,
 		Example: `  carlo summary draws.csv
   carlo summary output_*.csv --variables 'mu,theta[1]'
@@ -72,7 +72,7 @@ func (in *drawsInput) read(ctx context.Context, paths []string) (*draws.Table, e
 	t, err := interruptible(ctx, func() (*draws.Table, error) {
 		return drawfile.Read(ctx, paths, drawfile.Options{
 			Separator: in.text.Separator, Decimal: in.text.Decimal, Encoding: in.text.Encoding,
-			Trim: *in.trim, Threads: in.c.threads,
+			Trim: *in.trim, Threads: in.c.threads, OnNote: func(note string) { in.c.remarkf("Note: %s", note) },
 		})
 	})
 	if err == nil {

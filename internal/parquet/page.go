@@ -23,6 +23,7 @@ var (
 
 	encodings = [...]encoding.Encoding{
 		format.Plain: new(plain.Encoding), format.RLE: new(rle.Encoding),
+		format.DeltaLengthByteArray: new(delta.LengthByteArrayEncoding), format.DeltaByteArray: new(delta.ByteArrayEncoding),
 		format.DeltaBinaryPacked: new(delta.BinaryPackedEncoding), format.ByteStreamSplit: new(bytestreamsplit.Encoding),
 	}
 )
@@ -115,6 +116,8 @@ func (c *column) decode(e format.Encoding, data []byte) ([]float64, error) {
 		return nil, fmt.Errorf("encoding %v is not supported", e)
 	}
 	switch decoder := encodings[e]; c.kind {
+	case format.ByteArray:
+		return c.index(decoder.DecodeByteArray(nil, data, nil))
 	case format.Double:
 		return decoder.DecodeDouble(nil, data)
 	case format.Float:
@@ -128,6 +131,24 @@ func (c *column) decode(e format.Encoding, data []byte) ([]float64, error) {
 	values := make([]float64, 8*len(packed))
 	for i := range values {
 		values[i] = float64(packed[i/8] >> (i % 8) & 1)
+	}
+	return values, err
+}
+
+// index numbers each piece of text.
+func (c *column) index(text []byte, offsets []uint32, err error) ([]float64, error) {
+	if c.indices == nil {
+		c.indices = map[string]int{}
+	}
+	var values []float64
+	for i := 1; i < len(offsets); i++ {
+		label := text[offsets[i-1]:offsets[i]]
+		index, ok := c.indices[string(label)]
+		if !ok {
+			index, c.labels = len(c.labels), append(c.labels, string(label))
+			c.indices[c.labels[index]] = index
+		}
+		values = append(values, float64(index))
 	}
 	return values, err
 }

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -40,10 +41,20 @@ func TestReadsPyarrow(t *testing.T) {
 	}
 }
 
+func TestTextBecomesIndices(t *testing.T) {
+	table, err := Read(load(t, "text"), 700)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := fmt.Sprint(table.Names, table.Columns, table.Labels), "[label] [[0]] map[label:[a]]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	whole := load(t, "default")
 	for want, file := range map[string][]byte{
-		`column "label"`: load(t, "text"), "more than 699 numbers": whole, "cut short": whole[:len(whole)/2],
+		"more than 699 numbers": whole, "cut short": whole[:len(whole)/2],
 	} {
 		if _, err := Read(file, 699); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

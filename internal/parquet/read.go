@@ -15,7 +15,8 @@ var errDamaged = errors.New("the Parquet file is damaged or cut short")
 // A Table is the contents of a file.
 type Table struct {
 	Names    []string
-	Columns  [][]float64 // a missing value is NaN, and true is 1
+	Columns  [][]float64         // a missing value is NaN, and true is 1
+	Labels   map[string][]string // of each column of text, whose values index them
 	Metadata map[string]string
 }
 
@@ -38,13 +39,13 @@ func Read(file []byte, limit int) (t *Table, err error) {
 	if meta.NumRows > int64(limit/max(1, len(fields))) {
 		return nil, fmt.Errorf("it holds more than %d numbers", limit)
 	}
-	t = &Table{Metadata: map[string]string{}}
+	t = &Table{Labels: map[string][]string{}, Metadata: map[string]string{}}
 	for _, pair := range meta.KeyValueMetadata {
 		t.Metadata[pair.Key] = pair.Value
 	}
 	for j, field := range fields {
-		if !isNumeric(field) {
-			return nil, fmt.Errorf("column %q does not hold plain numbers", field.Name)
+		if !isPlain(field) {
+			return nil, fmt.Errorf("column %q does not hold plain numbers or text", field.Name)
 		}
 		c := column{kind: field.Type.V, optional: field.RepetitionType.V == format.Optional, rows: int(meta.NumRows)}
 		for _, group := range meta.RowGroups {
@@ -58,17 +59,20 @@ func Read(file []byte, limit int) (t *Table, err error) {
 		if integer, ok := field.LogicalType.Value.(*format.IntType); ok && !integer.IsSigned {
 			c.dropSign()
 		}
+		if c.labels != nil {
+			t.Labels[field.Name] = c.labels
+		}
 		t.Names, t.Columns = append(t.Names, field.Name), append(t.Columns, c.values)
 	}
 	return t, nil
 }
 
-func isNumeric(field format.SchemaElement) bool {
-	if !field.Type.Valid || field.RepetitionType.V == format.Repeated || field.Scale.V != 0 {
+func isPlain(field format.SchemaElement) bool {
+	if !field.Type.Valid || field.RepetitionType.V == format.Repeated || field.Scale.V != 0 || field.Precision.V != 0 && field.Type.V == format.ByteArray {
 		return false
 	}
 	switch field.Type.V {
-	case format.Boolean, format.Int32, format.Int64, format.Float, format.Double:
+	case format.Boolean, format.Int32, format.Int64, format.Float, format.Double, format.ByteArray:
 		return true
 	}
 	return false
@@ -81,6 +85,8 @@ type column struct {
 	rows       int // in the whole file
 	values     []float64
 	dictionary []float64
+	labels     []string
+	indices    map[string]int // of the labels
 	codec      format.CompressionCodec
 	buffer     []byte
 }
