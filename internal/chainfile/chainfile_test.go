@@ -12,7 +12,7 @@ import (
 )
 
 func readText(text string, o Options, data bool) (*Reading, error) {
-	o.Table.Ragged = data
+	o.Table.Ragged, o.Table.Prepare = data, translateCode
 	r, err := table.NewReader("t", strings.NewReader(text), o.Table)
 	if err != nil {
 		return nil, err
@@ -48,6 +48,12 @@ func TestFormsOfOneChain(t *testing.T) {
 			"0,0.5,1\n0.25,0.5,0\n0.75,0,0\n",
 			"My chain, 2020\n\n0,0.25,0.75\n0.5,0.5,0\n1,0,0\nSource: made up, 2020\n",
 			",1,2,3\n1,0,0.25,0.75\n2,0.5,0.5,0\n3,1,0,0\n",
+			"array([[0.  , 0.25,\n  0.75],\n       [0.5 , 0.5 , 0.  ],\n       [1.  , 0.  , 0.  ]], dtype=float32)\n",
+			"[[0.   0.25 0.75]\n [0.5  0.5  0.  ]\n [1.   0.   0.  ]]\n",
+			"[\n  [0, 0.25, 0.75],\n  [0.5, 0.5, 0],\n  [1, 0, 0]\n]\n",
+			"{{0, 1/4, 3/4}, {1/2, 1/2, 0}, {1, 0, 0}}",
+			"     [,1] [,2] [,3]\n[1,]  0.0 0.25 0.75\n[2,]  0.5 0.50 0.00\n[3,]  1.0 0.00 0.00\n",
+			"\\begin{pmatrix}\n0 & \\frac{1}{4} & 0.75 \\\\\n.5 & .5 & 0 \\\\ 1 & 0 & 0\n\\end{pmatrix}",
 			"3,1,1\n1,2,0.25\n1,3,0.75\n2,1,0.5\n2,2,0.5\n",
 			"%%MatrixMarket matrix coordinate real general\n% note\n3 3 5\n3 1 1\n1 2 .25\n1 3 .75\n2 1 .5\n 2  2  5e-1\n",
 			"%%MatrixMarket matrix array real general\n3 3\n0\n.5\n1\n.25\n.5\n0\n.75\n0\n0\n",
@@ -66,6 +72,11 @@ func TestFormsOfOneChain(t *testing.T) {
 			"2020\n,晴,#b,c d\n晴,0,0.25,0.75\n#b,0.5,0.5,0\nc d,1,0,0\nNote: rounded, as usual\nEnd\n",
 			"晴,0,0.25,0.75\n#b,0.5,0.5,0\nc d,1,0,0\n",
 			",,晴,#b,c d,Total\n,晴,0,0.25,0.75,1\n,#b,0.5,0.5,0,1\n,c d,1,0,0,1\n",
+			",to c d,to 晴,to #b\nfrom 晴,0.75,0,0.25\nfrom #b,0,0.5,0.5\nfrom c d,0,1,0\n",
+			",c d_next,晴_next,#b_next\n晴,0.75,0,0.25\n#b,0,0.5,0.5\nc d,0,1,0\n",
+			",Firms,晴,#b,c d\n晴,1200,0,0.25,0.75\n#b,40,0.5,0.5,0\nc d,7,1,0,0\n",
+			",晴,#b,c d,N\n晴,0,0.25,0.75,8\n#b,0.5,0.5,0,4\nc d,1,0,0,1\n",
+			",,To,,\n,,晴,#b,c d\nFrom,晴,0,0.25,0.75\n,#b,0.5,0.5,0\n,c d,1,0,0\n",
 			"p,source,target\n1/4,晴,#b\n3/4,晴,c d\n0.5,#b,晴\n0.5,#b,#b\n1,c d,晴\n",
 			"晴,#b,0.25\n晴,c d,0.75\n#b,晴,0.5\n#b,#b,0.5\nc d,晴,1\n",
 		},
@@ -163,6 +174,7 @@ func TestSampleReadings(t *testing.T) {
 		{"id,time,state\n1,1,a\n1,1,b\n", Options{}, "line 3: this id and time are also on line 2"},
 		{"id,time,state\n1,01/02/2024,a\n1,02/02/2024,b\n", Options{}, "line 2: dates such as"},
 		{"id,time,state\n1,1,a\n1,soon,b\n", Options{}, "line 3: the time"},
+		{"day,temp,weather\n1,20,sun\n2,15,rain\n3,21,sun\n4,22,sun\n", Options{}, "the lines are not sequences"},
 		{"a A a", Options{}, "differ only in letter case"},
 		{"é e\u0301 é", Options{}, "[é][[1]]"},
 		{"who,when,what,x\n1,2,b,0\n1,1,a,0\n", Options{Long: []string{"who", "when", "what"}}, "[a b][[0 1] [0 1]]"},

@@ -87,8 +87,8 @@ func (e *entries) readEdges(r *rows) error {
 		} else if err := e.addEdge(r.row(), columns, width, &states); err != nil {
 			return err
 		}
-		if len(states.labels) > markov.MaxStates || len(e.values) > MaxEntries {
-			return r.Errorf("the list is beyond the limit of %d states and %d entries", markov.MaxStates, MaxEntries)
+		if len(states.labels) > markov.MaxStates || len(e.values) > maxEntries {
+			return r.Errorf("the list is beyond the limit of %d states and %d entries", markov.MaxStates, maxEntries)
 		}
 	}
 	e.labels = states.renumber(false, e.from, e.to)

@@ -55,12 +55,22 @@ func (e *entries) readGrid(r *rows) error {
 func marginOf(first []row) int {
 	margin := math.MaxInt
 	for _, r := range first {
-		margin = min(margin, slices.IndexFunc(r, func(c table.Cell) bool { return len(c.Text) > 0 }))
+		margin = min(margin, r.indent())
 	}
 	if !slices.ContainsFunc(first[0], isText) {
 		return 0
 	}
 	return margin
+}
+
+// indent counts the cells before a row's label: empty ones, and a caption such as From that a
+// spreadsheet has merged down the side.
+func (r row) indent() int {
+	at := slices.IndexFunc(r, func(c table.Cell) bool { return len(c.Text) > 0 })
+	if len(r) > at+2 && isText(r[at+1]) && !isText(r[at+2]) && among(r.text(at), "from today current currentstate initial initialstate origin") {
+		return at + 1
+	}
+	return at
 }
 
 func (g *grid) addRow(label string, line, width int) int32 {
@@ -81,7 +91,7 @@ func (g *grid) addPlain(numbers []float64, line int) {
 }
 
 func (g *grid) addCells(cells row, margin int) error {
-	if stray := slices.IndexFunc(cells, func(c table.Cell) bool { return len(c.Text) > 0 }); stray < margin {
+	if stray := cells.indent(); stray < margin {
 		return cells[stray].Errorf("%s stands to the left of the table", table.Quote(cells[stray].Text))
 	}
 	cells = cells[margin:]
@@ -196,6 +206,9 @@ func (g *grid) unlabelled() error {
 }
 
 func (g *grid) notSquare(rows, columns int) error {
+	if rows == 0 {
+		return g.errorf(0, "expected a matrix of numbers, but there is only one row, and it holds text")
+	}
 	return g.errorf(0, "the matrix has %d rows and %d columns, but must be square; label both if a state has no row, or give --layout edges for a list of moves", rows, columns)
 }
 

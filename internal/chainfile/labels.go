@@ -98,19 +98,30 @@ func (g *grid) label(header row) error {
 		return err
 	}
 	g.labels = slices.Clone(rows)
-	if matched := g.match(columns, columnState[1:]); matched == 0 && len(rows) == len(columns) {
+	matched := g.match(rows, columns, columnState[1:])
+	if matched == 0 { // as when "from A" is to meet "to A"
+		if bareRows, bareColumns := withoutAffixes(rows), withoutAffixes(columns); g.match(bareRows, bareColumns, columnState[1:]) >= min(len(rows), len(columns)) {
+			g.labels, columns, matched = bareRows, bareColumns, len(rows)
+		} else if slices.ContainsFunc(counting(0, len(columns)), func(j int32) bool { return columnState[j+1] >= 0 && columnState[j+1] != j }) {
+			return g.errorf(g.rowLine[0], "the columns are labelled only partly like the rows, and in another order; spell the labels alike")
+		}
+	}
+	aside := g.sizeColumn(columns, columnState[1:], len(rows))
+	if matched == 0 && len(rows) == len(columns) {
 		g.notef("The columns are not labelled like the rows, so they are taken to be in the same order.")
 		copy(columnState[1:], counting(0, len(rows)))
 	}
 	for j, label := range columns {
-		if columnState[j+1] < 0 {
+		if columnState[j+1] < 0 && j != aside {
 			columnState[j+1], g.labels, g.lines = int32(len(g.labels)), append(g.labels, label), append(g.lines, 0)
 		}
 	}
 	g.states = len(g.labels)
 	g.hasRow, g.hasColumn = make([]bool, g.states), make([]bool, g.states)
-	for j := range columns {
-		g.hasColumn[columnState[j+1]] = true
+	for _, state := range columnState {
+		if state >= 0 {
+			g.hasColumn[state] = true
+		}
 	}
 	for i := range rows {
 		g.hasRow[i] = true
@@ -124,11 +135,11 @@ func (g *grid) label(header row) error {
 }
 
 // match finds the row of each column: by its exact label, or else by another spelling of it.
-func (g *grid) match(columns []string, state []int32) (matched int) {
-	taken := make([]bool, len(g.labels))
+func (g *grid) match(rows, columns []string, state []int32) (matched int) {
+	taken := make([]bool, len(rows))
 	for _, key := range []func(string) string{strings.Clone, keyOf} {
 		free := map[string]int32{}
-		for i, label := range g.labels {
+		for i, label := range rows {
 			if !taken[i] {
 				free[key(label)] = int32(i)
 			}
@@ -142,6 +153,60 @@ func (g *grid) match(columns []string, state []int32) (matched int) {
 	}
 	return matched
 }
+
+// withoutAffixes removes the words that all the labels begin or end with.
+func withoutAffixes(labels []string) []string {
+	words := make([][]string, len(labels))
+	for k, label := range labels {
+		words[k] = strings.FieldsFunc(label, func(c rune) bool { return strings.ContainsRune(" _.:=→()[]", c) })
+	}
+	shared := func(at func(w []string) string) bool {
+		return len(words) > 1 && !slices.ContainsFunc(words, func(w []string) bool { return len(w) < 2 || at(w) != at(words[0]) })
+	}
+	for shared(func(w []string) string { return w[0] }) {
+		for k, w := range words {
+			words[k] = w[1:]
+		}
+	}
+	for shared(func(w []string) string { return w[len(w)-1] }) {
+		for k, w := range words {
+			words[k] = w[:len(w)-1]
+		}
+	}
+	bare := make([]string, len(labels))
+	for k, w := range words {
+		bare[k] = strings.Join(w, " ")
+	}
+	return bare
+}
+
+// sizeColumn finds a first or last column that has no row, and holds the number of cases behind
+// each row: it is named so, or holds whole numbers too large to be percentages. It returns -1 if
+// there is none.
+func (g *grid) sizeColumn(columns []string, state []int32, rows int) int {
+	for _, j := range []int{0, len(columns) - 1} {
+		if state[j] >= 0 || len(columns) <= rows || g.Counts {
+			continue
+		}
+		var sizes []float64
+		fractions := false // elsewhere, so that this is no table of counts
+		for k, value := range g.values {
+			if g.from[k] > 0 && int(g.to[k]) == j+1 {
+				sizes = append(sizes, value)
+			} else if g.from[k] > 0 && g.to[k] > 0 {
+				fractions = fractions || isFraction(value)
+			}
+		}
+		named := among(columns[j], "n count cases obs observations issuers samplesize")
+		if len(sizes) >= rows && fractions && !slices.ContainsFunc(sizes, isFraction) && (slices.Max(sizes) > 100 || named && slices.Max(sizes) > 1) {
+			g.notef("The column %s is taken for the number of cases, and was left out.", table.Quote(columns[j]))
+			return j
+		}
+	}
+	return -1
+}
+
+func isFraction(x float64) bool { return x != math.Trunc(x) }
 
 // isTotal reports whether the last of the rows or columns is named like a total, and is one.
 func (g *grid) isTotal(labels []string, index []int32) bool {

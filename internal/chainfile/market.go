@@ -85,8 +85,8 @@ func (e *entries) readMarketSize(r *table.Reader, array, symmetric bool) (int, e
 		return 0, r.Errorf("the sizes must be whole numbers above 0")
 	case n != size[1]:
 		return 0, r.Errorf("the matrix has %.0f rows and %.0f columns, but must be square", n, size[1])
-	case n > markov.MaxStates || count > MaxEntries:
-		return 0, r.Errorf("the matrix is beyond the limit of %d states and %d entries", markov.MaxStates, MaxEntries)
+	case n > markov.MaxStates || count > maxEntries:
+		return 0, r.Errorf("the matrix is beyond the limit of %d states and %d entries", markov.MaxStates, maxEntries)
 	case n > 1000*count:
 		return 0, r.Errorf("the matrix has %.0f rows but only %.0f entries, so most rows sum to 0", n, count)
 	}

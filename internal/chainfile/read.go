@@ -4,7 +4,6 @@ package chainfile
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
@@ -12,8 +11,8 @@ import (
 	"github.com/carlo-mc/carlo/markov"
 )
 
-// MaxEntries is the most entries other than 0 that a matrix may have, and the most cells of data.
-const MaxEntries = 200_000_000
+// maxEntries is the most entries other than 0 that a matrix may have.
+const maxEntries = 200_000_000
 
 // The layouts, as --layout names them.
 const (
@@ -55,7 +54,7 @@ func (r *Reading) notef(format string, args ...any) {
 
 // ReadChain reads a chain from a path, from "-", or from text such as "0.9 0.1; 0.5 0.5".
 func ReadChain(source string, o Options) (*Reading, error) {
-	r, err := open(source, o.Table)
+	r, err := open(source, o)
 	if err != nil {
 		return nil, err
 	}
@@ -91,19 +90,6 @@ func (e *entries) readTable(r *rows) error {
 		return e.readEdges(r)
 	}
 	return e.readGrid(r)
-}
-
-// open takes the source for text if it is no file, and has the spaces or separators of a table but
-// no extension.
-func open(source string, o table.Options) (*table.Reader, error) {
-	_, err := os.Stat(source)
-	extension := source[strings.LastIndexByte(source, '.')+1:]
-	named := len(extension) < len(source) && len(extension) <= 4 && !strings.ContainsAny(extension, "0123456789 ;]")
-	if err == nil || named || !strings.ContainsAny(source, " ,;\t\n") && source != "1" {
-		return table.Open(source, o)
-	}
-	text := strings.NewReplacer(";", "\n", "],", "\n", "]", "\n", "[", "").Replace(source)
-	return table.NewReader("the text given", strings.NewReader(text), o)
 }
 
 // entries are the numbers of a matrix, on their way to being a chain.
@@ -156,8 +142,8 @@ func (e *entries) addNumber(from, to int32, n table.Number) {
 }
 
 func (e *entries) checkSize(line int) error {
-	if len(e.values) > MaxEntries {
-		return e.errorf(line, "there are more entries than the limit of %d", MaxEntries)
+	if len(e.values) > maxEntries {
+		return e.errorf(line, "there are more entries than the limit of %d", maxEntries)
 	}
 	return nil
 }

@@ -126,7 +126,7 @@ func among(name, list string) bool {
 
 // ReadDistribution reads probabilities that sum to 1, such as "1/2 0.25 25%".
 func ReadDistribution(text string) ([]float64, error) {
-	r, err := open(strings.ReplaceAll(text, ";", " ")+"\n", table.Options{})
+	r, err := open(strings.ReplaceAll(text, ";", " ")+"\n", Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,9 @@ import (
 	"github.com/carlo-mc/carlo/markov"
 )
 
+// The limits on data.
+const maxRows, maxCells = 30_000_000, 100_000_000
+
 // missing stands for a cell that is empty or says NA.
 const missing = -1
 
@@ -30,7 +33,7 @@ func ReadData(source string, o Options) (*Reading, error) {
 		return ReadChain(source, o)
 	}
 	o.Table.Ragged = true
-	r, err := open(source, o.Table)
+	r, err := open(source, o)
 	if err != nil {
 		return nil, err
 	}
@@ -82,8 +85,8 @@ func (d *observations) read(r *table.Reader) error {
 		for i := range r.Len() {
 			cells = d.appendCell(cells, r.Cell(i).Text)
 		}
-		if len(cells) > MaxEntries || len(d.labels) > markov.MaxStates {
-			return r.Errorf("the data are beyond the limit of %d cells, %d of them different", MaxEntries, markov.MaxStates)
+		if len(cells) > maxCells || len(ends) > maxRows || len(d.labels) > markov.MaxStates {
+			return r.Errorf("the data are beyond the limit of %d rows and %d cells, %d of them different", maxRows, maxCells, markov.MaxStates)
 		}
 		if r.Len() > 0 {
 			ends, d.lines = append(ends, int32(len(cells))), append(d.lines, int32(r.Line()))
@@ -167,8 +170,29 @@ func (d *observations) arrange() ([][]int32, error) {
 			d.rows[i] = row[min(1, len(row)):]
 		}
 	}
+	if headed && d.columnsShareNothing() {
+		return nil, d.errorf(-1, "no value is in two columns, so the lines are not sequences; name the columns, as in --columns ,time,state, or give --layout lines")
+	}
 	d.How = "a sequence on each line"
 	return d.rows, nil
+}
+
+// columnsShareNothing reports whether each value keeps to one column, as in a table of records.
+func (d *observations) columnsShareNothing() bool {
+	columnOf := make([]int32, len(d.labels)) // from 1
+	for _, row := range d.rows {
+		for j, id := range row {
+			if id == missing {
+				continue
+			}
+			if columnOf[id] != 0 && columnOf[id] != int32(j+1) && !d.isNumeric(id) {
+				return false
+			}
+			columnOf[id] = int32(j + 1)
+		}
+	}
+	// Numbers may meet by chance, so they count only in a table of nothing else.
+	return len(d.rows) > 2 && slices.ContainsFunc(d.rows[0], func(id int32) bool { return id != missing && !d.isNumeric(id) })
 }
 
 // hasIDs reports whether the header that was dropped began like that of a column of names.

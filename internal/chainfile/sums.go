@@ -196,7 +196,7 @@ func (e *entries) complain(v *view) error {
 	switch {
 	case v.gap(i) <= mostSlack:
 		hint = ", which is further off than its digits explain"
-	case !slices.ContainsFunc(e.values, func(x float64) bool { return x != math.Trunc(x) }) && slices.Max(v.sums) > 1:
+	case !slices.ContainsFunc(e.values, isFraction) && slices.Max(v.sums) > 1:
 		hint = "; if these are counts, add --counts"
 	case v.sums[i] == 0:
 		hint = "; a state that is never left has 1 on the diagonal"

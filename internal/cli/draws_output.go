@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,6 +22,8 @@ type drawsOutput struct {
 	first     *output // the only file or, in CmdStan's format, nil
 }
 
+var errFormatAlone = badInput(errors.New("--format needs -o FILE, or -o - for standard output"))
+
 // drawsFlags adds --variables to a command that is made withOutput.
 func (c *command) drawsFlags() *drawsOutput {
 	d := &drawsOutput{c: c}
@@ -35,7 +38,7 @@ func (d *drawsOutput) open(inputs ...string) (err error) {
 	c := d.c
 	if c.output == "" {
 		if c.format != "" {
-			return badInputf("--format needs -o FILE, or -o - for standard output")
+			return errFormatAlone
 		}
 		return nil
 	}

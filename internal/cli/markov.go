@@ -116,6 +116,9 @@ func parseStart(chain *markov.Chain, text string) ([]float64, error) {
 // createTable opens -o, if it is given, and returns the separator that its format needs.
 func (c *command) createTable(input string) (o *output, separator byte, err error) {
 	if c.output == "" {
+		if c.format != "" {
+			return nil, 0, errFormatAlone
+		}
 		return nil, ',', nil
 	}
 	switch format := strings.ToLower(cmp.Or(c.format, strings.TrimPrefix(filepath.Ext(c.output), "."), "csv")); format {

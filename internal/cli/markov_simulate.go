@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/chainfile"
 	"github.com/carlo-mc/carlo/markov"
 )
@@ -51,7 +52,15 @@ func simulateCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		found := &result{verdict: withReading(r, f.Verdict), figures: frequencyFigures(f), print: func(w io.Writer) { printFrequencies(w, r.How, s, f) }}
+		found := &result{verdict: withReading(r, f.Verdict), figures: frequencyFigures(f), print: func(w io.Writer) {
+			printPaths(w, r.How, s, f)
+			printFrequencies(w, f)
+		}}
+		wanted := c.json || c.given("warmup") || c.given("report") || c.given("figures") || out == nil && (s.Steps >= shownStates || s.Paths > 1)
+		if !wanted && !f.Verdict.OK() { // the paths are exact, whatever they fail to show
+			found = &result{certain: true, verdict: withReading(r, diag.Verdict{}), print: func(w io.Writer) { printPaths(w, r.How, s, f) }}
+			found.verdict.Notef("No stationary distribution is estimated. %s", f.Verdict.Problems[0])
+		}
 		if c.json {
 			found.json = frequenciesJSON{newReadingJSON(r), s.Steps, s.Warmup, s.Paths, f.Visits, f.P, f.StdError, intervalsJSON(f.Low, f.High), f.Exact}
 		}
@@ -85,7 +94,7 @@ func intervalCells(x, low, high float64) []string {
 	return []string{rounded(x, se), rounded(low, se), rounded(high, se)}
 }
 
-func printFrequencies(w io.Writer, how string, s markov.Simulation, f *markov.Frequencies) {
+func printPaths(w io.Writer, how string, s markov.Simulation, f *markov.Frequencies) {
 	chain := f.Chain
 	fmt.Fprintf(w, "%s, read as %s.\n", counted(chain.Len(), "state"), how)
 	fmt.Fprintf(w, "%s of %s, after a warm-up of %s.\n", counted(s.Paths, "path"), counted(s.Steps, "step"), counted(s.Warmup, "step"))
@@ -96,14 +105,18 @@ func printFrequencies(w io.Writer, how string, s markov.Simulation, f *markov.Fr
 	if s.Steps >= shownStates {
 		opening = append(opening, "…")
 	}
+	fmt.Fprintf(w, "Path: %s\n\n", harmless(strings.Join(opening, " ")))
+}
+
+func printFrequencies(w io.Writer, f *markov.Frequencies) {
 	indices, remark := shown(f.P, "most visited")
-	fmt.Fprintf(w, "Path: %s\n\nVisits%s:\n", harmless(strings.Join(opening, " ")), remark)
+	fmt.Fprintf(w, "Visits%s:\n", remark)
 	header, rows := []string{"state", "frequency", "95% from", "to"}, make([][]string, len(indices))
 	if f.Exact != nil {
 		header = append(header, "exact")
 	}
 	for r, i := range indices {
-		if rows[r] = append([]string{chain.Label(i)}, intervalCells(f.P[i], f.Low[i], f.High[i])...); f.Exact != nil {
+		if rows[r] = append([]string{f.Chain.Label(i)}, intervalCells(f.P[i], f.Low[i], f.High[i])...); f.Exact != nil {
 			rows[r] = append(rows[r], significant(f.Exact[i], 6))
 		}
 	}

@@ -36,6 +36,8 @@ func checkText(start []byte) error {
 		return errors.New("this is a workbook or an archive; save the sheet as CSV")
 	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
 		return errors.New("this file is compressed; unpack it first")
+	case bytes.HasPrefix(start, []byte("\x93NUMPY")), bytes.HasPrefix(start, []byte("PAR1\x15")), bytes.HasPrefix(start, []byte("\x89HDF")):
+		return errors.New("this is a binary file of arrays, but a table of text was expected; save it as CSV")
 	case bytes.IndexByte(start, 0) >= 0:
 		return errors.New("this is not UTF-8 text; if it is text, name its encoding, as in --encoding utf-16le")
 	}

@@ -12,7 +12,6 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -34,6 +33,8 @@ type Options struct {
 	Header    bool              // the table is known to begin with a row of names
 	Ragged    bool              // rows differ in length, so a short first row need not be a title
 	OnComment func(text string) // is given each comment, without its mark, as Next passes it
+
+	Prepare func(text io.Reader) (io.Reader, error) // if set, may rewrite the decoded text
 }
 
 // A Reader reads a table row by row.
@@ -43,7 +44,6 @@ type Reader struct {
 	closer  io.Closer
 	lines   lines
 	layout
-	titles   []string
 	row      []byte
 	line     int
 	spans    []span
@@ -76,6 +76,11 @@ func NewReader(name string, source io.Reader, o Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.Prepare != nil {
+		if text, err = o.Prepare(text); err != nil {
+			return nil, &Error{Name: name, Message: err.Error()}
+		}
+	}
 	r := &Reader{name: name, options: o, lines: lines{source: text}}
 	if err := r.detect(); err != nil {
 		return nil, &Error{Name: name, Message: err.Error()}
@@ -97,9 +102,6 @@ func (r *Reader) Name() string { return r.name }
 // Banner returns the first line of a file that begins with "%%", as Matrix Market files do.
 // In such a file % marks comments.
 func (r *Reader) Banner() string { return r.banner }
-
-// Titles returns the lines above the table that Next has passed over.
-func (r *Reader) Titles() []string { return r.titles }
 
 // Line returns the line on which the current row begins, from 1.
 func (r *Reader) Line() int { return r.line }
@@ -136,11 +138,7 @@ func (r *Reader) isRow() bool {
 		if r.options.OnComment != nil {
 			r.options.OnComment(string(trim(text[1:])))
 		}
-	case r.isBlank(text):
-	case r.line < r.firstLine:
-		if !isSeparatorHint(text) {
-			r.titles = append(r.titles, string(bytes.Trim(text, "\" "+string(r.separator))))
-		}
+	case r.isBlank(text), r.line < r.firstLine:
 	default:
 		return true
 	}
