@@ -182,8 +182,11 @@ func (t *typedTarget) proposal(texts []string) ([]dist.Distribution, error) {
 func (t *typedTarget) uniform(i int) (dist.Distribution, error) {
 	low, high := t.bounds(i)
 	switch {
+	case !(high-low < math.Inf(1)) && len(t.variables) > 1:
+		return nil, fmt.Errorf("%s needs a --proposal, or a fixed and finite range in --over, since the variables are %s; "+
+			"write a number for any that is a constant, or try carlo sample", t.variables[i], strings.Join(t.variables, ", "))
 	case !(high-low < math.Inf(1)):
-		return nil, fmt.Errorf("%s needs a --proposal, or a fixed and finite range in --over; for a density of many variables, try carlo sample", t.variables[i])
+		return nil, fmt.Errorf("%s needs a --proposal, or a fixed and finite range in --over", t.variables[i])
 	case t.kind == "pmf":
 		return dist.NewDiscreteRange(math.Ceil(low), math.Floor(high))
 	default:

@@ -98,6 +98,9 @@ func (in *drawInput) source(args []string, n int) (*drawSource, error) {
 	}
 	name, d, err := parseNamed(args[0])
 	if err != nil {
+		if f, unread := model.NewFormula(args[0]); unread == nil && len(f.Variables()) > 0 && strings.ContainsAny(args[0], "^*/") {
+			return nil, badInputf("%s is a formula, not a named distribution; put --density, --log-density, --cdf or --pmf before it", args[0])
+		}
 		return nil, badInput(err)
 	}
 	if name == "" {

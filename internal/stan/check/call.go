@@ -53,8 +53,22 @@ func UnknownFunction(at syntax.Pos, name string, others []string) *syntax.Error 
 		return err.WithHint("it is a distribution: its log density is " + normalised(library.Density(name).Name))
 	case library.Density(stem) != nil && hasSuffix(name, "_pdf", "_pmf", "_lpdf", "_lpmf", "_lupdf", "_lupmf"):
 		return err.WithHint("the log density is " + normalised(library.Density(stem).Name))
+	case name == "ifelse" || name == "where":
+		return err.WithHint("write condition ? a : b")
+	case name[0] == 'd' && familyInR(name[1:]) != "":
+		return err.WithHint("write exp(" + normalised(library.Density(familyInR(name[1:])).Name) + "(x | …)), with Stan's parameters")
+	case name[0] == 'p' && familyInR(name[1:]) != "":
+		return err.WithHint("write " + familyInR(name[1:]) + "_cdf(x | …), with Stan's parameters")
 	}
 	return err.WithHint(syntax.Suggest(name, append(library.Names(), others...)))
+}
+
+// familyInR returns Stan's name for the family in a name such as R's dnorm or pgamma, or "".
+func familyInR(stem string) string {
+	if library.Density(stem) != nil {
+		return stem
+	}
+	return otherName(stem)
 }
 
 // resolve returns the result of a function for the arguments, and the overload if it is the user's.

@@ -171,6 +171,8 @@ func (p *parser) hint() string {
 		return `write && for "and" and || for "or"`
 	case t.text == "=" && (last.text == "<" || last.text == ">"):
 		return "write " + last.text + "= with no space"
+	case t.text == "=" && afterOperand && p.formula:
+		return "write == to compare; leave out a name such as f(x) = or mean ="
 	case t.text == "=" && afterOperand:
 		return "write == to compare"
 	case !p.formula:
