@@ -139,8 +139,12 @@ func (g *group) explore(j *job, l *leg, f *fitter) {
 	if !done {
 		return
 	}
-	// Slow chains need long to show the step all that it will meet.
+	// Slow chains need long to show the step all that it will meet, but no step will reconcile
+	// chains that disagree.
 	g.Stage, g.Window, g.Windows = closing, max(s.closing, g.Window/4), 0
+	if !g.Agreed {
+		g.Window = min(g.Window, 4*s.closing)
+	}
 	if j.tuned() {
 		g.FinestCut = finestCut
 	}
