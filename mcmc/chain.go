@@ -18,6 +18,7 @@ type chain struct {
 	Scout     bool      // it started far out, in search of other modes
 	Undefined int       // points after warm-up at which the log density was NaN
 	Reason    string    // why, at the first of them
+	Flaws     Flaws     // of the draws that are kept
 	trace     trace
 }
 
@@ -64,6 +65,7 @@ type trace struct {
 	steps       []float64 // as tuning left them
 	undefined   int       // points at which the log density was NaN, since the last draw
 	witness     []float64 // the first of the leg
+	flaws       Flaws
 }
 
 // A move describes the iterations that led to one draw.

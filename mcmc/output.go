@@ -1,6 +1,8 @@
 package mcmc
 
 import (
+	"errors"
+
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/rng"
 )
@@ -23,6 +25,7 @@ func (w *worker) write(l *leg, chains []*chain, to sheet) error {
 	var r rng.Stream
 	for _, c := range chains {
 		t, at := &c.trace, (c.Number-to.firstChain)*to.Draws+to.firstDraw
+		t.flaws = nil
 		for first := 0; first < len(t.moves); first += lanes {
 			n := min(lanes, len(t.moves)-first)
 			for lane := range w.keys {
@@ -33,7 +36,10 @@ func (w *worker) write(l *leg, chains []*chain, to sheet) error {
 				w.keys[lane] = r.Uint64()
 			}
 			w.x.setIdle(n)
-			if err := w.output(w.x.values, w.keys, w.values.values); err != nil {
+			err := w.output(w.x.values, w.keys, w.values.values)
+			if flaws, ok := errors.AsType[Flaws](err); ok {
+				t.flaws = t.flaws.with(flaws)
+			} else if err != nil {
 				return err
 			}
 			for v := range to.Variables {

@@ -129,6 +129,9 @@ func (s *State) judge(r *Result) diag.Verdict {
 		v.Fail(fmt.Sprintf("The chains run away in %s, over many orders of magnitude: the target is probably improper.", name),
 			"Check that the density has a finite integral: is a bound or a prior missing?")
 	}
+	for _, flaw := range s.flaws() {
+		v.Fail(flaw.Problem, flaw.Next)
+	}
 	v.Add(s.OfModel)
 	v.Add(s.summary.Verdict)
 	name, ess := s.leastESS()

@@ -40,6 +40,7 @@ func (t stint) keep(m Model) {
 	n := t.commit()
 	t.group.Kept += n
 	for _, c := range t.group.Chains {
+		c.Flaws = c.Flaws.with(c.trace.flaws)
 		before := c.Undefined
 		for _, move := range c.trace.moves[:n] {
 			c.Undefined += move.undefined

@@ -8,7 +8,8 @@ package mcmc
 // They keep no slice, and a lane's result depends neither on other lanes nor on their number. A
 // lane whose first coordinate is NaN is idle: its results are ignored, so it may be skipped.
 //
-// If a model has a method Verdict() diag.Verdict, what it finds is added to the run's verdict.
+// If a model has a method Verdict() diag.Verdict, what it finds is added to the run's verdict. That
+// must not depend on the run: an [Output] reports faults of draws as [Flaws].
 type Model interface {
 	Describe() Description
 	// NewOutput returns the map from positions to the variables.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -82,12 +83,17 @@ func (e *expecting) NewOutput(lanes int) mcmc.Output {
 	var columns [][]float64
 	return func(x []float64, keys []uint64, values []float64) error {
 		err := output(x, keys, values[:e.own*lanes])
-		for i := 0; i < len(e.expectations) && err == nil; i++ {
+		if _, complete := errors.AsType[mcmc.Flaws](err); err != nil && !complete {
+			return err
+		}
+		for i := range e.expectations {
 			columns = columns[:0]
 			for _, row := range e.expectations[i].rows {
 				columns = append(columns, values[row*lanes:][:lanes])
 			}
-			err = e.expectations[i].formula.Eval(values[(e.own+i)*lanes:][:lanes], columns...)
+			if err := e.expectations[i].formula.Eval(values[(e.own+i)*lanes:][:lanes], columns...); err != nil {
+				return err
+			}
 		}
 		return err
 	}

@@ -1,11 +1,13 @@
 package model
 
 import (
+	"errors"
 	"math"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/carlo-mc/carlo/mcmc"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -49,7 +51,7 @@ func compareWithNumbers(t *testing.T, p *Posterior, reach float64) {
 	for _, err := range []error{
 		p.NewGradient(lanes)(x, logDensity, gradient), p.NewDensity(lanes)(x, alone, nil), p.NewOutput(lanes)(x, keys, values),
 	} {
-		if err != nil {
+		if _, complete := errors.AsType[mcmc.Flaws](err); err != nil && !complete {
 			t.Fatal(err)
 		}
 	}

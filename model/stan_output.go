@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"sync"
 
-	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/stan/trace"
@@ -48,24 +46,33 @@ func (p *Posterior) report(variables []trace.Variable, t trace.Trace) trace.Trac
 }
 
 // NewOutput implements [mcmc.Model]. The variables are the parameters, transformed parameters and
-// generated quantities. As in Stan, if the last block rejects a draw, its variables are NaN there.
+// generated quantities. As in Stan, if the last block rejects a draw, its variables are NaN there;
+// the error is then [mcmc.Flaws].
 func (p *Posterior) NewOutput(lanes int) mcmc.Output {
 	fill := p.newOutputKernel(lanes)
 	point, row := make([]float64, p.model.Dim), make([]float64, len(p.variables)+len(p.copies))
 	return func(x []float64, keys []uint64, values []float64) error {
+		var flaws mcmc.Flaws
 		for lane, status := range fill(x, keys, values) {
 			if !math.IsNaN(status) || !readLane(point, x, lanes, lane) {
 				continue
 			}
 			err := p.model.OutputsAt(point, keys[lane], p.density.Prints, row)
 			if rejection, ok := errors.AsType[*trace.Rejection](err); ok {
-				p.failures.add(rejection, keys[lane])
+				flaws = append(flaws, mcmc.Flaw{
+					Place: rejection.Cause.Pos.String(), Key: keys[lane],
+					Problem: fmt.Sprintf("The generated quantities failed in some draws, and are NaN there. For one: %s.", rejection.Cause.Summary()),
+					Next:    "Mend that line of the generated quantities; the draws of the parameters are not affected.",
+				})
 			} else if err != nil {
 				return err
 			}
 			for i, place := range p.places {
 				values[i*lanes+lane] = row[place]
 			}
+		}
+		if flaws != nil {
+			return flaws
 		}
 		return nil
 	}
@@ -119,40 +126,6 @@ func (p *Posterior) newOutputKernel(lanes int) func(x []float64, keys []uint64, 
 			copyLane(values, outputs[:size], lanes, lane)
 		})
 		return status
-	}
-}
-
-// Verdict fails if the generated quantities of a draw have been rejected, in any run so far.
-func (p *Posterior) Verdict() (v diag.Verdict) {
-	p.failures.Lock()
-	defer p.failures.Unlock()
-	for _, place := range slices.Sorted(maps.Keys(p.failures.byPlace)) {
-		v.Fail(fmt.Sprintf("The generated quantities failed in some draws, and are NaN there. For one: %s.", p.failures.byPlace[place].reason),
-			"Mend that line of the generated quantities; the draws of the parameters are not affected.")
-	}
-	return v
-}
-
-// failures keeps one example for each place in the program.
-type failures struct {
-	sync.Mutex
-	byPlace map[string]failure
-}
-
-type failure struct {
-	key    uint64 // of the draw; the least is kept, so that the order of threads does not matter
-	reason string
-}
-
-func (f *failures) add(r *trace.Rejection, key uint64) {
-	f.Lock()
-	defer f.Unlock()
-	if f.byPlace == nil {
-		f.byPlace = map[string]failure{}
-	}
-	place := r.Cause.Pos.String()
-	if old, ok := f.byPlace[place]; !ok || key < old.key {
-		f.byPlace[place] = failure{key, r.Cause.Summary()}
 	}
 }
 

@@ -18,7 +18,6 @@ type Posterior struct {
 	places           []int // of each variable among the program's, which include the copies
 	starts           []Data
 	density, outputs *rung
-	failures         failures
 }
 
 // Describe implements [mcmc.Model].

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"errors"
 	"math"
 	"strings"
 	"sync"
@@ -74,14 +75,12 @@ func TestFailedGeneratedQuantitiesAreNaNAndReported(t *testing.T) {
 	p := must(bind(t, `parameters { real x; } transformed parameters { real t = 2 * x; }
 		generated quantities { real a = 1; real<lower=0> b = x; }`, model.Options{}))(t)
 	values := make([]float64, 4*2)
-	if err := p.NewOutput(2)([]float64{3, -1}, []uint64{1, 2}, values); err != nil {
-		t.Fatal(err)
-	}
+	flaws, _ := errors.AsType[mcmc.Flaws](p.NewOutput(2)([]float64{3, -1}, []uint64{1, 2}, values))
 	if [5]float64(values) != [5]float64{3, -1, 6, -2, 1} || !math.IsNaN(values[5]) || values[6] != 3 || !math.IsNaN(values[7]) {
 		t.Errorf("got %v", values)
 	}
-	if problems := p.Verdict().Problems; len(problems) != 1 || !strings.Contains(problems[0], "m.stan:2:52: b is -1") {
-		t.Errorf("got %v", problems)
+	if len(flaws) != 1 || !strings.Contains(flaws[0].Problem, "m.stan:2:52: b is -1") {
+		t.Errorf("got %v", flaws)
 	}
 }
 
