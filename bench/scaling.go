@@ -11,7 +11,7 @@ import (
 
 func init() { suites["scaling"] = scalingSuite }
 
-// A scalingJob is a command of about a second on one core.
+// A scalingJob is a command of a second or two on one core.
 type scalingJob struct {
 	name      string
 	arguments []string
@@ -23,16 +23,15 @@ func (b *bench) scalingJobs() []scalingJob {
 	schools := []string{"sample", "examples/eight_schools.stan", "--data", "examples/eight_schools.json", "--seed", "1"}
 	seeded := func(arguments ...string) []string { return append(arguments, "--seed", "1") }
 	return []scalingJob{
-		{"sample, 16 chains", slices.Concat(schools, []string{"--draws", "1000", "--thin", "40"}), "", false},
-		{"sample, 64 chains", slices.Concat(schools, []string{"--chains", "64", "--draws", "500", "--thin", "20"}), "", true},
-		{"sample, every draw to CSV", slices.Concat(schools, []string{"--chains", "64", "--draws", "2000"}), "schools.csv", true},
+		{"sample, 16 chains", slices.Concat(schools, []string{"--draws", "1000", "--thin", "100"}), "", false},
+		{"sample, 64 chains", slices.Concat(schools, []string{"--chains", "64", "--draws", "500", "--thin", "100"}), "", true},
+		{"sample, every draw to CSV", slices.Concat(schools, []string{"--chains", "64", "--draws", "6000"}), "schools.csv", true},
 		{"summary", []string{"summary", b.path("schools.csv")}, "", false},
-		{"integrate", seeded("integrate", "exp(sin(x*y))", "--over", "x=0:1", "--over", "y=0:1", "-n", "4e8"), "", true},
-		{"expect", seeded("expect", "a + b > 7", "--var", "a ~ normal(0, 1)", "--var", "b ~ normal(0, 1)", "-n", "1e8"), "", true},
-		{"draw, summary", seeded("draw", "gamma(2.5, 1)", "-n", "2e8", "--json"), "", true},
+		{"integrate", seeded("integrate", "exp(sin(x*y))", "--over", "x=0:1", "--over", "y=0:1", "-n", "8e8"), "", true},
+		{"expect", seeded("expect", "a + b > 7", "--var", "a ~ normal(0, 1)", "--var", "b ~ normal(0, 1)", "-n", "3e8"), "", true},
+		{"draw, summary", seeded("draw", "gamma(2.5, 1)", "-n", "4e8", "--json"), "", true},
 		{"draw by rejection, to CSV", seeded("draw", "--density", "exp(-x^2/2)", "--proposal", "cauchy(0, 30)", "-n", "5e6"), "draws.csv", true},
 		{"draw, to CSV", seeded("draw", "gamma(2.5, 1)", "-n", "1e7"), "draws.csv", true},
-		{"markov simulate", seeded("markov", "simulate", "0.9 0.1; 0.5 0.5", "--steps", "5e8"), "", false},
 	}
 }
 

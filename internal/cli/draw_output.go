@@ -41,14 +41,14 @@ func (r *drawRun) open() (err error) {
 
 // A rowWriter takes draws that lie one after another, and finally their count.
 type rowWriter struct {
-	write func(numbers []float64) error
+	write func(numbers []float64) error // nil if they are not wanted
 	close func(draws int) error
 }
 
 func (r *drawRun) newWriter() (rowWriter, error) {
 	switch r.format {
 	case "":
-		return rowWriter{func([]float64) error { return nil }, func(int) error { return nil }}, nil
+		return rowWriter{close: func(int) error { return nil }}, nil
 	case npyFormat:
 		return newNpyWriter(r.output, r.n, r.source.shape)
 	}

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
@@ -30,7 +33,7 @@ type drawRun struct {
 	// A shard sets these.
 	firstBlock  int
 	keepMoments func(block []sketch.Moments) error
-	load        func(numbers []float64) error // reads the next block, which then need not be made
+	load        func(numbers []float64) error // reads the next draws, which then need not be made
 
 	done      int
 	counts    drawCounts
@@ -46,9 +49,9 @@ func (c *drawCounts) add(other drawCounts) {
 }
 
 type drawWorker struct {
-	fill      blockFiller
-	quantiles []*sketch.Quantiles
-	column    []float64
+	fill          blockFiller
+	quantiles     []*sketch.Quantiles
+	block, column []float64
 }
 
 // A drawBlock is a block of draws with what is known of them.
@@ -56,6 +59,7 @@ type drawBlock struct {
 	numbers []float64
 	counts  drawCounts
 	moments []sketch.Moments
+	err     error
 }
 
 // perBlock returns the draws in a block.
@@ -73,36 +77,44 @@ func (r *drawRun) deliver(ctx context.Context) error {
 	return writer.close(r.done)
 }
 
+// draw makes the draws, and hands them in order to write, unless that is nil.
 func (r *drawRun) draw(ctx context.Context, write func(numbers []float64) error) (err error) {
-	dim := len(r.source.names)
-	perBlock := r.perBlock()
-	blocks := (r.n-1)/perBlock + 1
-	threads, perRound := min(r.c.threads, blocks), 1
-	if threads > 1 {
-		perRound = min(4*threads, blocks)
-	}
-	for range threads {
+	dim, perBlock := len(r.source.names), r.perBlock()
+	for range min(r.c.threads, (r.n-1)/perBlock+1) {
 		r.workers = append(r.workers, &drawWorker{fill: r.source.filler()})
 	}
 	var writing errgroup.Group
 	var buffers [2][]float64
-	for first := r.firstBlock; r.done < r.n && ctx.Err() == nil; first += perRound {
-		if buffers[0] == nil {
-			buffers[0] = kernel.Aligned(min(perRound*perBlock, r.n) * dim)
+	perRound := len(r.workers)
+	if r.awaitsSummary() {
+		perRound = 1
+	}
+	for r.done < r.n && ctx.Err() == nil {
+		began, draws := time.Now(), min(perRound*perBlock, r.n-r.done)
+		var numbers []float64
+		if write != nil || r.load != nil {
+			if buffers[0] == nil {
+				buffers[0] = kernel.Aligned(min(r.longestRound(true)*perBlock, r.n) * dim)
+			}
+			numbers = buffers[0][:draws*dim]
 		}
-		numbers := buffers[0][:min(perRound*perBlock, r.n-r.done)*dim]
-		err = r.round(ctx, first, numbers, perBlock*dim)
+		err = r.round(ctx, draws, numbers)
 		if err = cmp.Or(writing.Wait(), err); err != nil {
 			break
 		}
-		if threads > 1 {
+		if write != nil && len(r.workers) > 1 {
 			writing.Go(func() error { return write(numbers) })
 			buffers[0], buffers[1] = buffers[1], buffers[0]
-		} else if err = write(numbers); err != nil {
-			break
+		} else if write != nil {
+			if err = write(numbers); err != nil {
+				break
+			}
 		}
-		r.done += len(numbers) / dim
+		r.done += draws
 		r.c.progress("drawing", r.done, r.n)
+		if perRound = max(perRound, len(r.workers)); time.Since(began) < roundTime {
+			perRound = min(2*perRound, r.longestRound(numbers != nil))
+		}
 	}
 	for _, w := range r.workers {
 		for j, q := range w.quantiles {
@@ -115,30 +127,59 @@ func (r *drawRun) draw(ctx context.Context, write func(numbers []float64) error)
 	return ctx.Err()
 }
 
-// round fills numbers with the blocks from first on, and adds them to the totals in order.
-func (r *drawRun) round(ctx context.Context, first int, numbers []float64, blockSize int) error {
-	blocks := make([]drawBlock, (len(numbers)-1)/blockSize+1)
-	errs := make([]error, len(blocks))
-	for i := range blocks {
-		if blocks[i].numbers = numbers[i*blockSize : min((i+1)*blockSize, len(numbers))]; r.load != nil {
-			errs[i] = r.load(blocks[i].numbers)
+// Threads wait for each other at the end of a round, so rounds grow until they last this long.
+const roundTime = 50 * time.Millisecond
+
+// longestRound returns the most blocks in a round, which are fewer if their draws are held.
+func (r *drawRun) longestRound(held bool) int {
+	switch threads := len(r.workers); {
+	case threads == 1:
+		return 1
+	case held:
+		return 8 * threads
+	default:
+		return 256 * threads
+	}
+}
+
+// awaitsSummary reports whether a summary is to be started from the first block.
+func (r *drawRun) awaitsSummary() bool {
+	return r.quantiles == nil && !r.c.long.sharded() && (r.c.json || r.c.wantsFigures())
+}
+
+// round makes the next draws, in numbers unless that is nil, and adds them to the totals in order.
+func (r *drawRun) round(ctx context.Context, draws int, numbers []float64) error {
+	dim, perBlock := len(r.source.names), r.perBlock()
+	if r.load != nil {
+		if err := r.load(numbers); err != nil {
+			return err
 		}
 	}
-	if r.load == nil {
-		r.share(len(blocks), func(w *drawWorker, i int) {
-			b := &blocks[i]
-			b.counts.Proposed, b.counts.Accepted, errs[i] = w.fill(ctx, rng.New(r.c.seed, uint64(first+i)), b.numbers)
+	blocks := make([]drawBlock, (draws-1)/perBlock+1)
+	r.share(len(blocks), func(w *drawWorker, i int) {
+		b, size := &blocks[i], min(perBlock, draws-i*perBlock)*dim
+		if numbers != nil {
+			b.numbers = numbers[i*perBlock*dim:][:size]
+		} else {
+			if len(w.block) < size {
+				w.block = kernel.Aligned(size)
+			}
+			b.numbers = w.block[:size]
+		}
+		if r.load == nil {
+			stream := rng.New(r.c.seed, uint64(r.firstBlock+r.done/perBlock+i))
+			if b.counts.Proposed, b.counts.Accepted, b.err = w.fill(ctx, stream, b.numbers); b.err != nil {
+				return
+			}
 			b.counts.Overflowed = countNotFinite(b.numbers)
-		})
-	}
-	if err := cmp.Or(errs...); err != nil {
-		return err
-	}
-	if first == 0 && !r.c.long.sharded() && (r.c.json || r.c.wantsFigures()) {
-		r.startSummary(blocks[0].numbers)
-	}
-	if r.quantiles != nil {
-		r.share(len(blocks), func(w *drawWorker, i int) { w.summarise(&blocks[i], r.quantiles) })
+		}
+		if r.awaitsSummary() {
+			r.startSummary(b.numbers)
+		}
+		w.summarise(b, r.quantiles)
+	})
+	if i := slices.IndexFunc(blocks, func(b drawBlock) bool { return b.err != nil }); i >= 0 {
+		return blocks[i].err
 	}
 	for _, b := range blocks {
 		r.counts.add(b.counts)
@@ -158,18 +199,19 @@ func (r *drawRun) addMoments(block []sketch.Moments) {
 	}
 }
 
-// share has the workers take turns at jobs 0 to n − 1.
+// share has the workers do jobs 0 to n − 1, each taking the next when it is free.
 func (r *drawRun) share(n int, job func(w *drawWorker, i int)) {
-	work := func(k int) {
-		for i := k; i < n; i += len(r.workers) {
-			job(r.workers[k], i)
+	var next atomic.Int64
+	work := func(w *drawWorker) {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			job(w, i)
 		}
 	}
 	var others sync.WaitGroup
-	for k := 1; k < len(r.workers); k++ {
-		others.Go(func() { work(k) })
+	for _, w := range r.workers[1:min(n, len(r.workers))] {
+		others.Go(func() { work(w) })
 	}
-	work(0)
+	work(r.workers[0])
 	others.Wait()
 }
 

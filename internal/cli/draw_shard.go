@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/runfile"
@@ -74,7 +75,7 @@ func (r *drawRun) writeShard(ctx context.Context, w io.Writer) error {
 		if err := r.centreSummary(ctx); err != nil {
 			return err
 		}
-		write = func([]float64) error { return nil }
+		write = nil
 		r.keepMoments = func(block []sketch.Moments) error { return encoder.Encode(block) }
 	}
 	r.firstBlock, r.n = r.span(r.c.long.shard)
@@ -121,11 +122,15 @@ func (r *drawRun) takeDraws(shards runfile.Shards) error {
 	}
 	stored, encoded := io.MultiReader(bodies...), make([]byte, 8*min(r.n, r.perBlock())*len(r.source.names))
 	r.load = func(numbers []float64) error {
-		_, err := io.ReadFull(stored, encoded[:8*len(numbers)])
-		for i := range numbers {
-			numbers[i] = math.Float64frombits(binary.LittleEndian.Uint64(encoded[8*i:]))
+		for piece := range slices.Chunk(numbers, len(encoded)/8) {
+			if _, err := io.ReadFull(stored, encoded[:8*len(piece)]); err != nil {
+				return err
+			}
+			for i := range piece {
+				piece[i] = math.Float64frombits(binary.LittleEndian.Uint64(encoded[8*i:]))
+			}
 		}
-		return err
+		return nil
 	}
 	return nil
 }
