@@ -28,8 +28,10 @@ func estimateSuite(b *bench, _ []string) error {
 	if err := b.estimatePoints(); err != nil {
 		return err
 	}
-	if err := b.estimateErrors("integrals", 1e-4, "SciPy qmc_quad", "GSL VEGAS"); err != nil {
-		return err
+	for _, relError := range []float64{1e-4, 1e-5} {
+		if err := b.estimateErrors("integrals", relError, "SciPy qmc_quad", "GSL VEGAS"); err != nil {
+			return err
+		}
 	}
 	return b.estimateErrors("rare-events", 1e-2, "OpenTURNS cross-entropy", "OpenTURNS subset")
 }
@@ -105,7 +107,7 @@ func (b *bench) estimateErrors(file string, relError float64, peers ...string) e
 	}
 	b.costs(fmt.Sprintf("ms to a relative error of %g", relError), append(peers, "the better")...)
 	for _, c := range cases {
-		if !b.wants(c.Name) {
+		if !b.wants(fmt.Sprint(c.Name, " to ", relError)) {
 			continue
 		}
 		spec, err := json.Marshal(c)
@@ -116,7 +118,7 @@ func (b *bench) estimateErrors(file string, relError float64, peers ...string) e
 		if err != nil {
 			return err
 		}
-		const seeds = 3
+		const seeds = 2
 		own := seconds(func() {
 			for seed := uint64(0); seed < seeds && err == nil; seed++ {
 				_, err = c.solve(estimate.Settings{Seed: seed, RelError: relError})

@@ -59,10 +59,10 @@ func wantNear(t *testing.T, r *estimate.Result, exact float64) {
 	}
 }
 
-// TestCases runs each case with no method named, on one seed and at most 2¹⁸ points. With
-// CARLO_LONG=1 it runs 200 seeds, or CARLO_SEEDS, at the default settings.
+// TestCases runs each case with no method named, on one seed and 2¹⁷ points, leaving out the
+// largest. With CARLO_LONG=1 it runs all on 200 seeds, or CARLO_SEEDS, at the default settings.
 func TestCases(t *testing.T) {
-	seeds, settings := 1, estimate.Settings{N: 1 << 18}
+	seeds, settings := 1, estimate.Settings{N: 1 << 17}
 	if os.Getenv("CARLO_LONG") != "" {
 		seeds, settings = 200, estimate.Settings{}
 	}
@@ -77,6 +77,9 @@ func TestCases(t *testing.T) {
 			}
 			covered, runs := 0, 0
 			for _, c := range cases {
+				if settings.N > 0 && file == "assorted" && len(c.Vars) > 20 {
+					continue
+				}
 				t.Run(c.Name, func(t *testing.T) { covered, runs = covered+c.cover(t, seeds, settings), runs+seeds })
 			}
 			t.Logf("%d of %d intervals cover", covered, runs)

@@ -60,9 +60,10 @@ func (in *integrand) spread(p *plan, points int64) *Spread {
 		if w.run(block); block == 0 {
 			quantiles = sketch.NewQuantiles(w.column(columnValue))
 		}
-		total.add(w.tally(block))
+		t := w.tally(block)
+		total.add(t)
 		quantiles.Add(w.column(columnValue))
-		w.scan(columnValue, &e)
+		w.scan(t, columnValue, &e)
 	}
 	if in.ctx.Err() != nil {
 		return nil

@@ -26,7 +26,8 @@ const (
 	rareShare   = 0.01
 	fewestCarry = 64
 
-	searchOverGrid = 6 // their costs
+	doubtfulTail, alarmingTail = 0.3, 0.42 // Hill indices
+	searchOverGrid             = 6         // their costs
 )
 
 func (in *integrand) plan() (*plan, error) {
@@ -88,17 +89,18 @@ func (p *pilot) choose() (*plan, error) {
 		return p.planMixture(reason)
 	}
 	even.Method, even.Reason = QMC, "the pilot found nothing that adapting would help"
-	growing := even.growing()
+	growing := even.tailIndex() > doubtfulTail
 	if !growing && (p.f.event || p.goodEnough(even, 1)) && p.settings.method() == "" {
 		return even.plan, nil
 	}
 	best, err := p.refineGrid(even)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case growing && best.growing():
+	}
+	switch index := best.tailIndex(); {
+	case growing && index > alarmingTail:
 		return p.planMixture("the pilot's largest values suggest a pole or a long tail")
-	case p.goodEnough(best, searchOverGrid):
+	case p.goodEnough(best, searchOverGrid) && (!growing || index <= doubtfulTail):
 		return best.plan, nil
 	}
 	fitted, err := p.fitMixture()
@@ -121,13 +123,13 @@ func (p *pilot) goodEnough(t trial, grids float64) bool {
 	return t.err <= grids*fallsSoon*cmp.Or(s.RelError, defaultError)*max(math.Abs(y.Mean), size/100)
 }
 
-// growing reports whether the largest values suggest a pole or a long tail.
-func (t trial) growing() bool {
-	const size, growingTail = 64, 0.3 // a Hill index
+// tailIndex returns the Hill index of the most extreme values.
+func (t trial) tailIndex() float64 {
+	const size = 64
 	e := newExtremes(size)
-	t.scan(columnValue, &e)
+	t.scan(t.tally, columnValue, &e)
 	_, index := e.heavier(int64(t.points), t.tally.Columns[columnValue].Mean)
-	return index > growingTail
+	return index
 }
 
 // effort is in proportion to the root of the time that a plan needs to reach a given error.
@@ -170,7 +172,7 @@ func (p *pilot) hidden(even trial) string {
 		}
 	}
 	const steep = 20
-	if !p.f.event && p.largestNearEdges() > steep*slices.Max(even.column(1)) {
+	if !p.f.event && p.largestNearEdges() > steep*slices.Max(row(even.sums, even.columns[1]*sumRows+rowHigh)[:]) {
 		return "the function grows steeply towards the end of a range"
 	}
 	return ""

@@ -142,7 +142,8 @@ func (at *point) place(s share, low, high value) {
 	case below && above:
 		both := s.p.Mul(s.q)
 		x = s.p.Sub(s.q).Div(both).Scale(0.25)
-		logSlope = vmath.LogPositive(both).Scale(-2).Add(vmath.LogPositive(both.FMA(graph.Const(-0.5), graph.Const(0.25))))
+		// The root of the slope cannot overflow.
+		logSlope = vmath.LogPositive(both.FMA(graph.Const(-0.5), graph.Const(0.25)).Sqrt().Div(both)).Scale(2)
 		at.inLogs = true
 	case above:
 		x, logSlope = at.inward(low, s.p.Div(s.q), s.exact), vmath.LogPositive(s.q).Scale(-2)

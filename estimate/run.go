@@ -192,10 +192,10 @@ func (r *Run) runBlocks(w *worker, from, to int64) (b batch) {
 		if b.err = err; err != nil {
 			break
 		}
-		b.Ledger.add(t)
 		for i := range b.Extremes {
-			w.scan(i, &b.Extremes[i])
+			w.scan(t, i, &b.Extremes[i])
 		}
+		b.Ledger.add(t)
 		if block == 0 {
 			b.Opening = r.state.opening(w)
 		}

@@ -24,9 +24,13 @@ func (t *tail) fresh() tail { return tail{Floor: t.Floor, Size: t.Size} }
 
 func (t *tail) add(x float64) {
 	if x > t.Floor {
-		if t.Values = append(t.Values, x); len(t.Values) == 2*t.Size {
-			t.trim()
-		}
+		t.push(x)
+	}
+}
+
+func (t *tail) push(x float64) {
+	if t.Values = append(slices.Grow(t.Values, 2*t.Size-len(t.Values)), x); len(t.Values) == 2*t.Size {
+		t.trim()
 	}
 }
 
@@ -78,15 +82,20 @@ func (e extremes) clone() extremes {
 	return e
 }
 
-// scan adds the values of a column of the last block. The kernel's maxima rule out most lanes.
-func (w *worker) scan(column int, e *extremes) {
-	values, sums := w.column(column), w.sums[w.columns[column]*sumRows*lanes:]
+// scan adds the values of a column of the last block, given its tally. The kernel's maxima rule out
+// most lanes. Of Sobol points whose tail is plainly light, it adds those maxima alone.
+func (w *worker) scan(t tally, column int, e *extremes) {
+	const light = 4 // standard deviations
+	values, sums, m := w.column(column), w.sums[w.columns[column]*sumRows*lanes:], &t.Columns[column]
 	look := func(t *tail, sign float64, peaks *[lanes]float64) {
+		brief := w.sobol && w.points == blockSize && !slices.ContainsFunc(peaks[:], func(x float64) bool { return sign*(x-m.Mean) > light*m.SD })
 		for lane, peak := range peaks {
+			if brief {
+				t.add(sign * peak)
+				continue
+			}
 			for i := lane; i < len(values) && sign*peak > t.Floor; i += lanes {
-				if x := sign * values[i]; x > t.Floor {
-					t.add(x)
-				}
+				t.add(sign * values[i])
 			}
 		}
 	}
