@@ -36,34 +36,36 @@ func estimateSuite(b *bench, _ []string) error {
 	return b.estimateErrors("rare-events", 1e-2, "OpenTURNS cross-entropy", "OpenTURNS subset")
 }
 
-func (c estimateCase) solve(s estimate.Settings, proposal ...string) (*estimate.Result, error) {
+func (c estimateCase) solve(s estimate.Settings, proposal ...string) error {
 	if c.Vars == nil {
 		region, err := model.NewRegion(c.Over...)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		f, err := model.NewFormula(c.Formula, region.Variables()...)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return estimate.Integrate(context.Background(), estimate.Formula(f), estimate.Over(region), s)
+		_, err = estimate.Integrate(context.Background(), estimate.Formula(f), estimate.Over(region), s)
+		return err
 	}
 	joint, err := model.NewJoint(c.Vars...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	f, err := model.NewFormula(c.Formula, joint.Variables()...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if proposal != nil {
 		other, err := joint.With(proposal...)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		s.Proposal = estimate.Joint(other)
 	}
-	return estimate.Expect(context.Background(), estimate.Formula(f), estimate.Joint(joint), s)
+	_, err = estimate.Expect(context.Background(), estimate.Formula(f), estimate.Joint(joint), s)
+	return err
 }
 
 func (b *bench) estimatePoints() error {
@@ -86,7 +88,7 @@ func (b *bench) estimatePoints() error {
 		if err != nil {
 			return err
 		}
-		own := seconds(func() { _, err = work.solve(estimate.Settings{Method: work.method, N: n}, work.proposal...) })
+		own := seconds(func() { err = work.solve(estimate.Settings{Method: work.method, N: n}, work.proposal...) })
 		if err != nil {
 			return err
 		}
@@ -121,7 +123,7 @@ func (b *bench) estimateErrors(file string, relError float64, peers ...string) e
 		const seeds = 2
 		own := seconds(func() {
 			for seed := uint64(0); seed < seeds && err == nil; seed++ {
-				_, err = c.solve(estimate.Settings{Seed: seed, RelError: relError})
+				err = c.solve(estimate.Settings{Seed: seed, RelError: relError})
 			}
 		})
 		if err != nil {

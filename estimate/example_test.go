@@ -12,7 +12,7 @@ import (
 )
 
 func ExampleIntegrate() {
-	planck := estimate.Func(func(x []float64) float64 { return math.Pow(x[0], 3) / math.Expm1(x[0]) })
+	planck := estimate.Func(func(x []float64) float64 { return x[0] * x[0] * x[0] / math.Expm1(x[0]) })
 	r, err := estimate.Integrate(context.Background(), planck, estimate.Box(estimate.Range{High: math.Inf(1)}), estimate.Settings{Seed: 1})
 	if err != nil {
 		log.Fatal(err)

@@ -32,9 +32,9 @@ type point struct {
 }
 
 // times returns the point with its weight multiplied by exp(log).
-func (p point) times(log value) point {
-	p.logWeight, p.inLogs = p.logWeight.Add(log), true
-	return p
+func (at point) times(log value) point {
+	at.logWeight, at.inLogs = at.logWeight.Add(log), true
+	return at
 }
 
 func uniforms(src *random.Source, n int) []value {
