@@ -26,12 +26,14 @@ func TooManyDivergences(divergences, transitions int) bool {
 func (s *Summary) judge(t *draws.Table, findings []finding, l limits) {
 	moving := t.Moves()
 	var byFault [faults][]int
-	var constants, heavy []int
+	var constants, heavy, undefined []int
 	for i, f := range findings {
 		role := t.Variables[i].Role
 		switch {
 		case f.fault == constant && s.Chains*s.Draws > 1 && (role == draws.Derived || role == draws.Unknown && moving):
 			constants = append(constants, i)
+		case f.fault == notFinite && (role == draws.Derived || role == draws.Unknown && moving && neverSet(t.Variables[i].Values)):
+			undefined = append(undefined, i)
 		case f.fault != none:
 			byFault[f.fault] = append(byFault[f.fault], i)
 			s.Variables[i].Suspect = true
@@ -60,12 +62,19 @@ func (s *Summary) judge(t *draws.Table, findings []finding, l limits) {
 		s.Verdict.Fail(fmt.Sprintf("Chains %d and %d are copies of each other, so the errors are too small.", a+1, b+1),
 			"Give each chain its own seed, and each file only once.")
 	}
+	if len(undefined) > 0 {
+		s.Verdict.Notef("Some or all draws of %s are infinite or not a number, so there is no summary of them.", s.names(undefined))
+	}
 	if len(heavy) > 0 {
 		s.Verdict.Notef("The tails of %s are too heavy for a mean, an sd or their errors to be reliable; use the quantiles.", s.names(heavy))
 	}
 	if len(constants) > 0 {
 		s.Verdict.Notef("Every draw of %s is the same, which is taken to be by construction.", s.names(constants))
 	}
+}
+
+func neverSet(values []float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return !math.IsNaN(x) })
 }
 
 // twinChains finds two chains with the same draws, unless those have so few values that chance

@@ -171,3 +171,18 @@ func TestCopiedChains(t *testing.T) {
 		t.Error(v)
 	}
 }
+
+func TestValuesThatAreNotFinite(t *testing.T) {
+	for role, want := range map[draws.Role][2]bool{ // in one draw, and in all
+		draws.Parameter: {false, false}, draws.Derived: {true, true}, draws.Unknown: {false, true},
+	} {
+		for i, count := range []int{1, 1000} {
+			table := autoregressive(seeded(9), 1, 1000, 2, 0)
+			table.Variables[0].Role = role
+			copy(table.Variables[0].Values, slices.Repeat([]float64{math.NaN()}, count))
+			if v := summarise(table).Verdict; v.OK() != want[i] || v.OK() && len(v.Notes) == 0 {
+				t.Errorf("role %d with %d NaNs: %v", role, count, v)
+			}
+		}
+	}
+}

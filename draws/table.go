@@ -6,6 +6,7 @@
 package draws
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -114,7 +115,7 @@ func (t *Table) InferRoles() {
 // quantities vary even so, whether any proposal had a chance of being accepted.
 func (t *Table) Moves() bool {
 	varies := func(c Column) bool {
-		return slices.ContainsFunc(c.Values, func(x float64) bool { return x != c.Values[0] })
+		return slices.ContainsFunc(c.Values, func(x float64) bool { return cmp.Compare(x, c.Values[0]) != 0 })
 	}
 	const noChance = 1e-6
 	if accepted := t.Values(Acceptance); t.Values(StepSize) != nil && len(accepted) > 0 && slices.Max(accepted) < noChance {

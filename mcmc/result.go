@@ -142,6 +142,8 @@ func (s *State) judge(r *Result) diag.Verdict {
 	for i, e := range r.Variables {
 		switch {
 		case s.Job.Variables[i].Role != Expectation || e.Suspect:
+		case math.IsNaN(e.Mean) || math.IsInf(e.Mean, 0):
+			v.Fail(fmt.Sprintf("Some draws of %s are infinite or not a number.", e.Name), "Look for an overflow or a division by zero.")
 		case e.SD == 0:
 			v.Fail(fmt.Sprintf("%s is %v in every draw, so its error is unknown.", e.Name, e.Mean),
 				"If it is a rare event, estimate it by importance sampling, with carlo expect.")

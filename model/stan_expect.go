@@ -28,6 +28,9 @@ func (p *Posterior) Expect(formulas ...string) (mcmc.Target, error) {
 	e.own, d.Variables = len(d.Variables), slices.Clone(d.Variables)
 	for _, text := range formulas {
 		name := strings.TrimSpace(text)
+		if row, reported := rows[name]; reported && d.Variables[row].Role == mcmc.Derived {
+			d.Variables[row].Role = mcmc.Expectation
+		}
 		if slices.Contains(d.Names(), name) {
 			continue
 		}

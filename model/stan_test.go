@@ -30,6 +30,14 @@ func TestKnownMeans(t *testing.T) {
 		`parameters { corr_matrix[3] R; } generated quantities { real x = R[2, 3]^2; }`:                                0.25,
 		`parameters { real<lower=0, upper=1> x; real<lower=0, upper=x> y; }`:                                           2.0 / 3,
 		`generated quantities { real x = 0; for (i in 1:poisson_rng(4)) x += exponential_rng(2); }`:                    2,
+		// A user's tail with a vector of rates is already a sum. The posterior is Gamma(4, 6).
+		`functions { real e_lpdf(vector y, vector r) { return exponential_lpdf(y | r); } real e_lccdf(real y, vector r) { return exponential_lccdf(y | r); } }
+		 parameters { real<lower=0> x; } model { [2, 3, 4]' ~ e(rep_vector(x, 3)) T[1, ]; }`: 4.0 / 6,
+		`functions { real e_lpdf(vector y, vector r) { return exponential_lpdf(y | r); } real e_lcdf(real y, real r) { return exponential_lcdf(y | r); } }
+		 parameters { real<lower=0> x; } model { [2, 3, 4]' ~ e(rep_vector(x, 3)) T[1, 1e9]; }`: 4.0 / 6,
+		// A time of 0 has no hazard, whatever the scale and the shape.
+		`parameters { real<lower=0> x; real<lower=0> scale; } model { x ~ gamma(2, 2); scale ~ gamma(2, 2); target += -(0 / scale)^x - sqrt(0 / scale); }`: 1,
+		`generated quantities { array[3] int n = {0, 0, 0}; for (i in 1:10) n[categorical_rng([0.2, 0.3, 0.5]')] += 1; real x = n[3]; }`:                   5,
 		// At random starts this loop would never end.
 		`parameters { real mu; } model { mu ~ normal(50, 0.001); } generated quantities { real x = -1; while (x < 0) x = normal_rng(mu - 50, 1); }`: math.Sqrt(2 / math.Pi),
 		`generated quantities { real x = (uniform_rng(0, 1) - uniform_rng(0, 1))^2; }`:                                                              1.0 / 6,
@@ -199,5 +207,19 @@ func TestEndlessRecursionUnderABranchIsRefused(t *testing.T) {
 	const source = `functions { real f(real n) { return f(n + 1); } } parameters { real x; } model { if (x > 0) target += f(x); }`
 	if _, err := bind(t, source, model.Options{}); err == nil || !strings.Contains(err.Error(), "nest deeper") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOutputsThatAreNotFiniteGetANoteUnlessAskedFor(t *testing.T) {
+	p := must(bind(t, `parameters { real x; } transformed parameters { real unset; } model { x ~ std_normal(); }
+		generated quantities { real endless = log(x > 0); }`, model.Options{}))(t)
+	v := must(mcmc.Sample(t.Context(), p, mcmc.Settings{Seed: 1}))(t).Verdict
+	if !v.OK() || !strings.Contains(strings.Join(v.Notes, " "), "unset and endless are infinite or not a number") {
+		t.Errorf("got %+v", v)
+	}
+	for _, formula := range []string{"endless", "2 * endless"} {
+		if v := must(mcmc.Sample(t.Context(), must(p.Expect(formula))(t), mcmc.Settings{Seed: 1}))(t).Verdict; v.OK() {
+			t.Errorf("the expectation of %s passes", formula)
+		}
 	}
 }

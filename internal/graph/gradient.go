@@ -130,7 +130,9 @@ func partials(y Value, x Args) Args {
 		inverse := x[1].Inverse()
 		return Args{inverse, y.Neg().Mul(inverse)}
 	case OpSqrt:
-		return Args{Const(0.5).Div(y)}
+		// A root of exactly 0 comes from a 0 in the data, such as a time or a distance, and does not
+		// move. Stan too takes its slope to be 0.
+		return Args{y.Equal(zero).Select(zero, Const(0.5).Div(y))}
 	case OpAbs:
 		return Args{x[0].Equal(zero).Select(zero, x[0].And(Bits(SignBit)).Or(one))}
 	case OpApply:

@@ -9,8 +9,8 @@ var powFunc, cbrtFunc, hypotFunc graph.Func
 
 func init() {
 	powFunc = binary("Pow", scalar.Pow, pow, func(x, y, f value) (value, value) {
-		atZero := one.Less(y).Or(y.Equal(zero)).Select(zero, y.Equal(one).Select(one, y.Mul(infinity)))
-		return x.Equal(zero).Select(atZero, y.Mul(f).Div(x)), XLogY(f, x)
+		// An infinite slope at 0 counts as none, as for a square root.
+		return x.Equal(zero).Select(y.Equal(one).Indicator(), y.Mul(f).Div(x)), XLogY(f, x)
 	})
 	cbrtFunc = unary("Cbrt", nil, cbrt, func(_, y value) value { return num(1.0 / 3).Div(y.Square()) })
 	hypotFunc = binary("Hypot", nil, hypot, func(x, y, f value) (value, value) { return x.Div(f), y.Div(f) })

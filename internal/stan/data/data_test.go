@@ -343,3 +343,18 @@ func FuzzTable(f *testing.F) {
 		checkShapes(t, s)
 	})
 }
+
+func TestValuesThatStanCannotHoldMatterOnlyIfUsed(t *testing.T) {
+	for _, other := range []string{`"a"`, `["a", "]"]`, `[1, null]`, `true`, `{}`, `{"a": [1, {"b": 2}]}`, `[[1], [1, 2], 3]`} {
+		s, err := ParseJSON("d", []byte(`{"other": `+other+`, "N": 2}`))
+		expect(t, other, outcome(s, err, "N"), "N=[]i[2]")
+		expect(t, other, outcome(s, err, "other"), "error d:1:")
+	}
+	for _, other := range []string{`"a"`, `c("a", ")")`, `c(1, NA)`, `NULL`, `character(0)`, `structure(list(a = 1:2), class = "data.frame")`} {
+		s, err := ParseRDump("d", []byte("other <- "+other+"\nN <- 2"))
+		expect(t, other, outcome(s, err, "N"), "N=[]i[2]")
+		expect(t, other, outcome(s, err, "other"), "error d:1:")
+	}
+	s, err := ParseJSON("d", []byte(`{"y": [1, "N": 2}`))
+	expect(t, "an open list", outcome(s, err, "N"), "error d:1: expected a number for y[2]")
+}

@@ -21,7 +21,7 @@ func jsonObject(s *scanner, set *Set) {
 			s.fail("expected ',' or '}' after the value of %s, found %s", set.names[len(set.names)-1], s.found())
 		}
 		name := s.key()
-		s.define(set, name, s.jsonVariable(name))
+		s.define(set, name, func() *Array { return s.jsonVariable(name) })
 	}
 	if !s.done() {
 		s.fail("expected nothing after the closing '}', found %s", s.found())
@@ -53,10 +53,10 @@ func (s *scanner) jsonVariable(name string) *Array {
 	return b.finish(nil)
 }
 
-// check fails with a builder's complaint, if there is one.
+// check refuses the variable with a builder's complaint, if there is one.
 func (r *jsonReader) check(complaint string) {
 	if complaint != "" {
-		r.fail("%v %s", &r.path, complaint)
+		r.refuse("%v %s", &r.path, complaint)
 	}
 }
 
@@ -79,7 +79,8 @@ func (r *jsonReader) value(b *builder, depth int) {
 func (r *jsonReader) special() float64 {
 	found := r.found()
 	var word string
-	if r.peek() == '"' {
+	isText := r.peek() == '"'
+	if isText {
 		word = strings.Trim(string(r.quoted()), `"`)
 		found = "the string " + strconv.Quote(word)
 	} else {
@@ -88,9 +89,11 @@ func (r *jsonReader) special() float64 {
 	x, ok := nonFinite(word)
 	switch {
 	case word == "null" || word == "NA":
-		r.fail("%v is missing (%s); Stan's data have no missing values", &r.path, word)
+		r.refuse("%v is missing (%s); Stan's data have no missing values", &r.path, word)
 	case word == "true" || word == "false":
-		r.fail("%v is %s; write 1 or 0", &r.path, word)
+		r.refuse("%v is %s; write 1 or 0", &r.path, word)
+	case !ok && isText:
+		r.refuse("expected a number for %v, found %s", &r.path, found)
 	case !ok:
 		r.fail("expected a number for %v, found %s", &r.path, found)
 	}
@@ -98,9 +101,9 @@ func (r *jsonReader) special() float64 {
 }
 
 func (r *jsonReader) list(b *builder, depth int) {
+	r.accept('[')
 	r.check(b.open(depth))
 	r.check(r.descend())
-	r.at++
 	n := 0
 	for more := r.peek() != ']'; more; more = r.accept(',') {
 		n++
@@ -115,15 +118,19 @@ func (r *jsonReader) list(b *builder, depth int) {
 }
 
 func (r *jsonReader) tuple(b *builder, depth int) {
+	r.accept('{')
 	r.check(b.openTuple(depth))
 	r.check(r.descend())
-	r.at++
+	if r.peek() == '}' {
+		r.ascend()
+		r.check("is an empty object")
+	}
 	for more := true; more; more = r.accept(',') {
 		key := r.key()
 		field, _ := strconv.Atoi(key)
 		if field < 1 || field > maxMembers {
 			r.ascend()
-			r.fail(`%v has the key %q; an object stands for a tuple, with the keys "1", "2" and so on`, &r.path, key)
+			r.refuse(`%v has the key %q; an object stands for a tuple, with the keys "1", "2" and so on`, &r.path, key)
 		}
 		r.step(-field)
 		member, complaint := b.member(field)

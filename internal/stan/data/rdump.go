@@ -3,6 +3,7 @@ package data
 import (
 	"bytes"
 	"math"
+	"strings"
 )
 
 // ParseRDump reads what R's dump and rstan's stan_rdump write. Messages call it by name.
@@ -22,8 +23,7 @@ func rDump(s *scanner, set *Set) {
 		case !s.accept('='):
 			s.fail("expected <- after %s, found %s", r.name, s.found())
 		}
-		a := r.array()
-		s.define(set, r.name, a)
+		s.define(set, r.name, r.array)
 		s.accept(';')
 	}
 }
@@ -75,14 +75,17 @@ func (r *rReader) value(a *Array) (scalar bool) {
 	defer func() { r.depth-- }()
 	found := r.found()
 	var word string
-	if isQuote(r.peek()) {
-		r.quoted()
+	isText := isQuote(r.peek())
+	if isText {
+		found = "the string " + string(r.quoted())
 	} else {
 		word = r.signedWord()
 	}
 	switch x, special := nonFinite(word); {
 	case r.depth > 1 && r.accept('='): // the name of an element
 		return r.value(a)
+	case isText || word == "NULL":
+		r.refuse("expected a number for element %d of %s, found %s", len(a.Values)+1, r.name, found)
 	case r.accept('('):
 		r.call(a, word)
 		return false
@@ -92,8 +95,8 @@ func (r *rReader) value(a *Array) (scalar bool) {
 		r.push(a, 1, true)
 	case word == "FALSE":
 		r.push(a, 0, true)
-	case word == "NA" || word == "NA_real_" || word == "NA_integer_":
-		r.fail("element %d of %s is missing (NA); Stan's data have no missing values", len(a.Values)+1, r.name)
+	case word == "NA" || strings.HasPrefix(word, "NA_"):
+		r.refuse("element %d of %s is missing (NA); Stan's data have no missing values", len(a.Values)+1, r.name)
 	default:
 		r.fail("expected a number for element %d of %s, found %s", len(a.Values)+1, r.name, found)
 	}
@@ -149,7 +152,7 @@ func (r *rReader) call(a *Array, function string) {
 	case "structure":
 		r.structure(a)
 	default:
-		r.fail("%s is made with %s(…), but a dump holds only numbers, c(…), a:b and structure(…)", r.name, function)
+		r.refuse("%s is made with %s(…), but a dump holds only numbers, c(…), a:b and structure(…)", r.name, function)
 	}
 	r.expect(')', "or ',' in the value of "+r.name)
 }
@@ -172,19 +175,10 @@ func (r *rReader) structure(a *Array) {
 
 // skip passes over an attribute that has no bearing on the numbers, such as dimnames.
 func (r *rReader) skip() {
-	for open := 0; !r.done(); {
-		switch c := r.peek(); {
-		case open == 0 && (c == ',' || c == ')'):
+	for outer := len(r.closers); len(r.closers) > outer || r.peek() != ',' && r.peek() != ')'; {
+		if !r.pass() {
 			return
-		case isQuote(c):
-			r.quoted()
-			continue
-		case c == '(':
-			open++
-		case c == ')':
-			open--
 		}
-		r.at++
 	}
 }
 

@@ -16,12 +16,17 @@ type scanner struct {
 	input    io.Reader // nil once all of it has been in the window
 	window   []byte
 	at, line int
-	size     int64 // bytes read so far
-	numbers  int   // kept so far
-	comments bool  // # starts one
+	size     int64  // bytes read so far
+	numbers  int    // kept so far
+	comments bool   // # starts one
+	closers  []byte // of the brackets that are open
 }
 
-type failure struct{ error }
+type (
+	failure struct{ error }
+	// A misfit is a value that the format allows and Stan does not, such as text.
+	misfit struct{ error }
+)
 
 const (
 	windowSize   = 64 << 10
@@ -34,6 +39,8 @@ func scan(name string, input io.Reader, size int, grammar func(*scanner, *Set)) 
 		switch r := recover().(type) {
 		case nil:
 		case failure:
+			set, err = nil, r.error
+		case misfit:
 			set, err = nil, r.error
 		default:
 			panic(r)
@@ -61,6 +68,11 @@ func (s *scanner) origin() string {
 
 func (s *scanner) fail(format string, args ...any) {
 	panic(failure{fmt.Errorf("%s: %s", s.origin(), fmt.Sprintf(format, args...))})
+}
+
+// refuse is fail for a fault that matters only if the program uses the variable being read.
+func (s *scanner) refuse(format string, args ...any) {
+	panic(misfit{fmt.Errorf("%s: %s", s.origin(), fmt.Sprintf(format, args...))})
 }
 
 func (s *scanner) fill() {
@@ -110,8 +122,32 @@ func (s *scanner) accept(c byte) bool {
 	if s.peek() != c {
 		return false
 	}
-	s.at++
+	switch s.at++; c {
+	case '(':
+		s.closers = append(s.closers, ')')
+	case '[':
+		s.closers = append(s.closers, ']')
+	case '{':
+		s.closers = append(s.closers, '}')
+	case ')', ']', '}':
+		s.closers = s.closers[:len(s.closers)-1]
+	}
 	return true
+}
+
+// pass takes a string or one byte. It reports false at the end, and at a bracket that does not match.
+func (s *scanner) pass() bool {
+	switch c := s.peek(); {
+	case s.done() || len(s.closers) > 2*MaxNesting:
+		return false
+	case isQuote(c):
+		s.quoted()
+		return true
+	case c == ')' || c == ']' || c == '}':
+		return c == s.closers[len(s.closers)-1] && s.accept(c)
+	default:
+		return s.accept(c)
+	}
 }
 
 func (s *scanner) expect(c byte, where string) {
@@ -178,8 +214,31 @@ func (s *scanner) push(a *Array, x float64, integer bool) {
 
 func (s *scanner) tooMany() { s.fail("the file holds more than the limit of %d numbers", MaxNumbers) }
 
-func (s *scanner) define(set *Set, name string, a *Array) {
+// define reads the value of a variable into the set.
+func (s *scanner) define(set *Set, name string, read func() *Array) {
+	a, fault := s.attempt(read)
 	if err := set.put(name, a); err != nil {
 		panic(failure{err})
 	}
+	set.store(name, entry{array: a, fault: fault})
+}
+
+// attempt reads a value, or passes over the rest of one that is a misfit.
+func (s *scanner) attempt(read func() *Array) (a *Array, fault error) {
+	origin, outer := s.origin(), len(s.closers)
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case misfit:
+			for len(s.closers) > outer {
+				if !s.pass() {
+					panic(failure(r))
+				}
+			}
+			a, fault = &Array{FirstReal: -1, Origin: origin}, r.error
+		default:
+			panic(r)
+		}
+	}()
+	return read(), nil
 }

@@ -59,7 +59,13 @@ func (c *compiler) call(e *syntax.Call) expr {
 			args[i] = c.expr(arg)
 		}
 	}
-	return c.builtin(e.Pos, e.Name, args)
+	// The left side of += is compiled twice, and a draw in its index must be the same both times.
+	f := c.callee(e.Pos, e.Name)
+	if site, seen := c.calls[e]; seen {
+		f.site = site
+	}
+	c.calls[e] = f.site
+	return f.applied(args)
 }
 
 // functionName reports whether e names a user's function, as the argument of a solver does.
@@ -77,8 +83,7 @@ func (c *compiler) functionName(e syntax.Expr) (id int, ok bool) {
 	return id, ok
 }
 
-func (c *compiler) builtin(at syntax.Pos, name string, args []expr) expr {
-	f := c.callee(at, name)
+func (f *callee) applied(args []expr) expr {
 	return func(m *machine) value.Value {
 		arguments := m.arguments
 		result := f.call(m, m.evaluate(args))
@@ -113,7 +118,7 @@ func (f *callee) call(m *machine, args []value.Value) value.Value {
 	// A constant that is dropped on one side of a branch only would change the posterior.
 	m.library.DropConstants = m.graph != nil && !m.exact && !m.normalised && m.active == always
 	result := f.builtin.Call(&m.library, args...)
-	if !result.IsScalar() {
+	if m.steps += stepsOfBuiltin; !result.IsScalar() {
 		m.spend(result.Size / scalarsPerStep)
 	}
 	if m.point != nil && result.Kind == value.Int {

@@ -108,9 +108,12 @@ func (m *machine) invoke(from *callee, f *function, args []value.Value) value.Va
 		m.stop("calls of %s nest deeper than the limit of %d", f.source.Name, MaxDepth)
 	}
 	calls := &m.recursions[f.number]
-	if calls.depth == 0 {
-		calls.entered = m.active
-	} else if m.active != calls.entered && calls.depth >= m.rung {
+	switch {
+	case calls.depth == 0:
+		calls.entered, calls.steps = m.active, m.steps
+	case m.steps-calls.steps > MaxOpenSteps:
+		m.stop("the recursion of %s takes more than the limit of %d steps", f.source.Name, MaxOpenSteps)
+	case m.active != calls.entered && calls.depth >= m.rung:
 		m.stopUnrolling()
 	}
 	calls.depth++

@@ -3,6 +3,7 @@ package trace
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -96,8 +97,8 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		`cov_matrix[2] S = [[1, 2], [2, 1]];`:                              "S is not a valid cov_matrix: it is not positive definite",
 		`cov_matrix[2] S = [[-1, 0], [0, 1]];`:                             "not positive definite",
 		`print(forever(2));`:                                               "calls of forever nest deeper than the limit of 10000",
-		`for (i in 1:2000000000) v[1] = i;`:                                "more than the limit of 500000000 steps",
-		`vector[10000] w; vector[10000] u; for (i in 1:9000000) w[:] = u;`: "more than the limit of 500000000 steps",
+		`for (i in 1:2000000000) v[1] = i;`:                                "more than the limit of 1000000000 steps",
+		`vector[10000] w; vector[10000] u; for (i in 1:9000000) w[:] = u;`: "more than the limit of 1000000000 steps",
 		`while (1) { }`:                "this loop takes more than the limit",
 		`matrix[100000, 100000] huge;`: "more than the limit",
 	} {
@@ -162,5 +163,20 @@ func TestVariablesAreNamedInStansOrder(t *testing.T) {
 	const want = "a[1,1] a[2,1] a[1,2] a[2,2] L[1,1]* L[2,1] L[1,2]* L[2,2] t[1].1 t[1].2[1] t[2].1 t[2].2[1] k*"
 	if strings.Join(got, " ") != want || err != nil || m.Dim != 9 {
 		t.Errorf("got %v, %v, in %d dimensions", got, err, m.Dim)
+	}
+}
+
+func TestRunawayProgramsAreRefused(t *testing.T) {
+	cases := map[string]string{
+		`vector[10000] w; for (i in 1:9000000) for (j in 1:2) { w[:] = w; if (w[1] < 0) break; }`: "more than the limit of 1000000000 steps",
+		`vector[10000] w; while (1) w[:] = w;`:                                                    "this loop takes more than the limit of 100000000 steps",
+	}
+	if os.Getenv("CARLO_LONG") != "" {
+		cases[`print(fib(100));`] = "the recursion of fib takes more than the limit"
+	}
+	for code, want := range cases {
+		if _, _, err := bind(t.Context(), helpers+code+"}", "{}"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\ngives %v\nwant %q", code, err, want)
+		}
 	}
 }

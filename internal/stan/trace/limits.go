@@ -2,8 +2,10 @@ package trace
 
 // The limits on one run of a program.
 const (
-	// MaxSteps is the most steps. A turn of a loop is one; see below for what else counts.
-	MaxSteps = 500_000_000
+	// MaxSteps is the most steps. A statement or a turn of a loop is one; see below for what else counts.
+	MaxSteps = 1_000_000_000
+	// MaxOpenSteps is the most steps in a while loop or a recursion, whose length cannot be foreseen.
+	MaxOpenSteps = 100_000_000
 	// MaxTurns is the most turns of one while loop.
 	MaxTurns = 10_000_000
 	// MaxPointTurns is the same after the transformed data, where it is paid for each point.
@@ -19,7 +21,8 @@ const (
 )
 
 const (
-	stepsOfCall    = 10
+	stepsOfCall    = 20
+	stepsOfBuiltin = 5
 	scalarsPerStep = 4 // of a container that is made or copied
 )
 
@@ -54,9 +57,9 @@ func (m *machine) afford(u usage) {
 }
 
 // foresee stops a loop that has used a fair share of a limit in its first turns, and at that rate
-// would pass it several times over.
+// would pass it twice over.
 func (m *machine) foresee(start usage, turn, turns int) {
-	const leastTurns, share, margin = 8, 32, 4
+	const leastTurns, share, margin = 8, 32, 2
 	if turn < leastTurns {
 		return
 	}

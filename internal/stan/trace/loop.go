@@ -17,13 +17,13 @@ type loop struct {
 
 func (c *compiler) loop(at syntax.Pos, name string, body syntax.Stmt) *loop {
 	defer c.forget(len(c.scope))
-	l, outerLeaves := &loop{at: at, site: c.site()}, c.leaves
+	l, breaks, returns := &loop{at: at, site: c.site()}, c.breaks, c.returns
 	if name != "" {
 		l.slot = c.define(at, name)
 	}
-	c.leaves = false
+	c.breaks, c.returns = false, false
 	l.body = c.block(body)
-	l.leaves, c.leaves = c.leaves, c.leaves || outerLeaves
+	l.leaves, c.breaks, c.returns = c.breaks || c.returns, breaks, c.returns || returns
 	return l
 }
 
@@ -100,7 +100,11 @@ func (m *machine) repeat(l *loop, turns int, next func(turn int) graph.Cond) {
 			m.broken, m.active = m.broken.Or(m.active.And(more.Not())), m.active.And(more)
 		}
 		m.at = l.at
-		if m.spend(1); !l.leaves {
+		m.spend(1)
+		switch long := m.steps-start.steps > MaxOpenSteps; {
+		case long && turns == unbounded:
+			m.stop("this loop takes more than the limit of %d steps", MaxOpenSteps)
+		case long || !l.leaves:
 			m.foresee(start, turn, turns)
 		}
 		if turns == unbounded && m.active != entry && turn >= m.rung {

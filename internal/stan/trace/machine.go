@@ -69,6 +69,7 @@ type position struct {
 type recursion struct {
 	depth   int
 	entered graph.Cond // the lanes in the outermost
+	steps   int        // taken before it
 }
 
 type variable struct {

@@ -12,7 +12,7 @@ func (c *compiler) unary(e *syntax.Unary) expr {
 	if e.Op == syntax.Not {
 		return c.test(e).expr()
 	}
-	return c.builtin(e.Pos, e.Op.String(), []expr{c.expr(e.X)})
+	return c.callee(e.Pos, e.Op.String()).applied([]expr{c.expr(e.X)})
 }
 
 func (c *compiler) binary(e *syntax.Binary) expr {
@@ -36,7 +36,7 @@ func (c *compiler) arithmetic(at syntax.Pos, op syntax.Op, left, right expr) exp
 	case syntax.Div:
 		scalar = graph.Value.Div
 	default:
-		return c.builtin(at, op.String(), []expr{left, right})
+		return c.callee(at, op.String()).applied([]expr{left, right})
 	}
 	general, formula := c.callee(at, op.String()), c.formula
 	return func(m *machine) value.Value {
@@ -57,6 +57,8 @@ func (c *compiler) arithmetic(at syntax.Pos, op syntax.Op, left, right expr) exp
 func intResult(at syntax.Pos, op syntax.Op, x, y value.Value, n graph.Value) value.Value {
 	number, known := n.Number()
 	switch {
+	case !known && op == syntax.Mul:
+		return value.IntOf(zero.Sub(n.Neg())) // no int is −0
 	case !known:
 		return value.IntOf(n)
 	case x.Scalar.Float() == unassignedInt || y.Scalar.Float() == unassignedInt:

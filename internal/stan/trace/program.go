@@ -57,17 +57,19 @@ func Compile(source *syntax.Program) (_ *Program, err error) {
 // A compiler turns syntax into closures. It reports a fault by panicking with a *syntax.Error.
 type compiler struct {
 	program *Program
-	names   map[string]int // the slot of each variable in scope
-	scope   []string       // the same names, by slot
-	slots   int            // the most that have been in scope at once
-	named   map[string]int // each user's function, as a place in program.overloads
+	names   map[string]int       // the slot of each variable in scope
+	scope   []string             // the same names, by slot
+	slots   int                  // the most that have been in scope at once
+	named   map[string]int       // each user's function, as a place in program.overloads
+	calls   map[*syntax.Call]int // the site of each
 	nesting int
-	leaves  bool // whether the innermost loop holds a break or a return
-	formula bool
+	// Whether the innermost loop holds a break, and a return.
+	breaks, returns bool
+	formula         bool
 }
 
 func newCompiler() *compiler {
-	return &compiler{program: &Program{}, names: map[string]int{}, named: map[string]int{}}
+	return &compiler{program: &Program{}, names: map[string]int{}, named: map[string]int{}, calls: map[*syntax.Call]int{}}
 }
 
 // site returns a new number for a loop or a call.

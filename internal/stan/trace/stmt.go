@@ -30,6 +30,7 @@ func (c *compiler) block(stmts ...syntax.Stmt) stmt {
 // sequence runs the steps until no lane is left.
 func sequence(steps []stmt) stmt {
 	return func(m *machine) {
+		m.steps += len(steps)
 		for _, step := range steps {
 			switch m.active {
 			case always:
@@ -67,7 +68,7 @@ func (c *compiler) stmt(s syntax.Stmt) stmt {
 	case *syntax.ForEach:
 		return c.forEach(s)
 	case *syntax.Break:
-		c.leaves = true
+		c.breaks = true
 		return func(m *machine) { m.broken, m.active = m.broken.Or(m.active), never }
 	case *syntax.Continue:
 		return func(m *machine) { m.continued, m.active = m.continued.Or(m.active), never }
@@ -119,7 +120,7 @@ func (c *compiler) ifElse(s *syntax.If) stmt {
 }
 
 func (c *compiler) returnStmt(s *syntax.Return) stmt {
-	c.leaves = true
+	c.returns = true
 	result := c.expr(s.Value)
 	if result == nil {
 		result = constant(value.Value{Shape: value.VoidShape})

@@ -85,26 +85,52 @@ func (t *truncation) apply(m *machine, args []value.Value) {
 		}
 		m.addTerm(outside.Select(graph.Const(math.Inf(-1)), zero))
 	}
-	vectorised := slices.IndexFunc(params, func(v value.Value) bool { return !v.IsScalar() })
-	if vectorised < 0 || t.isUsers() {
-		if x.Size > 0 {
-			m.addTerm(t.logMass(m, low, high, params).Scale(-float64(x.Size)))
-		}
-		return
-	}
-	scalars := make([]value.Value, len(params))
-	for i := range params[vectorised].Size {
-		for j, param := range params {
-			if scalars[j] = param; !param.IsScalar() {
-				scalars[j] = param.Index(i)
-			}
-		}
-		m.addTerm(t.logMass(m, low, high, scalars).Neg())
+	if x.Size > 0 {
+		t.renormalise(m, x, low, high, params)
 	}
 }
 
-func (t *truncation) isUsers() bool {
-	return t.below != nil && t.below.builtin == nil || t.beyond != nil && t.beyond.builtin == nil
+// renormalise takes the log of each observation's mass from the log density. As in Stan, a tail
+// whose parameters are containers is the sum over the observations.
+func (t *truncation) renormalise(m *machine, x, low, high value.Value, params []value.Value) {
+	vectorised := slices.IndexFunc(params, func(v value.Value) bool { return !v.IsScalar() })
+	switch {
+	case vectorised < 0:
+		m.addTerm(t.logMass(m, low, high, params).Scale(-float64(x.Size)))
+	case t.low != nil && t.high != nil && t.takesElements(high, params):
+		for _, param := range params {
+			if !param.IsScalar() && param.Len != params[vectorised].Len {
+				m.fail("the parameters of a truncated distribution have %d and %d elements", params[vectorised].Len, param.Len)
+			}
+		}
+		for i := range params[vectorised].Len {
+			m.addTerm(t.logMass(m, low, high, elementsAt(params, i)).Neg())
+		}
+	case t.low == nil || t.high == nil || x.IsScalar():
+		m.addTerm(t.logMass(m, low, high, params).Neg())
+	default:
+		m.fail("truncation on both sides needs a %s for the parameters of one observation", t.below.name)
+	}
+}
+
+// takesElements reports whether the distribution function can be called for one observation.
+func (t *truncation) takesElements(bound value.Value, params []value.Value) bool {
+	if slices.ContainsFunc(params, func(v value.Value) bool { return !v.IsScalar() && v.Len == 0 }) {
+		return false
+	}
+	args := append([]value.Value{bound}, elementsAt(params, 0)...)
+	return bestOverload(t.below.user, args) != nil || t.below.builtin != nil && t.below.builtinTakes(args)
+}
+
+// elementsAt returns the list with element i in place of each container.
+func elementsAt(list []value.Value, i int) []value.Value {
+	elements := slices.Clone(list)
+	for j, v := range list {
+		if !v.IsScalar() {
+			elements[j] = v.Index(i)
+		}
+	}
+	return elements
 }
 
 // logMass returns the log of the probability of falling between the bounds.
