@@ -24,7 +24,6 @@ archives:
     files:
       - LICENSE
       - README.md
-      - docs/**/*
       - docs/*
       - examples/*.stan
       - examples/*.json

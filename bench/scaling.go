@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"os"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -72,6 +73,9 @@ func (b *bench) compareThreads(job scalingJob) error {
 	least := [2]float64{math.Inf(1), math.Inf(1)}
 	for range 3 {
 		for i := range least {
+			if job.writes != "" {
+				_ = os.Remove(b.path(job.writes)) // replacing a large file takes the system a while
+			}
 			cmd := exec.Command(b.binary, slices.Concat(job.arguments, b.outputOf(job), []string{"--threads", strconv.Itoa(i + 1)})...)
 			began := time.Now()
 			if printed, err := cmd.CombinedOutput(); err != nil && cmd.ProcessState.ExitCode() != 3 {

@@ -3,7 +3,8 @@ package drawfile
 import (
 	"io"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/carlo-mc/carlo/internal/decimal"
 	"github.com/carlo-mc/carlo/internal/table"
@@ -38,22 +39,14 @@ func newTextWriter(w io.Writer, names []string, separator byte, threads int) *te
 }
 
 func (t *textWriter) Write(columns [][]float64) error {
-	n, values := len(columns[0]), blockValues
-	blocks := t.blocks[:1]
+	n := len(columns[0])
 	if len(t.blocks) > 1 && n*len(columns) >= 2*sharedValues {
-		blocks, values = t.blocks, sharedValues
+		return t.share(columns)
 	}
-	step := max(8, values/len(columns))
-	for row := 0; row < n; row += step * len(blocks) {
-		var helpers sync.WaitGroup
-		for i := 1; i < len(blocks) && row+i*step < n; i++ {
-			from := row + i*step
-			helpers.Go(func() { blocks[i].format(columns, from, min(n, from+step), t.separator) })
-		}
-		blocks[0].format(columns, row, min(n, row+step), t.separator)
-		helpers.Wait()
-		if len(blocks) > 1 || len(blocks[0].text) >= 8*blockValues {
-			if err := t.Close(); err != nil {
+	step := max(8, blockValues/len(columns))
+	for row, b := 0, &t.blocks[0]; row < n; row += step {
+		if b.format(columns, row, min(n, row+step), t.separator); len(b.text) >= 8*blockValues {
+			if err := b.flush(t.w); err != nil {
 				return err
 			}
 		}
@@ -61,17 +54,40 @@ func (t *textWriter) Write(columns [][]float64) error {
 	return nil
 }
 
-// Close writes what has been formatted.
-func (t *textWriter) Close() error {
-	for i := range t.blocks {
-		if b := &t.blocks[i]; len(b.text) > 0 {
-			if _, err := t.w.Write(b.text); err != nil {
-				return err
-			}
-			b.text = b.text[:0]
-		}
+// share has the threads format blocks in rotation. The turn to write goes round with the error so
+// far, so that one thread writes while the others format.
+func (t *textWriter) share(columns [][]float64) error {
+	n, step := len(columns[0]), max(8, sharedValues/len(columns))
+	turns := make([]chan error, len(t.blocks))
+	for i := range turns {
+		turns[i] = make(chan error, 1)
 	}
-	return nil
+	turns[0] <- nil
+	var threads errgroup.Group
+	for i := range t.blocks {
+		threads.Go(func() (err error) {
+			for row, b := i*step, &t.blocks[i]; row < n && err == nil; row += step * len(turns) {
+				b.format(columns, row, min(n, row+step), t.separator)
+				if err = <-turns[i]; err == nil {
+					err = b.flush(t.w)
+				}
+				turns[(i+1)%len(turns)] <- err
+			}
+			return err
+		})
+	}
+	return threads.Wait()
+}
+
+// Close writes what has been formatted.
+func (t *textWriter) Close() error { return t.blocks[0].flush(t.w) }
+
+func (b *textBlock) flush(w io.Writer) (err error) {
+	if len(b.text) > 0 {
+		_, err = w.Write(b.text)
+		b.text = b.text[:0]
+	}
+	return err
 }
 
 func (b *textBlock) format(columns [][]float64, from, to int, separator byte) {
