@@ -135,6 +135,27 @@ func TestChainReadings(t *testing.T) {
 	}
 }
 
+func TestLongMarketFile(t *testing.T) {
+	const n = 9000
+	text := fmt.Appendf(nil, "%%%%MatrixMarket matrix coordinate real general\n%d %d %d\n", n, n, 3*n)
+	for i := range n {
+		text = fmt.Appendf(text, "%d %d 0.25\r\n%[1]d %[3]d 75e-2\n%[1]d 7 0%[4]s\n", i+1, i+1, (i+1)%n+1, []string{"", "", " ", "\n% note"}[i%4])
+	}
+	r, err := readText(string(text), Options{}, false)
+	for i := 0; err == nil && i < n; i++ {
+		if to, _ := r.Chain.Row(i); len(to) != 2 || r.Chain.At(i, (i+1)%n) != 0.75 {
+			t.Fatalf("row %d is wrong", i)
+		}
+	}
+	check := func(old, with, want string) {
+		if got := describe(readText(strings.Replace(string(text), old, with, 1), Options{}, false)); err != nil || !strings.Contains(got, want) {
+			t.Errorf("got %v and %.200s, want %s", err, got, want)
+		}
+	}
+	check("\n2 3 75", "\n2 9001 75", "line 7: the entry is at (2, 9001)")
+	check("27000", "9", "line 12: there are more entries")
+}
+
 func TestFormsOfOneSample(t *testing.T) {
 	for _, text := range []string{
 		"a b a a b\nb b\n",

@@ -41,13 +41,19 @@ func (e *entries) readMarket(r *table.Reader) error {
 		if !array {
 			i, j, value = int32(numbers[0]), int32(numbers[1]), numbers[2]
 			if float64(i) != numbers[0] || float64(j) != numbers[1] || min(i, j) < 1 || float64(max(i, j)) > n {
-				return r.Errorf("the entry is at (%v, %v), but rows and columns run from 1 to %d", numbers[0], numbers[1], e.states)
+				return e.outside(r.Line(), numbers[0], numbers[1])
 			}
 			i, j = i-1, j-1
 		}
 		if value != 0 {
 			if e.add(i, j, value); symmetric && i != j {
 				e.add(j, i, value)
+			}
+		}
+		if cells == 3 && !symmetric {
+			read, err := e.readPlainEntries(r, promised-found-1)
+			if found += read; err != nil {
+				return err
 			}
 		}
 		if i++; array && int(i) == e.states { // an array goes down each column
@@ -60,6 +66,25 @@ func (e *entries) readMarket(r *table.Reader) error {
 		return e.errorf(0, "the file ends after %d of the %d entries that its size line promises", found, promised)
 	}
 	return nil
+}
+
+// readPlainEntries reads at most so many of the next entries, for as long as they are written plainly.
+func (e *entries) readPlainEntries(r *table.Reader, most int) (read int, err error) {
+	start := len(e.values)
+	values := e.values[:start:min(cap(e.values), start+most)]
+	e.from, e.to, values = r.Triples(e.from, e.to, values)
+	e.values = e.values[:len(values)]
+	from, to := e.from[start:], e.to[start:]
+	for k, i := range from {
+		if from[k], to[k] = i-1, to[k]-1; max(uint32(from[k]), uint32(to[k])) >= uint32(e.states) {
+			return 0, e.outside(r.Line()+k+1, float64(i), float64(to[k]+1))
+		}
+	}
+	return len(from), nil
+}
+
+func (e *entries) outside(line int, row, column float64) error {
+	return e.errorf(line, "the entry is at (%v, %v), but rows and columns run from 1 to %d", row, column, e.states)
 }
 
 // readMarketSize returns the number of entries that follow.

@@ -120,7 +120,7 @@ func (e *entries) errorf(line int, format string, args ...any) error {
 // reserve makes room for the entries that a file promises, as far as a promise can be trusted.
 func (e *entries) reserve(n int) {
 	n = min(n, 1<<24)
-	e.from, e.to, e.values = make([]int32, 0, n), make([]int32, 0, n), make([]float64, 0, n)
+	e.from, e.to, e.values = sparse.Large[int32](n)[:0], sparse.Large[int32](n)[:0], sparse.Large[float64](n)[:0]
 }
 
 // careful reports whether the table is still small enough to note how each number was written.

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
-	"slices"
+	"strings"
 
 	"github.com/carlo-mc/carlo/internal/decimal"
 	"github.com/carlo-mc/carlo/internal/kernel"
@@ -20,7 +22,7 @@ func (x number) MarshalJSON() ([]byte, error) { return appendNumber(nil, float64
 type numbers []float64
 
 func (xs numbers) MarshalJSON() ([]byte, error) {
-	text := append(make([]byte, 0, 2+8*len(xs)), '[')
+	text := append(make([]byte, 0, 2+24*len(xs)), '[')
 	for i, x := range xs {
 		if i > 0 {
 			text = append(text, ',')
@@ -58,24 +60,85 @@ func (c *command) writeJSON(w io.Writer, r *result) error {
 	if c.features&withSeed != 0 {
 		shared.Seed, shared.Backend = &c.seed, kernel.Default()
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
+	buffer := bufio.NewWriterSize(w, 1<<16)
+	object := &objectJoiner{w: buffer}
+	encoder := json.NewEncoder(object)
 	encoder.SetEscapeHTML(false) // names hold < and >
 	if r.json != nil {
 		if err := encoder.Encode(r.json); err != nil {
 			return err
 		}
 	}
-	own := text.Len()
+	for _, list := range r.lists {
+		object.beginMember()
+		fmt.Fprintf(buffer, "%q:", list.key)
+		list.write(buffer)
+	}
 	if err := encoder.Encode(shared); err != nil {
 		return err
 	}
-	object := text.Bytes()
-	if own > len("{}\n") {
-		object = slices.Replace(object, own-2, own+1, ',') // for the "}\n{" between the two
-	} else {
-		object = object[own:]
+	fmt.Fprintln(buffer, "}")
+	return buffer.Flush()
+}
+
+// A jsonList is a key whose value is streamed. The writer keeps its first error.
+type jsonList struct {
+	key   string
+	write func(w *bufio.Writer)
+}
+
+func writeList(w *bufio.Writer, n int, item func(i int)) {
+	_ = w.WriteByte('[')
+	for i := range n {
+		if i > 0 {
+			_ = w.WriteByte(',')
+		}
+		item(i)
 	}
-	_, err := w.Write(object)
-	return err
+	_ = w.WriteByte(']')
+}
+
+func jsonRows[T int | float64](key string, rows [][]T) jsonList {
+	return jsonList{key, func(w *bufio.Writer) {
+		writeList(w, len(rows), func(i int) {
+			writeList(w, len(rows[i]), func(j int) { _, _ = w.Write(appendNumber(w.AvailableBuffer(), float64(rows[i][j]))) })
+		})
+	}}
+}
+
+func jsonStrings(key string, n int, at func(i int) string) jsonList {
+	return jsonList{key, func(w *bufio.Writer) {
+		writeList(w, n, func(i int) {
+			text := at(i)
+			quoted := append(append(append(w.AvailableBuffer(), '"'), text...), '"')
+			if strings.ContainsFunc(text, func(c rune) bool { return c < ' ' || c == '"' || c == '\\' }) {
+				quoted, _ = json.Marshal(text) // a string cannot fail
+			}
+			_, _ = w.Write(quoted)
+		})
+	}}
+}
+
+// An objectJoiner is given one whole object in each write, as an encoder gives them, and passes on
+// their members as one open object. It copies nothing, since a result can be large.
+type objectJoiner struct {
+	w     *bufio.Writer
+	begun bool
+}
+
+func (j *objectJoiner) beginMember() {
+	lead := "{"
+	if j.begun {
+		lead = ","
+	}
+	j.begun = true
+	fmt.Fprint(j.w, lead)
+}
+
+func (j *objectJoiner) Write(object []byte) (n int, err error) {
+	if members := bytes.TrimSuffix(object[1:], []byte("}\n")); len(members) > 0 {
+		j.beginMember()
+		_, err = j.w.Write(members)
+	}
+	return len(object), err
 }

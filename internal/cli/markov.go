@@ -41,6 +41,7 @@ type chainInput struct {
 }
 
 func (c *command) chainFlags(layouts ...string) *chainInput {
+	c.Flags().Lookup("threads").Usage = "the most threads to use; the work on a chain needs only one"
 	return c.chainLayoutFlags(c.tableFlags(), layouts...)
 }
 
@@ -70,18 +71,17 @@ func withReading(r *chainfile.Reading, v diag.Verdict) diag.Verdict {
 
 // readingJSON holds the keys of all three commands.
 type readingJSON struct {
-	States      int      `json:"states"`
-	Labels      []string `json:"labels"`
-	Reading     string   `json:"reading"`
-	Orientation string   `json:"orientation"`
+	States      int    `json:"states"`
+	Reading     string `json:"reading"`
+	Orientation string `json:"orientation"`
 }
 
 func newReadingJSON(r *chainfile.Reading) readingJSON {
-	labels := make([]string, r.Chain.Len())
-	for i := range labels {
-		labels[i] = r.Chain.Label(i)
-	}
-	return readingJSON{len(labels), labels, r.How, r.From}
+	return readingJSON{r.Chain.Len(), r.How, r.From}
+}
+
+func labelsJSON(chain *markov.Chain) []jsonList {
+	return []jsonList{jsonStrings("labels", chain.Len(), chain.Label)}
 }
 
 const startUsage = "a state's `LABEL`, the word uniform, or a probability for each state"

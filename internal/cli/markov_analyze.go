@@ -73,7 +73,7 @@ func analyzeCommand() *cobra.Command {
 		page := analysisPage{a, r.How, *start, *steps}
 		found := &result{verdict: withReading(r, a.Verdict), print: page.print, figures: analysisFigures(a)}
 		if c.json {
-			found.json = newAnalysisJSON(r, a)
+			found.json, found.lists = newAnalysisJSON(r, a), analysisLists(a)
 		}
 		return found, nil
 	})
@@ -89,31 +89,25 @@ func writeReversed(ctx context.Context, w io.Writer, chain *markov.Chain) error 
 
 type analysisJSON struct {
 	readingJSON
-	Irreducible bool    `json:"irreducible"`
-	Ergodic     bool    `json:"ergodic"`
-	Period      *int    `json:"period"`
-	Classes     [][]int `json:"communicating_classes"`
-	Closed      [][]int `json:"recurrent_classes"`
-	Periods     []int   `json:"class_periods"`
-	Transient   []int   `json:"transient_states"`
-	Absorbing   []int   `json:"absorbing_states"`
+	Irreducible bool  `json:"irreducible"`
+	Ergodic     bool  `json:"ergodic"`
+	Period      *int  `json:"period"`
+	Periods     []int `json:"class_periods"`
+	Transient   []int `json:"transient_states"`
+	Absorbing   []int `json:"absorbing_states"`
 	*stationaryJSON
-	Probabilities   []numbers `json:"absorption_probabilities,omitempty"`
-	Steps           numbers   `json:"expected_steps_to_absorption,omitempty"`
-	AbsorptionError *number   `json:"absorption_error,omitempty"`
-	Passage         []numbers `json:"mean_first_passage_times,omitempty"`
-	Returns         numbers   `json:"mean_return_times,omitempty"`
-	Kemeny          *number   `json:"kemeny_constant,omitempty"`
-	Gap             *number   `json:"spectral_gap,omitempty"`
-	Mixing          *number   `json:"mixing_time,omitempty"`
-	After           numbers   `json:"after_steps,omitempty"`
-	LongRun         numbers   `json:"long_run,omitempty"`
-	Endings         numbers   `json:"class_probabilities,omitempty"`
+	Steps           numbers `json:"expected_steps_to_absorption,omitempty"`
+	AbsorptionError *number `json:"absorption_error,omitempty"`
+	Returns         numbers `json:"mean_return_times,omitempty"`
+	Kemeny          *number `json:"kemeny_constant,omitempty"`
+	Gap             *number `json:"spectral_gap,omitempty"`
+	Mixing          *number `json:"mixing_time,omitempty"`
+	After           numbers `json:"after_steps,omitempty"`
+	LongRun         numbers `json:"long_run,omitempty"`
+	Endings         numbers `json:"class_probabilities,omitempty"`
 }
 
 type stationaryJSON struct {
-	Full       []numbers       `json:"stationary,omitempty"`
-	Within     []numbers       `json:"stationary_within_classes,omitempty"`
 	Error      number          `json:"stationary_error"`
 	Methods    []markov.Method `json:"methods"`
 	Reversible bool            `json:"reversible"`
@@ -132,10 +126,8 @@ func newAnalysisJSON(r *chainfile.Reading, a *markov.Analysis) analysisJSON {
 		Transient: append([]int{}, a.Transient...), Absorbing: append([]int{}, a.Absorbing...),
 		Gap: found(a.SpectralGap), Mixing: found(a.MixingTime), After: a.After,
 	}
-	for _, class := range a.Classes {
-		if j.Classes = append(j.Classes, class.States); class.Closed {
-			j.Closed, j.Periods = append(j.Closed, class.States), append(j.Periods, class.Period)
-		}
+	for _, class := range a.Closed {
+		j.Periods = append(j.Periods, class.Period)
 	}
 	if a.Irreducible() {
 		j.Period = &j.Periods[0]
@@ -144,10 +136,10 @@ func newAnalysisJSON(r *chainfile.Reading, a *markov.Analysis) analysisJSON {
 		j.stationaryJSON = newStationaryJSON(a)
 	}
 	if a.Absorption != nil {
-		j.Probabilities, j.Steps, j.AbsorptionError = tableJSON(a.Absorption.Probabilities), a.Absorption.Steps, found(a.Absorption.Error)
+		j.Steps, j.AbsorptionError = a.Absorption.Steps, found(a.Absorption.Error)
 	}
 	if a.Passage != nil {
-		j.Passage, j.Returns, j.Kemeny = tableJSON(a.Passage.Times), a.Passage.Returns, found(a.Passage.Kemeny)
+		j.Returns, j.Kemeny = a.Passage.Returns, found(a.Passage.Kemeny)
 	}
 	if a.LongRun != nil {
 		j.LongRun, j.Endings = a.LongRun.P, a.LongRun.Weights
@@ -155,15 +147,40 @@ func newAnalysisJSON(r *chainfile.Reading, a *markov.Analysis) analysisJSON {
 	return j
 }
 
-func newStationaryJSON(a *markov.Analysis) *stationaryJSON {
-	const mostZeros = 1e7
-	n, j := a.Chain.Len(), &stationaryJSON{Error: number(a.StationaryError()), Reversible: a.Reversible(), Methods: methodsOf(a)}
-	for _, s := range a.Stationary {
-		if float64(len(a.Stationary)-1)*float64(n) > mostZeros {
-			j.Within = append(j.Within, s.P)
-		} else {
-			j.Full = append(j.Full, s.Full(n))
+// analysisLists returns the keys that can hold millions of numbers.
+func analysisLists(a *markov.Analysis) []jsonList {
+	states := func(key string, classes []markov.Class) jsonList {
+		rows := make([][]int, len(classes))
+		for k, class := range classes {
+			rows[k] = class.States
 		}
+		return jsonRows(key, rows)
+	}
+	lists := append(labelsJSON(a.Chain), states("communicating_classes", a.Classes), states("recurrent_classes", a.Closed))
+	const mostZeros = 1e7
+	n, key, rows := a.Chain.Len(), "stationary", make([][]float64, len(a.Stationary))
+	for k, s := range a.Stationary {
+		if rows[k] = s.P; float64(len(rows)-1)*float64(n) > mostZeros {
+			key = "stationary_within_classes"
+		} else if len(s.P) < n {
+			rows[k] = s.Full(n)
+		}
+	}
+	if len(rows) > 0 {
+		lists = append(lists, jsonRows(key, rows))
+	}
+	if a.Absorption != nil && a.Absorption.Probabilities != nil {
+		lists = append(lists, jsonRows("absorption_probabilities", a.Absorption.Probabilities))
+	}
+	if a.Passage != nil {
+		lists = append(lists, jsonRows("mean_first_passage_times", a.Passage.Times))
+	}
+	return lists
+}
+
+func newStationaryJSON(a *markov.Analysis) *stationaryJSON {
+	j := &stationaryJSON{Error: number(a.StationaryError()), Reversible: a.Reversible(), Methods: methodsOf(a)}
+	for _, s := range a.Stationary {
 		if j.Cycle == nil && s.Imbalance != nil {
 			j.Cycle = s.Imbalance.Cycle
 		}

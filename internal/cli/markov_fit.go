@@ -44,7 +44,7 @@ standard output, which has the report as comments when it is not a terminal.`,
 		}
 		found := &result{verdict: withReading(r, review.Verdict), figures: fitFigures(review), print: func(w io.Writer) { printFit(w, r.How, review) }}
 		if c.json {
-			found.json = newFitJSON(r, review)
+			found.json, found.lists = newFitJSON(r, review), labelsJSON(r.Chain)
 		}
 		switch stdout := c.OutOrStdout(); {
 		case out != nil:

@@ -62,6 +62,7 @@ func simulateCommand() *cobra.Command {
 			found.verdict.Notef("No stationary distribution is estimated. %s", f.Verdict.Problems[0])
 		}
 		if c.json {
+			found.lists = labelsJSON(r.Chain)
 			found.json = frequenciesJSON{newReadingJSON(r), s.Steps, s.Warmup, s.Paths, f.Visits, f.P, f.StdError, intervalsJSON(f.Low, f.High), f.Exact}
 		}
 		return found, finish()

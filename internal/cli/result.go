@@ -17,6 +17,7 @@ import (
 type result struct {
 	verdict diag.Verdict
 	json    any               // a struct of the command's own keys, its floats as number or numbers
+	lists   []jsonList        // more keys, which may be too long to hold as text
 	print   func(w io.Writer) // writes it for people, without seed or verdict; may be nil
 	certain bool              // it has no error to judge, so a verdict that passes is left unsaid
 

@@ -27,95 +27,99 @@ type Solution struct {
 // Sweeps runs Gauss–Seidel on an irreducible chain. It stops at the tolerance, or when it expects
 // not to reach that within so many sweeps.
 //
-// It then disturbs the result, and sees whether that comes back. If some part of the chain is too
-// loosely joined to the rest for sweeps to move mass between them, it does not.
+// Once the result is roughly right, a disturbed copy is swept beside it, at little cost since the
+// two share each trip to memory. If some part of the chain is too loosely joined to the rest for
+// sweeps to move mass between them, the copy does not come back.
 func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64, most int) (Solution, error) {
 	n := m.Len()
-	s := sweeper{m: m, stays: m.Exits(), inflow: make([]float64, n)}
-	x := make([]float64, n)
+	s := sweeper{m: m, stays: m.Exits(), x: sparse.Large[float64](n), inflow: sparse.Large[[2]float64](n)}
 	for i, exit := range s.stays {
-		s.stays[i], s.inflow[i] = 1/exit, 1
-	}
-	estimate := run(ctx, func() float64 { return s.sweep(x, true).ratios.spread() }, true, tolerance, most)
-	if !(estimate <= tolerance) {
-		return Solution{x, math.Inf(1)}, ctx.Err()
-	}
-	random := rng.New(1)
-	for i := range x {
-		s.inflow[i] = x[i] / s.stays[i] * (0.5 + random.Float64()) * (1 + float64(i)/float64(n))
+		s.stays[i], s.inflow[i] = 1/exit, [2]float64{1, 1}
 	}
 	// A set of k states that keeps its disturbed mass is off by about 0.3/√k, which adds 0.3 to the
 	// scatter whatever k is. It passes unseen once in ten thousand times or less.
-	const returned = 3e-5
-	if !(run(ctx, func() float64 { return s.sweep(x, false).scatter() }, false, returned, most) <= returned) {
-		estimate = math.Inf(1)
+	const roughly, returned = 0.5, 3e-5
+	changes, scatters := trend{target: tolerance, most: most}, trend{target: returned, most: most}
+	for disturbed := false; !changes.hopeless && !scatters.hopeless && ctx.Err() == nil; {
+		change, scatter := s.sweep()
+		estimate := changes.add(change, true)
+		switch {
+		case !disturbed && estimate < roughly:
+			s.disturb()
+			disturbed = true
+		case disturbed && scatters.add(scatter, false) <= returned && estimate <= tolerance:
+			return Solution{s.x, estimate}, nil
+		}
 	}
-	return Solution{x, estimate}, ctx.Err()
+	return Solution{s.x, math.Inf(1)}, ctx.Err()
 }
 
-// A sweeper holds all its state in what is waiting to enter each state.
-type sweeper struct {
-	m      *sparse.Matrix
-	stays  []float64 // the mean length of a visit
-	inflow []float64
+// A trend follows a gap that should shrink to a target within so many sweeps.
+type trend struct {
+	target   float64
+	most     int
+	gaps     []float64
+	hopeless bool
 }
 
-// run sweeps until the gap that a sweep returns is within the tolerance, and returns it. If the gaps
-// are changes, it allows for those still to come.
-func run(ctx context.Context, sweep func() float64, changes bool, tolerance float64, most int) (distance float64) {
+// add returns the distance left. If the gaps are changes, it allows for those still to come.
+func (t *trend) add(gap float64, changes bool) (distance float64) {
 	const window, noise = 3, 1e-14
-	var gaps []float64
-	distance = math.Inf(1)
-	for count := 1; count <= most && !(distance <= tolerance) && ctx.Err() == nil; count++ {
-		gap, rate := sweep(), 1.0
-		if gaps = append(gaps, gap); count > window {
-			rate = math.Pow(gap/gaps[count-1-window], 1.0/window)
-		}
-		if distance = max(gap, noise); changes && gap > noise {
-			distance *= max(1, rate/max(1-rate, 0))
-		}
-		if count > 2*window && !(gap*math.Pow(rate, float64(most-count)) <= tolerance) {
-			break
-		}
+	t.gaps = append(t.gaps, gap)
+	count, rate := len(t.gaps), 1.0
+	if count > window {
+		rate = math.Pow(gap/t.gaps[count-1-window], 1.0/window)
 	}
+	if distance = max(gap, noise); changes && gap > noise {
+		distance *= max(1, rate/max(1-rate, 0))
+	}
+	t.hopeless = count >= 2*t.most ||
+		!(distance <= t.target) && (count >= t.most || count > 2*window && !(gap*math.Pow(rate, float64(t.most-count)) <= t.target))
 	return distance
 }
 
-// sweep balances each state with its inflow, and passes its outflow on at once. It compares the new
-// values with x, which they replace if follow is set.
-func (s *sweeper) sweep(x []float64, follow bool) comparison {
-	c, inflow := comparison{ratios: emptyInterval()}, s.inflow
+// A sweeper holds all its state in what is waiting to enter each state: of x, and of its copy.
+type sweeper struct {
+	m      *sparse.Matrix
+	stays  []float64 // the mean length of a visit
+	x      []float64
+	inflow [][2]float64
+}
+
+func (s *sweeper) disturb() {
+	random := rng.New(1)
+	for i, x := range s.x {
+		s.inflow[i][1] = x / s.stays[i] * (0.5 + random.Float64()) * (1 + float64(i)/float64(len(s.x)))
+	}
+}
+
+// sweep balances each state with its inflow, and passes its outflow on at once. It returns the spread
+// of the relative changes in x, and the root of the sum of the squared relative gaps from the copy.
+func (s *sweeper) sweep() (change, scatter float64) {
+	var first, count, sum, squares float64 // of the ratios to the copy, less the first to keep their digits
+	changes, inflow := emptyInterval(), s.inflow
 	for i, stay := range s.stays {
-		value := inflow[i] * stay
+		value, copied := inflow[i][0]*stay, inflow[i][1]*stay
 		to, p := s.m.Row(i)
 		p = p[:len(to)]
 		for k, j := range to {
-			inflow[j] += value * p[k]
+			waiting := &inflow[j]
+			waiting[0] += value * p[k]
+			waiting[1] += copied * p[k]
 		}
-		if inflow[i] = 0; !(value <= negligible && x[i] <= negligible) {
-			ratio := x[i] / value
-			if c.ratios.include(ratio); c.count == 0 {
-				c.first = ratio
+		if inflow[i] = [2]float64{}; !(value <= negligible && s.x[i] <= negligible) {
+			changes.include(s.x[i] / value)
+		}
+		if s.x[i] = value; !(value <= negligible && copied <= negligible) {
+			ratio := value / copied
+			if count == 0 {
+				first = ratio
 			}
-			ratio -= c.first
-			c.count, c.sum, c.squares = c.count+1, c.sum+ratio, c.squares+ratio*ratio
-		}
-		if follow {
-			x[i] = value
+			ratio -= first
+			count, sum, squares = count+1, sum+ratio, squares+ratio*ratio
 		}
 	}
-	return c
-}
-
-// A comparison sums up the ratios of two vectors, measured from the first ratio to keep their digits.
-type comparison struct {
-	ratios                     interval
-	first, count, sum, squares float64
-}
-
-// scatter returns the root of the sum of the squared relative gaps of the ratios from their mean.
-func (c comparison) scatter() float64 {
-	return math.Sqrt(math.Abs(c.squares-c.sum*c.sum/c.count)) / (c.first + c.sum/c.count)
+	return changes.spread(), math.Sqrt(math.Abs(squares-sum*sum/count)) / (first + sum/count)
 }
 
 // An interval is the range of some ratios, which are all equal if two vectors are proportional.

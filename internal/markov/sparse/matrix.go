@@ -49,14 +49,14 @@ func (m *Matrix) Transpose() *Matrix {
 // shapedFor returns a matrix with room for entries in the given rows. Until all have been put,
 // Start[i+1] is the next free place of row i.
 func shapedFor(n int, rows []int32) *Matrix {
-	start := make([]int, n+2)
+	start := Large[int](n + 2)
 	for _, i := range rows {
 		start[i+2]++
 	}
 	for i := range n {
 		start[i+2] += start[i+1]
 	}
-	return &Matrix{start[:n+1], make([]int32, len(rows)), make([]float64, len(rows))}
+	return &Matrix{start[:n+1], Large[int32](len(rows)), Large[float64](len(rows))}
 }
 
 func (m *Matrix) put(i, j int32, p float64) {
@@ -67,7 +67,7 @@ func (m *Matrix) put(i, j int32, p float64) {
 // FromEntries returns the tidy n×n matrix with the given entries. It may keep and alter to and p.
 func FromEntries(n int, from, to []int32, p []float64) *Matrix {
 	if slices.IsSorted(from) {
-		start := make([]int, n+1)
+		start := Large[int](n + 1)
 		for k, i := range from {
 			start[i+1] = k + 1
 		}
@@ -168,7 +168,7 @@ func (m *Matrix) AppendRows(source *Matrix, rows []int, rename []int32) {
 // Exits returns the sum of each row without its diagonal. For a chain that is 1 − P[i][i], free of
 // cancellation.
 func (m *Matrix) Exits() []float64 {
-	exits := make([]float64, m.Len())
+	exits := Large[float64](m.Len())
 	for i := range exits {
 		to, p := m.Row(i)
 		sum := 0.0
