@@ -1,11 +1,14 @@
 package mcmc
 
 import (
+	"bufio"
 	"cmp"
+	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"slices"
 
@@ -62,35 +65,64 @@ func (s *State) reserve() {
 // stateVersion changes when a stored state would no longer mean the same.
 const stateVersion = 1
 
-// Encode writes the state, for [DecodeState] to read. It adds no checksum.
+// Encode writes the state, for [DecodeState] to read: a gob stream, and then the draws as
+// little-endian float64, by column and by chain. It adds no checksum.
 func (s *State) Encode(w io.Writer) error {
-	stored := s.record
-	if s.Table != nil { // the room for draws to come is left out
-		n := slices.MaxFunc(s.Groups, func(a, b *group) int { return cmp.Compare(a.Kept, b.Kept) }).Kept
-		if n < s.Table.Draws {
-			stored.Table = s.Job.newTable(s.Table.Chains, n)
-			copyDraws(sheet{Table: stored.Table}, s.Table, n)
-		}
-	}
+	// The room for draws to come is left out.
+	stored, n := s.record, slices.MaxFunc(s.Groups, func(a, b *group) int { return cmp.Compare(a.Kept, b.Kept) }).Kept
+	stored.Table = nil
 	encoder := gob.NewEncoder(w)
-	if err := encoder.Encode(stateVersion); err != nil {
+	if err := cmp.Or(encoder.Encode(stateVersion), encoder.Encode(stored), encoder.Encode(n)); err != nil || n == 0 {
 		return err
 	}
-	return encoder.Encode(stored)
+	return inPieces(s.Table, n, func(piece []float64, room []byte) error {
+		for i, x := range piece {
+			binary.LittleEndian.PutUint64(room[8*i:], math.Float64bits(x))
+		}
+		_, err := w.Write(room)
+		return err
+	})
+}
+
+// inPieces visits the first n draws of each chain of each column, with room for their bytes.
+func inPieces(t *draws.Table, n int, visit func(piece []float64, room []byte) error) error {
+	const longest = 1 << 13
+	room := make([]byte, 8*min(n, longest))
+	for _, column := range t.Columns() {
+		for c := range t.Chains {
+			for piece := range slices.Chunk(t.Chain(column.Values, c)[:n], longest) {
+				if err := visit(piece, room[:8*len(piece)]); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // DecodeState reads what [State.Encode] wrote.
 func DecodeState(r io.Reader) (*State, error) {
-	decoder, version, s := gob.NewDecoder(r), 0, &State{}
+	buffered := bufio.NewReaderSize(r, 1<<16) // gob then reads no further than it must
+	decoder, version, n, s := gob.NewDecoder(buffered), 0, 0, &State{}
 	err := decoder.Decode(&version)
 	if err == nil && version > stateVersion {
 		return nil, fmt.Errorf("the sampler's state has format %d, and this release reads up to %d", version, stateVersion)
 	}
 	if err == nil {
-		err = decoder.Decode(&s.record)
+		err = cmp.Or(decoder.Decode(&s.record), decoder.Decode(&n))
 	}
-	if err == nil && len(s.Groups) == 0 {
-		err = errors.New("it has no chains")
+	if err == nil && (len(s.Groups) == 0 || s.Job.Chains < max(1, s.chains()) || n < 0 || n > s.Job.mostDraws(mostValues)) {
+		err = errors.New("its size is impossible")
+	}
+	if err == nil && n > 0 {
+		s.Table = s.Job.newTable(s.chains(), n)
+		err = inPieces(s.Table, n, func(piece []float64, room []byte) error {
+			_, err := io.ReadFull(buffered, room)
+			for i := range piece {
+				piece[i] = math.Float64frombits(binary.LittleEndian.Uint64(room[8*i:]))
+			}
+			return err
+		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the sampler's state is damaged: %w", err)
