@@ -68,17 +68,17 @@ func hasProgress(path string) func() bool {
 		if first == "" {
 			first = now
 		}
-		return now != first
+		return now != first || strings.Contains(now, `"finished":true`)
 	}
 }
 
 // longJobs each take about a second of one core.
 var longJobs = [][]string{
 	{"sample", "--log-density", "-(x^2 + y^2 + x*y)/2", "--draws", "1000", "--thin", "150", "-o", "draws.csv"},
-	{"integrate", "exp(sin(x*y))", "--over", "x=0:1", "--over", "y=0:1", "--method", "plain", "-n", "2e8"},
-	{"sample", "--density", "x*exp(-y)*(0 < x < y)", "--chains", "24", "--warmup", "2e5", "--thin", "500", "-o", "draws.csv"},
+	{"integrate", "exp(sin(x*y))", "--over", "x=0:1", "--over", "y=0:1", "--method", "plain", "-n", "3e8"},
+	{"sample", "--density", "x*exp(-y)*(0 < x < y)", "--chains", "24", "--warmup", "1e6", "--thin", "1000", "-o", "draws.csv"},
 	{"expect", "a + b > 7", "--var", "a ~ normal(0, 1)", "--var", "b ~ normal(0, 1)", "-n", "1e8"},
-	{"sample", "--conditional", "x ~ normal(0.8*y, 0.6)", "--conditional", "y ~ normal(0.8*x, 0.6)", "--draws", "500", "--thin", "2000", "-o", "draws.csv"},
+	{"sample", "--conditional", "x ~ normal(0.8*y, 0.6)", "--conditional", "y ~ normal(0.8*x, 0.6)", "--draws", "500", "--thin", "1500", "-o", "draws.csv"},
 }
 
 func TestKilledRunsResumeToTheSameBits(t *testing.T) {
@@ -97,6 +97,10 @@ func TestKilledRunsResumeToTheSameBits(t *testing.T) {
 				folder := t.TempDir()
 				p := startCarlo(t, folder, append(job, "--threads", "1")...)
 				moment := time.Duration(moments.Float64() * float64(length))
+				if killed%5 < 4 { // these runs are so short that most moments come before the first work is saved
+					waitUntil(t, "work is saved", hasProgress(filepath.Join(folder, "run.ckpt")))
+					moment /= 2
+				}
 				time.Sleep(moment)
 				if p.Process.Kill() != nil || p.Wait() == nil { // it had finished
 					length = moment

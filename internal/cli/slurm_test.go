@@ -4,6 +4,7 @@ package cli
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"net"
 	"os"
@@ -107,8 +108,34 @@ func slurmSays(t *testing.T, name string, args ...string) string {
 	return strings.TrimSpace(string(printed))
 }
 
-func TestSlurmSurvivesARequeueAndAFailure(t *testing.T) {
+func TestOnSlurm(t *testing.T) {
 	startSlurm(t)
+	t.Run("a requeue and a failure", survivesARequeueAndAFailure)
+	t.Run("submitted twice", isQueuedOnce)
+}
+
+// isQueuedOnce submits a job with no seed, and comes back for its result.
+func isQueuedOnce(t *testing.T) {
+	work, job := t.TempDir(), []string{"draw", "normal(0, 1)", "-n", "1e5", "--json"}
+	var submitted struct {
+		Seed json.Number
+		submissionJSON
+	}
+	printed := startCarlo(t, work, append(job, "--slurm", "2", "--sbatch=--hold")...).ends(t, 0)
+	if err := json.Unmarshal([]byte(printed), &submitted); err != nil || len(submitted.Jobs) != 2 {
+		t.Fatal(printed, err)
+	}
+	if again := startCarlo(t, work, append(job, "--slurm", "2")...).ends(t, 0); again != printed {
+		t.Errorf("the job was submitted as %s and as %s", printed, again)
+	}
+	slurmSays(t, "scontrol", "release", submitted.Jobs[0].ID+","+submitted.Jobs[1].ID)
+	got := startCarlo(t, work, append(job, "--slurm", "2", "--wait")...).ends(t, 0)
+	if want := startCarlo(t, work, append(job, "--seed", submitted.Seed.String())...).ends(t, 0); got != want {
+		t.Errorf("Slurm gives\n%s\nand a single run\n%s", got, want)
+	}
+}
+
+func survivesARequeueAndAFailure(t *testing.T) {
 	work := t.TempDir()
 	// A shell or Slurm would make something else of each of these names.
 	const draws, shards = "$(touch hit) 'draws'.csv", "a b;%j $HOME"
