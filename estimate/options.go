@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/carlo-mc/carlo/internal/random"
+	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
 // A probe is a point from far and wide, which shows what a proposal would make of its neighbourhood.
@@ -16,29 +17,29 @@ type probe struct {
 	Value float64 // the size of the weighted value there; +Inf where the proposal never goes
 }
 
-// planImportance prepares for the user's proposal.
+// planImportance surveys what the user's proposal may miss. For an unnormalised density it surveys
+// the weights, about the proposal itself, and finds their scale.
 func (p *pilot) planImportance() *plan {
 	plan, points := &plan{}, p.points/4
-	if p.unnormalised != nil {
-		logs := p.survey(points, func(src *random.Source) sample {
-			at := p.againstProposal(p.space.fromUniform(uniforms(src, p.space.dim)), 0)
-			return sample{measured: []value{at.logWeight.IsFinite().Select(at.logWeight, minusInfinity)}}
-		}).column(0)
-		if largest := slices.Max(logs); isFinite(largest) {
-			plan.Shift = largest
-		}
-		return plan
-	}
-	w := p.survey(points, func(src *random.Source) sample {
+	logs := p.survey(points, func(src *random.Source) sample {
 		wide := &mixture{Dim: p.space.dim}
-		at, measured := p.far(wide, wide.draw(src))
-		log, _ := p.signedLog(at.x)
-		return sample{measured[:1], []value{exp(log.Add(p.againstProposal(sure(at.x), 0).logWeight))}}
-	})
-	sizes := w.kept()[0]
-	for i, y := range w.column(columnValue) {
-		if y != 0 && isFinite(y) && !math.IsNaN(sizes[i]) {
-			plan.Probes = append(plan.Probes, probe{y / float64(points), sizes[i]})
+		z := wide.draw(src)
+		logWeight, _ := wide.weigh(z)
+		at := p.space.fromNormal(z)
+		ratio := p.againstProposal(sure(at.x), 0).logWeight
+		if p.unnormalised != nil {
+			return sample{kept: []value{ratio.Add(logWeight), ratio, one}}
+		}
+		log, negative := p.signedLog(at.x)
+		return sample{kept: []value{log.Add(at.logWeight).Add(logWeight), log.Add(ratio), at.void.Select(zero, negative.Select(one.Neg(), one))}}
+	}).kept()
+	masses, sizes, signs := logs[0], logs[1], logs[2]
+	if finite := slices.DeleteFunc(slices.Clone(masses), func(x float64) bool { return !isFinite(x) }); p.unnormalised != nil && len(finite) > 0 {
+		plan.Shift = slices.Max(finite)
+	}
+	for i, mass := range masses {
+		if isFinite(mass) && !math.IsNaN(sizes[i]) {
+			plan.Probes = append(plan.Probes, probe{signs[i] * scalar.Exp(mass-plan.Shift) / float64(points), scalar.Exp(sizes[i] - plan.Shift)})
 		}
 	}
 	return plan

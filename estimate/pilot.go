@@ -172,7 +172,8 @@ func (p *pilot) hidden(even trial) string {
 		}
 	}
 	const steep = 20
-	if !p.f.event && p.largestNearEdges() > steep*slices.Max(row(even.sums, even.columns[1]*sumRows+rowHigh)[:]) {
+	largest := slices.Sorted(slices.Values(row(even.sums, even.columns[1]*sumRows+rowHigh)[:]))
+	if usual := largest[lanes/2]; !p.f.event && p.largestNearEdges() > steep*usual { // one lane may have been lucky
 		return "the function grows steeply towards the end of a range"
 	}
 	return ""

@@ -116,7 +116,7 @@ func (r *Run) goal() goal {
 		patience     = 64      // budgets, for an error that was asked for
 	)
 	s, plan := &r.settings, r.state.Plan
-	g := goal{s.N, s.RelError, s.RelError > 0}
+	g := goal{max(s.N-plan.Pilot, (s.N+1)/2), s.RelError, s.RelError > 0}
 	if s.Antithetic {
 		g.Points = (g.Points + 1) / 2
 	}

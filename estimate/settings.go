@@ -30,8 +30,8 @@ type Settings struct {
 	Seed uint64
 	// Method is by default chosen from a pilot run.
 	Method Method
-	// N is the most evaluations that the estimate takes, apart from any pilot. Sobol points round it
-	// down to 4, 5, 6 or 7 times a power of two.
+	// N is the most evaluations to make. A pilot counts, but the estimate always gets half. Sobol
+	// points are rounded down to 4, 5, 6 or 7 times a power of two.
 	N int64
 	// RelError is the standard error to reach, as a share of the estimate; the verdict fails if it
 	// is not reached. With neither N nor RelError, a run goes on to 1e-4, or 1% for a rare event,

@@ -109,6 +109,9 @@ func TestSelfNormalisedWeights(t *testing.T) {
 	wantProblem(t, solve(t, p, estimate.Settings{N: 1e5, Proposal: joint("x ~ normal(0, 0.1)")}), "degenerate")
 	wantProblem(t, solve(t, p, estimate.Settings{N: 1e5, Proposal: joint("x ~ normal(6, 1)")}), "degenerate")
 
+	twoModes := estimate.Unnormalised(estimate.Formula(must(model.NewFormula("exp(-x^2/2) + exp(-(x - 14)^2/2)")).Log()))
+	wantProblem(t, solve(t, estimate.Expectation(square, twoModes), estimate.Settings{N: 1e5, Proposal: joint("x ~ normal(0, 1.5)")}), "seldom goes")
+
 	weights, verdict := estimate.Weigh(append(make([]float64, 999), -math.Ln2))
 	if wantWithin(t, "the ESS", weights.ESS, 999.75, 1e-6); !verdict.OK() {
 		t.Error(verdict.Problems)
@@ -172,7 +175,7 @@ func TestVarianceReduction(t *testing.T) {
 		s.Antithetic, s.Controls = c.antithetic, c.controls
 		r := solve(t, p, s)
 		wantNear(t, r, math.E-1)
-		wantWithin(t, "the variance", r.StdError*r.StdError*1e5, c.variance, 0.02)
+		wantWithin(t, "the variance", r.StdError*r.StdError*float64(r.Evaluations-r.Pilot), c.variance, 0.02)
 	}
 }
 

@@ -92,7 +92,8 @@ func (s *State) missed(r *Result, n int64) {
 
 // judgeReach looks for mass that lies where the points cannot go.
 func (s *State) judgeReach(r *Result, t tally) {
-	y, e := &t.Columns[columnValue], &s.Extremes[columnValue]
+	const mostErrors = 3
+	y := &t.Columns[columnValue]
 	if size := math.Hypot(y.Mean, y.SD); s.Plan.Mixture != nil &&
 		(t.Columns[columnEdge].Mean > mostAtEdge*size || t.Columns[columnEnd].Mean > mostAtEnd*size || t.Columns[columnDropped].Mean > mostDropped) {
 		r.Verdict.Fail("The mass goes on to the end of what floating point can reach, so the answer appears to diverge.", nextExists)
@@ -100,16 +101,27 @@ func (s *State) judgeReach(r *Result, t tally) {
 	if s.Plan.Unreached > mostUnreached {
 		r.Verdict.Fail("The search found more regions of mass than could be fitted, so some are left out.", "Split the problem into cases, and add their answers.")
 	}
-	const beyondSeen, mostErrors = 4, 3
-	seen, missed := max(e.high(), -e.low()), 0.0
-	for _, p := range s.Plan.Probes {
-		if p.Value > beyondSeen*seen {
-			missed += p.Mass
-		}
-	}
-	if math.Abs(missed) > mostErrors*r.StdError {
+	if missed := s.missedMass(columnValue); !s.Job.Unnormalised && math.Abs(missed) > mostErrors*r.StdError {
 		r.Verdict.Fail(fmt.Sprintf("The proposal seldom or never goes to a region that adds about %.2g to the answer.", missed), nextProposal)
 	}
+	if s.Job.Unnormalised {
+		w, missed := &t.Columns[columnWeight], s.missedMass(columnWeight)
+		if missed > mostErrors*math.Hypot(w.Mean, w.SD)/math.Sqrt(float64(t.Points)) {
+			r.Verdict.Fail(fmt.Sprintf("The proposal seldom goes to a region that holds about %.2g%% of the density's mass.", 100*min(0.99, missed/(missed+w.Mean))), nextProposal)
+		}
+	}
+}
+
+// missedMass returns what the probes found where a column's values are far above any that were seen.
+func (s *State) missedMass(column int) (mass float64) {
+	const beyondSeen = 4
+	seen := max(s.Extremes[column].high(), -s.Extremes[column].low())
+	for _, p := range s.Plan.Probes {
+		if p.Value > beyondSeen*seen {
+			mass += p.Mass
+		}
+	}
+	return mass
 }
 
 // judgeValues looks for an error that rests on too few of the values.
