@@ -23,6 +23,7 @@ type emitter struct {
 	program *kernel.Program
 	// The frame holds each value that passes between stages, with its adjoint in the next row.
 	x, out, gradient, frame kernel.Buffer
+	direct                  bool    // the program is one stretch of straight-line code, so it stores what others accumulate
 	rows                    []int32 // for each node, its row in x or in the frame
 	required                []bool  // for each node, whether it is never on a side not taken
 }
@@ -37,7 +38,8 @@ func emit(f *graph.Function, goal goal) *kernel.Program {
 	}
 	stages := e.schedule()
 	e.frame = p.Scratch(e.assignRows(stages))
-	if goal != eachOutput {
+	e.direct = len(stages) == 1 && stages[0].turns == 1
+	if goal != eachOutput && !e.direct {
 		e.clear()
 	}
 	var reverse []func()

@@ -26,6 +26,11 @@ func (b *body) forward() *pass {
 			p.store(b.adjointOf(r.place), graph.Const(0))
 		}
 	}
+	if b.direct && b.goal == sumAndGradient { // later stores replace these
+		for i := range b.partition.g.Inputs() {
+			p.store(place{buffer: b.gradient, first: i}, graph.Const(0))
+		}
+	}
 	if b.goal == eachOutput {
 		for _, sink := range b.sinks {
 			p.store(sink.place, sink.value)
@@ -63,6 +68,10 @@ func (p *pass) store(at place, v graph.Value) {
 }
 
 func (p *pass) accumulate(at place, v graph.Value) {
+	if p.direct {
+		p.store(at, v)
+		return
+	}
 	x, y := asProduct(v)
 	p.wanted = append(p.wanted, x, y)
 	p.writes = append(p.writes, func(image func(graph.Value) graph.Value) {

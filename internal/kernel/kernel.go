@@ -13,6 +13,7 @@ type Kernel struct {
 	backend    Backend
 	lanes      int
 	buffers    []buffer
+	arguments  []argument
 	callBuffer Buffer
 	stages     []*stage
 	frame      int // float64s of working memory
@@ -26,6 +27,7 @@ type stage struct {
 	cursors []cursor
 	extents []extent
 	columns map[*[]int32]int
+	pieces  []piece  // unless the turns are Given
 	index   []int32  // a row of offsets for each turn
 	runs    []runner // the unrolled block, if any, then one for the remaining turns
 }
@@ -39,7 +41,7 @@ func (p *Program) Compile(lanes int) *Kernel { return p.CompileFor(Default(), la
 
 // CompileFor compiles the program for one of the [Available] back ends.
 func (p *Program) CompileFor(backend Backend, lanes int) *Kernel {
-	k := &Kernel{lanes: lanes, buffers: append(slices.Clone(p.buffers), buffer{argument: -1})}
+	k := &Kernel{lanes: lanes, buffers: append(slices.Clone(p.buffers), buffer{})}
 	k.callBuffer = Buffer{len(p.buffers)}
 	for _, l := range p.loops {
 		if l.turns != 0 && len(l.writes) > 0 {
@@ -49,6 +51,7 @@ func (p *Program) CompileFor(backend Backend, lanes int) *Kernel {
 	if backend == Portable || !k.generate(backend) {
 		k.interpret()
 	}
+	k.plan()
 	return k
 }
 

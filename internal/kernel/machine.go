@@ -11,6 +11,7 @@ type Machine struct {
 	kernel   *Kernel
 	memory   [][]float64
 	frame    []float64
+	pieces   []piece // working memory
 	routines map[*graph.Routine]func(in, out []float64)
 }
 
@@ -47,49 +48,29 @@ func Aligned(n int) []float64 {
 // and panics before a loop that would reach outside a buffer.
 func (m *Machine) Run(turns int, arguments ...[]float64) {
 	k := m.kernel
-	for i := range k.buffers {
-		if place := k.buffers[i].argument; place >= 0 {
-			m.memory[i] = arguments[place]
+	for i, a := range k.arguments {
+		if len(arguments[i]) < a.least {
+			panic(outside)
 		}
+		m.memory[a.buffer] = arguments[i]
 	}
 	for _, s := range k.stages {
-		n := s.turns
-		if n == Given {
-			n = turns
-		}
-		if n > 0 {
-			m.runStage(s, n)
-		}
-	}
-}
-
-// maxInstructions keeps one call of generated code, which Go cannot preempt, well under 1 ms.
-const maxInstructions = 1 << 17
-
-func (m *Machine) runStage(s *stage, turns int) {
-	for i, c := range s.cursors {
-		travel, reach := (turns-1)*c.stride, s.extents[i]
-		if c.buffer != indexTable && (reach.low+min(travel, 0) < 0 || reach.high+max(travel, 0) > len(m.memory[c.buffer])) {
-			panic("kernel: a loop reaches outside its buffer")
-		}
-	}
-	turn := 0
-	for i := range s.runs {
-		r := &s.runs[i]
-		for turns-turn >= r.unroll {
-			passes := turns - turn
-			if r.unroll > 1 {
-				passes /= r.unroll
+		pieces := s.pieces
+		if s.turns == Given {
+			for i, c := range s.cursors {
+				if s.reach(i, turns) > len(m.memory[c.buffer]) {
+					panic(outside)
+				}
 			}
-			if passes*r.size > maxInstructions {
-				passes = max(1, maxInstructions/r.size)
-			}
-			if m.kernel.backend == Portable {
-				m.interpret(s, r, turn, passes)
+			m.pieces = s.cut(m.pieces[:0], turns)
+			pieces = m.pieces
+		}
+		for i := range pieces {
+			if k.text == nil {
+				m.interpret(s, &pieces[i])
 			} else {
-				m.execute(s, r, turn, passes)
+				m.execute(s, &pieces[i])
 			}
-			turn += passes * r.unroll
 		}
 	}
 }

@@ -109,8 +109,8 @@ func (k *Kernel) offsetsFit() bool {
 }
 
 // execute runs generated code. The machine keeps the buffers that the cursors point into.
-func (m *Machine) execute(s *stage, r *runner, turn, passes int) {
-	t := m.kernel.text
+func (m *Machine) execute(s *stage, p *piece) {
+	t, r, turn := m.kernel.text, p.runner, p.turn
 	frame := unsafe.Pointer(&m.frame[0])
 	context := (*isa.Context)(frame)
 	context.Pool = uintptr(unsafe.Pointer(unsafe.SliceData(t.pool)))
@@ -127,7 +127,7 @@ func (m *Machine) execute(s *stage, r *runner, turn, passes int) {
 			}
 			context.Cursors[i] = uintptr(unsafe.Pointer(unsafe.SliceData(m.memory[c.buffer]))) + uintptr(8*offset)
 		}
-		context.Passes = uintptr(passes)
+		context.Passes = uintptr(p.passes)
 		for t.code.Call(r.entry, frame); context.Status != 0; {
 			call := context.Status - 1
 			m.call(r.calls[call])

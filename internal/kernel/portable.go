@@ -42,9 +42,10 @@ func (r *runner) assignRows() int {
 // inPlace reports whether a value is read straight from its buffer.
 func (r *runner) inPlace(in *instr) bool { return in.op == opLoad && !r.accesses[in.literal].broadcast }
 
-func (m *Machine) interpret(s *stage, r *runner, turn, passes int) {
+func (m *Machine) interpret(s *stage, p *piece) {
+	r, turn := p.runner, p.turn
 	m.step(s, r, turn, 0, r.body)
-	for pass := range passes {
+	for pass := range p.passes {
 		m.step(s, r, turn+pass*r.unroll, r.body, len(r.code))
 	}
 }

@@ -9,15 +9,14 @@ import "github.com/carlo-mc/carlo/internal/graph"
 
 // A Program is a list of loops, run in order.
 type Program struct {
-	buffers   []buffer
-	arguments int
-	loops     []*Loop
+	buffers []buffer
+	loops   []*Loop
 }
 
 type buffer struct {
-	argument int       // its place among the arguments of Run, or -1
-	rows     int       // of scratch memory
-	data     []float64 // of shared, read-only memory
+	given bool      // as an argument of Run
+	rows  int       // of scratch memory
+	data  []float64 // of shared, read-only memory
 }
 
 // A Buffer is an array of float64 that a program can address.
@@ -27,16 +26,13 @@ type Buffer struct{ id int }
 func NewProgram() *Program { return &Program{} }
 
 // Argument returns the buffer that is the next argument of [Machine.Run].
-func (p *Program) Argument() Buffer {
-	p.arguments++
-	return p.add(buffer{argument: p.arguments - 1})
-}
+func (p *Program) Argument() Buffer { return p.add(buffer{given: true}) }
 
 // Scratch returns a buffer that each machine owns. It starts as zeros and lasts between runs.
-func (p *Program) Scratch(rows int) Buffer { return p.add(buffer{argument: -1, rows: rows}) }
+func (p *Program) Scratch(rows int) Buffer { return p.add(buffer{rows: rows}) }
 
 // Data returns a read-only buffer that all machines share. It keeps the slice.
-func (p *Program) Data(values []float64) Buffer { return p.add(buffer{argument: -1, data: values}) }
+func (p *Program) Data(values []float64) Buffer { return p.add(buffer{data: values}) }
 
 func (p *Program) add(b buffer) Buffer {
 	p.buffers = append(p.buffers, b)
