@@ -2,6 +2,7 @@ package mcmc
 
 import (
 	"math"
+	"slices"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
@@ -27,14 +28,18 @@ const (
 // density is costly, those that wait are made idle.
 func newSlicer(density Evaluator, dim, lanes int, costly bool) *lockstep {
 	s := newLockstep(density, dim, dim, rowPhase+len(new(slice).rows()), lanes)
-	begin, settle := sliceProgram(true).Compile(lanes).NewMachine(), sliceProgram(false).Compile(lanes).NewMachine()
-	phases := s.memory.row(rowPhase)
-	s.iterate = func(*leg) error {
+	compile := func(job sliceJob) *kernel.Machine { return sliceProgram(job).Compile(lanes).NewMachine() }
+	begin, search, searchAndTune := compile(beginSearch), compile(continueSearch), compile(continueAndTune)
+	s.iterate = func(l *leg) error {
+		settle, phases := search, s.memory.row(rowPhase)[:len(s.chains)]
+		if l.gain > 0 {
+			settle = searchAndTune
+		}
 		for i := range dim {
 			x, trial := s.x.row(i), s.trial.row(i)
 			for machine := begin; ; machine = settle {
 				machine.Run(0, s.memory.values, s.tuning[:], s.steps.row(i), x, trial)
-				if !anyBelow(phases[:len(s.chains)], settled) {
+				if !slices.ContainsFunc(phases, func(phase float64) bool { return phase < settled }) {
 					break
 				}
 				if costly {
@@ -61,14 +66,6 @@ func (s *lockstep) idleSettled() {
 	}
 }
 
-func anyBelow(xs []float64, bound float64) bool {
-	var below laneSet
-	for _, x := range xs {
-		below |= laneIf(x < bound, 0)
-	}
-	return below != 0
-}
-
 // A slice is the state of the search, as values of a loop.
 type slice struct {
 	origin, width           graph.Value
@@ -83,9 +80,17 @@ func (s *slice) rows() []*graph.Value {
 
 func (s *slice) in(phase float64) graph.Cond { return s.phase.Equal(graph.Const(phase)) }
 
+type sliceJob int
+
+const (
+	beginSearch sliceJob = iota
+	continueSearch
+	continueAndTune
+)
+
 // sliceProgram begins a search, or else goes on with it from the density that was last asked for.
 // Then it puts the next point to ask for in the trial.
-func sliceProgram(begin bool) *kernel.Program {
+func sliceProgram(job sliceJob) *kernel.Program {
 	p := kernel.NewProgram()
 	memory, tuning, width, x, trial := p.Argument(), p.Argument(), p.Argument().At(0), p.Argument().At(0), p.Argument().At(0)
 
@@ -96,7 +101,7 @@ func sliceProgram(begin bool) *kernel.Program {
 		stream[i] = l.Load(memory.At(rowStreams + i))
 	}
 	source, held := random.From(stream.Next), l.Load(memory.At(rowHeld))
-	if begin {
+	if job == beginSearch {
 		s.begin(source, held)
 	} else {
 		for i, v := range s.rows() {
@@ -105,9 +110,11 @@ func sliceProgram(begin bool) *kernel.Program {
 		at, tried := l.Load(trial), l.Load(memory.At(rowTried))
 		found := s.settle(at, tried)
 		l.Store(memory.At(rowHeld), found.Select(tried, held))
-		// The share of the width that was travelled plays the part of an acceptance.
-		travelled := at.Sub(s.origin).Abs().Div(s.width).Min(graph.Const(1))
-		l.Store(width, found.Select(nudge(s.width, travelled, l.Broadcast(tuning.At(0)), l.Broadcast(tuning.At(1))), s.width))
+		if job == continueAndTune {
+			// The share of the width that was travelled plays the part of an acceptance.
+			travelled := at.Sub(s.origin).Abs().Div(s.width).Min(graph.Const(1))
+			l.Store(width, found.Select(nudge(s.width, travelled, l.Broadcast(tuning.At(0)), l.Broadcast(tuning.At(1))), s.width))
+		}
 		s.origin = found.Select(at, s.origin)
 		l.Store(x, s.origin)
 	}
