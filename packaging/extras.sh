@@ -24,6 +24,7 @@ done >$out/modules
 {
   echo "Carlo includes the work of others, under the licences below."
   echo "Portions of this software are copyright The FreeType Project (www.freetype.org). All rights reserved."
+  echo "Its figures use the Liberation fonts, under the SIL Open Font License."
   notice "Go, $(go env GOVERSION)" "$(go env GOROOT)/LICENSE"
   notice "The direction numbers of Sobol points" rng/sobol_directions.LICENSE
   sort -u $out/modules | while read -r module folder; do

@@ -19,5 +19,8 @@
 // gives status 1, or 2 if it passed through [badInput]. A command that is interrupted returns what
 // it has as a result, or else the context's error.
 //
+// A command made withShards hands its work to [resumable.pursue], or to [drawRun.pursue], which keep
+// its checkpoints and shards. Merge runs the shards' own command again, with the shards as its work.
+//
 // Commands are tested by the scripts in testdata/script, where `exits 3 carlo ...` checks a status.
 package cli

@@ -56,27 +56,39 @@ func (work resumable[S]) pursue(ctx context.Context, c *command) (*result, error
 	}
 	kept := cmp.Or(l.checkpoint, l.shardPath)
 	err = advance(ctx, c, run, kept)
-	interrupted := errors.Is(err, context.Canceled)
-	if err != nil && !interrupted {
+	switch {
+	case errors.Is(err, context.Canceled):
+		return work.salvage(c, run.State(), kept)
+	case err != nil:
 		return nil, err
-	}
-	if interrupted && kept != "" {
-		err = exit{statusInterrupted, fmt.Errorf("interrupted; the work so far is in %s, and the same command goes on from it", kept)}
-	}
-	if !l.sharded() {
-		r, failure := work.conclude(run.State())
-		if r == nil {
-			return nil, cmp.Or(failure, err)
-		}
-		if interrupted && kept != "" {
-			c.remarkf("The same command goes on from %s.", kept)
-		}
-		return r, failure
-	}
-	if err == nil && kept != l.shardPath {
+	case !l.sharded():
+		return work.conclude(run.State())
+	case kept != l.shardPath:
 		err = c.save(l.shardPath, true, run.State().Encode)
 	}
 	return c.shardResult(), err
+}
+
+// salvage gives the result of an interrupted run, whose state is kept in the file if one is named.
+func (work resumable[S]) salvage(c *command, state S, kept string) (*result, error) {
+	const quickSize = 16 << 20 // of a state whose draws can be summarised and written within a second
+	stopped := context.Canceled
+	if kept != "" {
+		stopped = exit{statusInterrupted, fmt.Errorf("interrupted; the work so far is in %s, and the same command goes on from it", kept)}
+		if info := statInput(kept); c.long.sharded() || info != nil && info.Size() > quickSize {
+			return nil, stopped
+		}
+	}
+	slow := time.AfterFunc(time.Second, func() { c.remarkf("Writing the work so far; interrupt again to give it up.") })
+	defer slow.Stop()
+	r, err := work.conclude(state)
+	if r == nil {
+		return nil, cmp.Or(err, stopped)
+	}
+	if kept != "" {
+		c.remarkf("The same command goes on from %s.", kept)
+	}
+	return r, err
 }
 
 func (work resumable[S]) resume(c *command) (slicedRun[S], error) {
