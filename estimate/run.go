@@ -158,10 +158,13 @@ func (r *Run) round(end int64) error {
 	if r.sampler == nil {
 		r.sampler = newSampler(r.design(s.Plan, blockSize, s.Goal.Points/blockSize), r.measure(s.Plan))
 	}
-	const batchesPerThread = 16 // so that none waits long for the last
+	const batchesPerThread = 32 // so that none waits long for the last
 	threads := int64(len(r.workers))
 	blocks := min(end-s.Next, r.stride*threads)
-	batches := make([]batch, min(blocks, 1+(threads-1)*batchesPerThread))
+	batches := make([]batch, 1)
+	if threads > 1 {
+		batches = make([]batch, min(blocks, threads*batchesPerThread))
+	}
 	parallel(len(r.workers), len(batches), func(thread, i int) {
 		if r.workers[thread] == nil {
 			r.workers[thread] = r.sampler.newWorker()

@@ -83,17 +83,27 @@ func (e extremes) clone() extremes {
 }
 
 // scan adds the values of a column of the last block, given its tally. The kernel's maxima rule out
-// most lanes. Of Sobol points whose tail is plainly light, it adds those maxima alone.
+// most lanes. Of Sobol points whose tail is plainly light, it adds only the highest of those.
 func (w *worker) scan(t tally, column int, e *extremes) {
-	const light = 4 // standard deviations
+	const light, few = 4, 8 // standard deviations, and values
 	values, sums, m := w.column(column), w.sums[w.columns[column]*sumRows*lanes:], &t.Columns[column]
 	look := func(t *tail, sign float64, peaks *[lanes]float64) {
-		brief := w.sobol && w.points == blockSize && !slices.ContainsFunc(peaks[:], func(x float64) bool { return sign*(x-m.Mean) > light*m.SD })
-		for lane, peak := range peaks {
-			if brief {
-				t.add(sign * peak)
-				continue
+		entering := make([]float64, 0, lanes)
+		for _, peak := range peaks {
+			if sign*peak > t.Floor {
+				entering = append(entering, sign*peak)
 			}
+		}
+		if len(entering) == 0 {
+			return
+		}
+		if slices.Sort(entering); w.sobol && w.points == blockSize && entering[len(entering)-1]-sign*m.Mean <= light*m.SD {
+			for _, peak := range entering[max(0, len(entering)-few):] {
+				t.add(peak)
+			}
+			return
+		}
+		for lane, peak := range peaks {
 			for i := lane; i < len(values) && sign*peak > t.Floor; i += lanes {
 				t.add(sign * values[i])
 			}
