@@ -3,6 +3,7 @@ package carlo_test
 import (
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,7 +29,11 @@ var (
 const flagsOnly = "CARLO_TEST_FLAGS_ONLY"
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"carlo": func() { os.Exit(carlo()) }})
+	programs := map[string]func(){"carlo": func() { os.Exit(carlo()) }}
+	for _, name := range []string{"sbatch", "squeue"} {
+		programs[name] = func() { log.Fatal("the manual's test must not reach Slurm") }
+	}
+	testscript.Main(m, programs)
 }
 
 // carlo is the command as the manual's shell finds it. It fixes the seed, so that no verdict fails

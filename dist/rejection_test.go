@@ -21,7 +21,10 @@ func proposing(texts ...string) (settings dist.RejectionSettings) {
 		if err != nil {
 			panic(err)
 		}
-		params, _ := parsed.Scalars()
+		var params []float64
+		for _, arg := range parsed.Args {
+			params = append(params, arg.Values...)
+		}
 		settings.Proposal = append(settings.Proposal, checked(dist.New(parsed.Family, params...)))
 	}
 	return settings

@@ -44,7 +44,7 @@ type Frequencies struct {
 	Verdict diag.Verdict
 }
 
-// Estimate draws paths and counts their visits. If the context ends after enough of them, it
+// Estimate draws paths and counts their visits. If the context ends after some of them, it
 // returns those, and no error.
 func Estimate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error) {
 	s.Paths = max(s.Paths, 1)
@@ -76,8 +76,12 @@ func Estimate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error)
 		err = r.walk(ctx, path)
 		ends[c.Structure().ClassOf[r.state]]++
 	}
-	if err != nil && (ctx.Err() == nil || r.tally.batches == 0) {
+	if err != nil && (ctx.Err() == nil || r.tally.visits == 0) {
 		return nil, err
+	}
+	if t := r.tally; t.batches == 0 { // interrupted early: what there is becomes the first batch
+		t.planned = t.visits * batches
+		t.endBatch()
 	}
 	f.Opening = r.opening
 	r.tally.summarise(f)
@@ -122,8 +126,9 @@ func (r *run) walk(ctx context.Context, path int) error {
 	for done := 0; done < r.Steps && err == nil; done += len(r.piece) {
 		piece := r.piece[:min(r.Steps-done, len(r.piece))]
 		r.state = r.walker.Walk(piece, r.state, &r.random)
-		before := r.tally.batches
-		if r.tally.add(piece); r.Progress != nil && r.tally.batches > before {
+		const often = 1 << 16
+		before := r.tally.visits
+		if r.tally.add(piece); r.Progress != nil && r.tally.visits/often > before/often {
 			r.Progress(r.tally.visits, r.tally.planned)
 		}
 		err = keep(r.Warmup+done+1, piece)

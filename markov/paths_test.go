@@ -1,6 +1,7 @@
 package markov_test
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -124,5 +125,15 @@ func TestFitSaysWhatWasNotSeen(t *testing.T) {
 	r := must(must(markov.FitSequences([][]int32{{0, 1, 2, 0, 1, 2, 0}}, 3, nil)).Review(t.Context(), nil))
 	if low, high := r.Interval(0, 2); low != 0 || high < 0.5 || r.Stationary.High[0]-r.Stationary.Low[0] < 0.1 {
 		t.Errorf("the unseen move has [%v, %v], and the stationary distribution %+v", low, high, r.Stationary)
+	}
+}
+
+func TestInterruptedSimulationKeepsItsVisits(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	chain := must(markov.New([][]float64{{0.9, 0.1}, {0.5, 0.5}}, nil))
+	f, err := markov.Estimate(ctx, chain, markov.Simulation{Steps: math.MaxInt32, Seed: 1, Progress: func(int, int) { cancel() }})
+	if err != nil || f.Visits > 1e5 || math.Abs(f.P[0]-5.0/6) > 0.01 || f.Verdict.OK() {
+		t.Errorf("got %+v, %v", f, err)
 	}
 }

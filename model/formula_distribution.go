@@ -54,15 +54,3 @@ func ParseDistribution(text string) (Distribution, error) {
 	}
 	return d, nil
 }
-
-// Scalars returns the arguments, and whether each is one number.
-func (d Distribution) Scalars() ([]float64, bool) {
-	scalars := make([]float64, len(d.Args))
-	for i, arg := range d.Args {
-		if len(arg.Shape) > 0 {
-			return nil, false
-		}
-		scalars[i] = arg.Values[0]
-	}
-	return scalars, true
-}

@@ -196,6 +196,8 @@ func TestSampleReadings(t *testing.T) {
 		{"id,time,state\n1,01/02/2024,a\n1,02/02/2024,b\n", Options{}, "line 2: dates such as"},
 		{"id,time,state\n1,1,a\n1,soon,b\n", Options{}, "line 3: the time"},
 		{"day,temp,weather\n1,20,sun\n2,15,rain\n3,21,sun\n4,22,sun\n", Options{}, "the lines are not sequences"},
+		{"up UP down Up", Options{}, "[UP down][[0.5 0.5] [1 0]]"},
+		{"AA Aa aa AA", Options{}, "[AA Aa aa][[0 1 0] [0 0 1] [1 0 0]]"},
 		{"a A a", Options{}, "differ only in letter case"},
 		{"é e\u0301 é", Options{}, "[é][[1]]"},
 		{"who,when,what,x\n1,2,b,0\n1,1,a,0\n", Options{Long: []string{"who", "when", "what"}}, "[a b][[0 1] [0 1]]"},

@@ -91,8 +91,7 @@ func (e *entries) readEdges(r *rows) error {
 			return r.Errorf("the list is beyond the limit of %d states and %d entries", markov.MaxStates, maxEntries)
 		}
 	}
-	e.labels = states.renumber(false, e.from, e.to)
-	e.noteLookalikes(e.labels)
+	e.labels = e.mergeSpellings(states.renumber(false, e.from, e.to), e.from, e.to)
 	if e.states, e.How = len(e.labels), "a list of moves"; e.states == 0 {
 		return e.errorf(0, "the list has no moves")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -62,17 +63,52 @@ func (n *names) of(text []byte) int32 {
 	return id
 }
 
-// noteLookalikes points out two labels that may be meant as one.
-func (r *Reading) noteLookalikes(labels []string) {
+// mergeSpellings makes one state of Sun, sun and SUN, and renames the lists to match. It leaves all
+// as they are if letter case has a meaning: if AA meets aa, say, or AaBb meets AABB.
+func (r *Reading) mergeSpellings(labels []string, lists ...[]int32) []string {
 	const most = 10_000
-	seen := map[string]string{}
-	for _, label := range labels[:min(len(labels), most)] {
-		key := strings.ToLower(label)
-		if other, ok := seen[key]; ok {
-			r.notef("%s and %s differ only in letter case, and are taken as two states.", table.Quote(other), table.Quote(label))
-			return
+	if len(labels) > most {
+		return labels
+	}
+	var merged []string
+	var pair string
+	rename, places := make([]int32, len(labels)), map[string]int32{}
+	for id, label := range labels {
+		key := strings.ToLower(norm.NFKC.String(label))
+		place, met := places[key]
+		if !met {
+			place, merged = int32(len(merged)), append(merged, label)
+		} else if pair = table.Quote(merged[place]) + " and " + table.Quote(label); !isWord(label) || !isWord(merged[place]) {
+			r.notef("%s differ only in letter case, and are taken as two states.", pair)
+			return labels
 		}
-		seen[key] = label
+		places[key], rename[id] = place, place
+	}
+	if len(merged) < len(labels) {
+		r.notef("Labels that differ only in letter case, such as %s, are taken as one state.", pair)
+		renameAll(rename, lists)
+	}
+	return merged
+}
+
+// isWord reports whether a label is cased as words are, and has no letter doubled at its start as a
+// genotype or a rating has.
+func isWord(label string) bool {
+	letters := []rune(norm.NFKC.String(label))
+	if len(letters) < 2 || unicode.ToLower(letters[0]) == unicode.ToLower(letters[1]) || !unicode.IsLetter(letters[1]) {
+		return false
+	}
+	rest := string(letters[1:])
+	return rest == strings.ToLower(rest) || string(letters) == strings.ToUpper(string(letters))
+}
+
+func renameAll(rename []int32, lists [][]int32) {
+	for _, list := range lists {
+		for k, id := range list {
+			if id >= 0 {
+				list[k] = rename[id]
+			}
+		}
 	}
 }
 
@@ -104,12 +140,6 @@ func (n *names) renumber(sortText bool, lists ...[]int32) (labels []string) {
 	for place, id := range order {
 		rename[id], labels[place] = int32(place), n.labels[id]
 	}
-	for _, list := range lists {
-		for k, id := range list {
-			if id >= 0 {
-				list[k] = rename[id]
-			}
-		}
-	}
+	renameAll(rename, lists)
 	return labels
 }

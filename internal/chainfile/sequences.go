@@ -56,8 +56,7 @@ func readData(r *table.Reader, o Options) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	labels := d.renumber(true, sequences...)
-	d.noteLookalikes(labels)
+	labels := d.mergeSpellings(d.renumber(true, sequences...), sequences...)
 	d.cutAtGaps(sequences)
 	if len(d.Sequences) == 0 {
 		return nil, d.errorf(-1, "the data hold no move from one state to the next")

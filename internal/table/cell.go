@@ -107,8 +107,8 @@ func (r *Reader) Cell(i int) Cell {
 	return c
 }
 
-// Strings returns copies of the cells of the current row.
-func (r *Reader) Strings() []string {
+// strings returns copies of the cells of the current row.
+func (r *Reader) strings() []string {
 	cells := make([]string, r.Len())
 	for i := range cells {
 		cells[i] = r.Cell(i).String()

@@ -150,7 +150,7 @@ func (r *Reader) Header() ([]string, error) {
 	if !r.Next() && r.err == nil {
 		return nil, &Error{Name: r.name, Message: "the table is empty"}
 	}
-	return r.Strings(), r.err
+	return r.strings(), r.err
 }
 
 // An Error is a fault at a place in a table. Line and Column count from 1, and are 0 if unknown.

@@ -29,7 +29,7 @@ func Unpack(m *sparse.Matrix) [][]float64 {
 func PassageTimes(ctx context.Context, m *sparse.Matrix) ([][]float64, error) {
 	h := halving{worker: newWorker()}
 	times, err := h.times(ctx, Unpack(m), slices.Repeat([]float64{1}, m.Len()))
-	if err != nil || slices.ContainsFunc(times, func(row []float64) bool { return !(slices.Max(row) < 1/Negligible) }) {
+	if err != nil || slices.ContainsFunc(times, func(row []float64) bool { return !(slices.Max(row) < 1/negligible) }) {
 		return nil, err
 	}
 	return times, nil

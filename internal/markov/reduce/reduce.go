@@ -15,8 +15,8 @@ import (
 	"github.com/carlo-mc/carlo/internal/markov/wide"
 )
 
-// Negligible is the probability, relative to the largest, below which accuracy is not promised.
-const Negligible = 1e-280
+// negligible is the probability, relative to the largest, below which accuracy is not promised.
+const negligible = 1e-280
 
 // A shape is what decides how a matrix is best eliminated.
 type shape int
@@ -121,14 +121,14 @@ func (all fronts) stationary(effect []float64) (x []float64, ok bool) {
 	x[n-1] = 1
 	all.visits(x)
 	most := slices.Max(x)
-	if !(most < 1/Negligible) || all.underflowed() {
+	if !(most < 1/negligible) || all.underflowed() {
 		return nil, false
 	}
 	effect[n-1] = 0
 	all.visits(effect)
 	const lost, tolerance = 0x1p-1074, 1e-12
 	for i := range x {
-		if !(effect[i]*float64(n)*(lost/tolerance) <= max(x[i]/most, Negligible)) {
+		if !(effect[i]*float64(n)*(lost/tolerance) <= max(x[i]/most, negligible)) {
 			return nil, false
 		}
 	}

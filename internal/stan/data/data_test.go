@@ -109,13 +109,18 @@ var dumpCases = map[string]string{
 	"y <- rnorm(3)":                       "error d:1: y is made with rnorm",
 	"y <- 1 + 2":                          "error d:1: expected the name of a variable",
 	"list(N = 3)":                         "error d:1: list(…) is the format of BUGS",
+	"y <- 1:199000000":                    "error d:1: the file holds more than the limit",
 	"y <- 1:1e12":                         "error d:1: the file holds more than the limit",
 	"y <- " + strings.Repeat("c(", 100):   "error d:1: y is nested deeper than the limit",
 }
 
+func parseRDump(name string, text []byte) (*Set, error) {
+	return scan(name, strings.NewReader(string(text)), len(text), rDump)
+}
+
 func TestRDump(t *testing.T) {
 	for text, want := range dumpCases {
-		s, err := ParseRDump("d", []byte(text))
+		s, err := parseRDump("d", []byte(text))
 		expect(t, text, outcome(s, err), want)
 	}
 }
@@ -152,7 +157,7 @@ func declare(t testing.TB, declarations string) (decls []*syntax.Decl, names []s
 }
 
 func bindTable(text string, decls []*syntax.Decl) (*Set, error) {
-	s, err := ReadTable("d", strings.NewReader(text), table.Options{})
+	s, err := readTable("d", strings.NewReader(text), table.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +186,7 @@ func TestPlaceNamesTheCell(t *testing.T) {
 
 func TestMergeAndAssignments(t *testing.T) {
 	first, _ := ParseJSON("a", []byte(`{"N": 2, "K": 1, "x": 1}`))
-	second, _ := ParseRDump("b", []byte("N <- 2\nx <- 2"))
+	second, _ := parseRDump("b", []byte("N <- 2\nx <- 2"))
 	assigned, err := Assignments([]string{"K=1e3", "v = [−1, 0.5]"})
 	s := Merge(assigned, first, second)
 	expect(t, "merged", outcome(s, err, "N", "K", "v"), "N=[]i[2] K=[]i[1000] v=[2]r[-1 0.5]")
@@ -328,7 +333,7 @@ func FuzzRDump(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		s, _ := ParseRDump("d", []byte(text))
+		s, _ := parseRDump("d", []byte(text))
 		checkShapes(t, s)
 	})
 }
@@ -351,7 +356,7 @@ func TestValuesThatStanCannotHoldMatterOnlyIfUsed(t *testing.T) {
 		expect(t, other, outcome(s, err, "other"), "error d:1:")
 	}
 	for _, other := range []string{`"a"`, `c("a", ")")`, `c(1, NA)`, `NULL`, `character(0)`, `structure(list(a = 1:2), class = "data.frame")`} {
-		s, err := ParseRDump("d", []byte("other <- "+other+"\nN <- 2"))
+		s, err := parseRDump("d", []byte("other <- "+other+"\nN <- 2"))
 		expect(t, other, outcome(s, err, "N"), "N=[]i[2]")
 		expect(t, other, outcome(s, err, "other"), "error d:1:")
 	}

@@ -34,7 +34,7 @@ func ReadFile(path string, o table.Options) (*Set, error) {
 	case ".rds", ".rdata", ".rda":
 		return nil, fmt.Errorf("%s: R's binary files cannot be read; write the data with cmdstanr::write_stan_json or dump", path)
 	default:
-		return ReadTable(name, input, o)
+		return readTable(name, input, o)
 	}
 	text, err := table.Decode(input, o.Encoding)
 	if err != nil {

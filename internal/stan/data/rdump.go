@@ -6,11 +6,10 @@ import (
 	"strings"
 )
 
-// ParseRDump reads what R's dump and rstan's stan_rdump write. Messages call it by name.
-func ParseRDump(name string, text []byte) (*Set, error) {
-	return scan(name, bytes.NewReader(text), len(text), rDump)
-}
+// maxImplied bounds the numbers that a file calls for with a few bytes, as in 1:1000000.
+const maxImplied = 50_000_000
 
+// rDump reads what R's dump and rstan's stan_rdump write.
 func rDump(s *scanner, set *Set) {
 	s.comments = true
 	for !s.done() {
@@ -121,9 +120,10 @@ func (r *rReader) sequence(a *Array, from float64) {
 }
 
 func (r *rReader) repeat(a *Array, count, first, step float64) {
-	if count > float64(MaxNumbers-r.numbers) {
-		r.tooMany()
+	if count > float64(maxImplied-r.implied) {
+		r.fail("the file holds more than the limit of %d numbers in sequences", maxImplied)
 	}
+	r.implied += int(count)
 	for i := range int(count) {
 		r.push(a, first+float64(i)*step, true)
 	}

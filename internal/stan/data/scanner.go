@@ -18,6 +18,7 @@ type scanner struct {
 	at, line int
 	size     int64  // bytes read so far
 	numbers  int    // kept so far
+	implied  int    // of those, how many are not written out
 	comments bool   // # starts one
 	closers  []byte // of the brackets that are open
 }

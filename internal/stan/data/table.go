@@ -28,8 +28,8 @@ type sheet struct {
 // A jump is a row that is not on the line after the row before.
 type jump struct{ row, line int }
 
-// ReadTable reads a table whose first row names its columns. Messages call it by name.
-func ReadTable(name string, input io.Reader, o table.Options) (*Set, error) {
+// readTable reads a table whose first row names its columns. Messages call it by name.
+func readTable(name string, input io.Reader, o table.Options) (*Set, error) {
 	o.Header = true
 	r, err := table.NewReader(name, input, o)
 	if err != nil {
