@@ -5,10 +5,7 @@
 // Equal expressions share one node, and a node's operands always precede it.
 package graph
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // An ID names a node of a graph. IDs count from 0 in the order of creation.
 type ID int32
@@ -22,29 +19,11 @@ type Graph struct {
 	tables   []*Table
 	routines []*Routine
 	index    index
-	ids      []ID // working memory
-}
-
-// A paged is a list that is never copied as it grows.
-type paged[T node | list] struct {
-	pages []*[pageSize]T
-	size  ID
-}
-
-const pageSize = 128
-
-func (p *paged[T]) at(i ID) *T { return &p.pages[uint32(i)/pageSize][uint32(i)%pageSize] }
-
-func (p *paged[T]) push(item T) ID {
-	if p.size == math.MaxInt32 {
-		panic("graph: too many nodes")
-	}
-	if int(p.size) == len(p.pages)*pageSize {
-		p.pages = append(p.pages, new([pageSize]T))
-	}
-	*p.at(p.size) = item
-	p.size++
-	return p.size - 1
+	operands arena[ID]
+	weights  arena[float64]
+	// Working memory:
+	ids     []ID
+	numbers []float64
 }
 
 type node struct {
@@ -56,8 +35,8 @@ type node struct {
 
 // A list holds the operands of a node that has any number of them.
 type list struct {
-	operands []ID
-	weights  []float64 // of OpAffine: one for each operand, then the constant
+	operands span
+	weights  span // of OpAffine: one for each operand, then the constant
 }
 
 // New returns an empty graph.
@@ -84,7 +63,7 @@ func (g *Graph) Operands(id ID) []ID {
 	n := g.at(id)
 	switch n.op {
 	case OpAffine, OpCall:
-		return g.lists.at(n.args[0]).operands
+		return g.operands.at(g.lists.at(n.args[0]).operands)
 	case OpApply:
 		return n.args[:g.funcs[n.fn].Arity]
 	default:
@@ -110,7 +89,7 @@ func (g *Graph) Literal(id ID) int {
 
 // Weights returns the weights and the constant of an OpAffine node.
 func (g *Graph) Weights(id ID) (weights []float64, constant float64) {
-	w := g.lists.at(g.at(id).args[0]).weights
+	w := g.weights.at(g.lists.at(g.at(id).args[0]).weights)
 	return w[:len(w)-1], w[len(w)-1]
 }
 
@@ -182,22 +161,29 @@ func (g *Graph) buildList(n node, operands []Value, weights []float64) Value {
 		g.ids = append(g.ids, g.Node(v))
 		youngest = max(youngest, g.ids[len(g.ids)-1])
 	}
-	n.args[0] = g.lists.push(list{g.keep(g.ids), weights})
+	l, shared := list{weights: g.weights.push(weights)}, false
+	if l.operands, shared = g.recent(g.ids); !shared {
+		l.operands = g.operands.push(g.ids)
+	}
+	n.args[0] = g.lists.push(l)
 	id := g.intern(n, youngest)
-	if g.at(id).args[0] != n.args[0] {
+	if g.at(id).args[0] != n.args[0] { // the node was there already
 		g.lists.size--
+		if g.weights.pop(l.weights); !shared {
+			g.operands.pop(l.operands)
+		}
 	}
 	return Value{g, uint64(id)}
 }
 
-// keep returns a lasting copy of the IDs. The rows of a matrix product share theirs.
-func (g *Graph) keep(ids []ID) []ID {
+// recent looks for the operands in the last few lists. The rows of a matrix product share theirs.
+func (g *Graph) recent(ids []ID) (span, bool) {
 	for i := g.lists.size - 1; i >= max(0, g.lists.size-3); i-- {
-		if recent := g.lists.at(i).operands; slices.Equal(recent, ids) {
-			return recent
+		if recent := g.lists.at(i).operands; slices.Equal(g.operands.at(recent), ids) {
+			return recent, true
 		}
 	}
-	return slices.Clone(ids)
+	return span{}, false
 }
 
 // graphOf returns the graph of the values, or nil if all are numbers.

@@ -70,7 +70,8 @@ func (g *Graph) equal(a, b *node) bool {
 		return a.args == b.args
 	}
 	x, y := g.lists.at(a.args[0]), g.lists.at(b.args[0])
-	return a.args[1] == b.args[1] && slices.Equal(x.operands, y.operands) && slices.Equal(x.weights, y.weights)
+	return a.args[1] == b.args[1] && slices.Equal(g.operands.at(x.operands), g.operands.at(y.operands)) &&
+		slices.Equal(g.weights.at(x.weights), g.weights.at(y.weights))
 }
 
 func (g *Graph) hash(n *node) uint32 {
@@ -79,10 +80,10 @@ func (g *Graph) hash(n *node) uint32 {
 		return uint32(Mix(h, uint64(n.args[0])))
 	}
 	l := g.lists.at(n.args[0])
-	for _, id := range l.operands {
+	for _, id := range g.operands.at(l.operands) {
 		h = Mix(h, uint64(id))
 	}
-	for _, w := range l.weights {
+	for _, w := range g.weights.at(l.weights) {
 		h = Mix(h, math.Float64bits(w))
 	}
 	return uint32(h)

@@ -191,7 +191,7 @@ func Affine(constant float64, weights []float64, xs []Value) Value {
 	if g == nil {
 		return Const(constant)
 	}
-	kept, operands := make([]float64, 0, nodes+1), xs
+	kept, operands := g.numbers[:0], xs
 	if nodes == len(xs) {
 		kept = append(kept, weights[:nodes]...)
 	} else {
@@ -202,7 +202,8 @@ func Affine(constant float64, weights []float64, xs []Value) Value {
 			}
 		}
 	}
-	return g.buildList(node{op: OpAffine}, operands, append(kept, constant))
+	g.numbers = append(kept, constant)
+	return g.buildList(node{op: OpAffine}, operands, g.numbers)
 }
 
 // Sum returns Σ xs[i] as one node, in no promised order of addition.

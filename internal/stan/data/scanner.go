@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -218,6 +219,7 @@ func (s *scanner) tooMany() { s.fail("the file holds more than the limit of %d n
 // define reads the value of a variable into the set.
 func (s *scanner) define(set *Set, name string, read func() *Array) {
 	a, fault := s.attempt(read)
+	a.Values = slices.Clone(a.Values) // frees the room that it had to grow
 	if err := set.put(name, a); err != nil {
 		panic(failure{err})
 	}
