@@ -12,7 +12,7 @@ type cluster struct {
 
 func (c cluster) numbers() []float64 { return c.shape.numbers.row(c.place) }
 
-func (c cluster) reads() []graph.ID { return c.shape.reads.row(c.place) }
+func (c cluster) reads() []graph.ID { return c.shape.reads.row(max(0, c.place-c.shape.repeats)) }
 
 // A partition divides the live nodes of a function into clusters.
 type partition struct {

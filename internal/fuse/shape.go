@@ -3,6 +3,7 @@ package fuse
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 )
@@ -17,6 +18,7 @@ type shape struct {
 	count   int32
 	numbers table[float64]  // a row for each cluster
 	reads   table[graph.ID] // likewise
+	repeats int32           // the clusters that follow the first and share its reads, as the rows of a regression do
 
 	waiting int32   // clusters not yet scheduled
 	ready   []int32 // those of them whose operands are
@@ -61,7 +63,11 @@ func (p *partition) describe() {
 		p.clusters[c].shape, p.clusters[c].place = s, s.count
 		s.count++
 		s.numbers.add(d.numbers)
-		s.reads.add(d.reads)
+		if s.reads.rows == 1 && slices.Equal(s.reads.row(0), d.reads) {
+			s.repeats++
+		} else {
+			s.reads.add(d.reads)
+		}
 	}
 }
 

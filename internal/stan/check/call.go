@@ -33,7 +33,7 @@ func (c *checker) call(e *syntax.Call) value.Type {
 }
 
 func (c *checker) defined(name string) bool {
-	return c.functions[normalised(name)] != nil || library.Lookup(name) != nil
+	return c.functions[Normalised(name)] != nil || library.Lookup(name) != nil
 }
 
 func takesNothing(name string) bool {
@@ -50,13 +50,13 @@ func UnknownFunction(at syntax.Pos, name string, others []string) *syntax.Error 
 	stem := name[:max(strings.LastIndexByte(name, '_'), 0)]
 	switch {
 	case library.Density(name) != nil:
-		return err.WithHint("it is a distribution: its log density is " + normalised(library.Density(name).Name))
+		return err.WithHint("it is a distribution: its log density is " + Normalised(library.Density(name).Name))
 	case library.Density(stem) != nil && hasSuffix(name, "_pdf", "_pmf", "_lpdf", "_lpmf", "_lupdf", "_lupmf"):
-		return err.WithHint("the log density is " + normalised(library.Density(stem).Name))
+		return err.WithHint("the log density is " + Normalised(library.Density(stem).Name))
 	case name == "ifelse" || name == "where":
 		return err.WithHint("write condition ? a : b")
 	case name[0] == 'd' && familyInR(name[1:]) != "":
-		return err.WithHint("write exp(" + normalised(library.Density(familyInR(name[1:])).Name) + "(x | …)), with Stan's parameters")
+		return err.WithHint("write exp(" + Normalised(library.Density(familyInR(name[1:])).Name) + "(x | …)), with Stan's parameters")
 	case name[0] == 'p' && familyInR(name[1:]) != "":
 		return err.WithHint("write " + familyInR(name[1:]) + "_cdf(x | …), with Stan's parameters")
 	}
@@ -97,7 +97,7 @@ func (c *checker) match(at syntax.Pos, name string, args []value.Type) (value.Ty
 func (c *checker) mismatch(at syntax.Pos, name string, args []value.Type) *syntax.Error {
 	const most = 6
 	var signatures []string
-	for _, f := range c.functions[normalised(name)] {
+	for _, f := range c.functions[Normalised(name)] {
 		signatures = append(signatures, value.List(f.params))
 	}
 	if builtIn := library.Lookup(name); builtIn != nil {
@@ -106,7 +106,7 @@ func (c *checker) mismatch(at syntax.Pos, name string, args []value.Type) *synta
 	if signatures = slices.Compact(signatures); len(signatures) > most {
 		signatures = append(signatures[:most], "…")
 	}
-	return at.Errorf("%s cannot take (%s)", normalised(name), value.List(args)).WithHint("it takes (" + strings.Join(signatures, ") or (") + ")")
+	return at.Errorf("%s cannot take (%s)", Normalised(name), value.List(args)).WithHint("it takes (" + strings.Join(signatures, ") or (") + ")")
 }
 
 // solver checks a call whose first argument names a user's function.
@@ -118,7 +118,7 @@ func (c *checker) solver(e *syntax.Call, solver *library.Function) value.Type {
 	switch {
 	case id == nil:
 		panic(e.Errorf("the first argument of %s must name a function", e.Name))
-	case c.functions[normalised(id.Name)] == nil:
+	case c.functions[Normalised(id.Name)] == nil:
 		panic(id.Errorf("the functions block defines no %s", id.Name).WithHint(syntax.Suggest(id.Name, slices.Collect(maps.Keys(c.functions)))))
 	case hasSuffix(id.Name, "_rng", "_lp"):
 		panic(id.Errorf("%s cannot call a function whose name ends in _rng or _lp", e.Name))

@@ -67,7 +67,7 @@ func (c *checker) statements(b block, stmts []syntax.Stmt) {
 
 func (c *checker) decl(d *syntax.Decl, r role) {
 	c.declaredType(d.Type, r)
-	t := typeOf(d.Type)
+	t := TypeOf(d.Type)
 	if r == global && (c.block == parameters || c.block == transformedParameters) && holdsInts(t) {
 		err := d.Errorf("%s is an integer, but %s must be real", d.Name, c.block)
 		if c.block == parameters {
@@ -102,7 +102,7 @@ func (c *checker) declaredType(t *syntax.Type, r role) {
 	if r != global && t.Kind != t.Kind.Base() {
 		panic(t.Errorf("a local variable cannot be a %s", t.Kind).WithHint("declare it as a " + t.Kind.Base().String()))
 	}
-	whole := typeOf(t)
+	whole := TypeOf(t)
 	element := value.Type{Kind: whole.Kind}
 	for _, bound := range [...]syntax.Expr{t.Lower, t.Upper, t.Offset, t.Multiplier} {
 		if bound == nil {

@@ -35,9 +35,9 @@ func (c *checker) checkFunctions(list []*syntax.Function) {
 
 // addFunction returns nil for a signature that it has seen before.
 func (c *checker) addFunction(written *syntax.Function) *function {
-	f := &function{Function: written, result: typeOf(written.Result)}
+	f := &function{Function: written, result: TypeOf(written.Result)}
 	for _, p := range written.Params {
-		f.params = append(f.params, typeOf(p.Type))
+		f.params = append(f.params, TypeOf(p.Type))
 	}
 	checkSuffix(f)
 	for _, old := range c.functions[f.Name] {
@@ -61,7 +61,7 @@ func (c *checker) addFunction(written *syntax.Function) *function {
 func checkSuffix(f *function) {
 	switch {
 	case hasSuffix(f.Name, "_lupdf", "_lupmf"):
-		panic(f.Errorf("%s cannot be defined", f.Name).WithHint("define " + normalised(f.Name) + ", which provides it"))
+		panic(f.Errorf("%s cannot be defined", f.Name).WithHint("define " + Normalised(f.Name) + ", which provides it"))
 	case !hasSuffix(f.Name, "_lpdf", "_lpmf"):
 	case !f.result.Equal(realType):
 		panic(f.Errorf("%s must return a real", f.Name))
@@ -92,7 +92,7 @@ func (c *checker) body(f *function) {
 func (c *checker) overload(at syntax.Pos, name string, args []value.Type) *function {
 	var best *function
 	fewest, tied := 0, false
-	for _, f := range c.functions[normalised(name)] {
+	for _, f := range c.functions[Normalised(name)] {
 		if !slices.EqualFunc(f.params, args, value.Type.Accepts) {
 			continue
 		}
@@ -110,15 +110,13 @@ func (c *checker) overload(at syntax.Pos, name string, args []value.Type) *funct
 
 func promotions(params, args []value.Type) (n int) {
 	for i, p := range params {
-		if n += promotions(p.Fields, args[i].Fields); p.Kind != args[i].Kind {
-			n++
-		}
+		n += p.Promotions(args[i])
 	}
 	return n
 }
 
-// normalised returns the name under which a user defines name_lupdf or name_lupmf.
-func normalised(name string) string {
+// Normalised returns the name under which a user defines name_lupdf or name_lupmf.
+func Normalised(name string) string {
 	if hasSuffix(name, "_lupdf", "_lupmf") {
 		return name[:len(name)-len("updf")] + name[len(name)-len("pdf"):]
 	}

@@ -35,7 +35,7 @@ func (c *checker) mayCall(at syntax.Pos, name string, f *function) {
 		}
 	case hasSuffix(name, "_lupdf", "_lupmf"):
 		if c.block != model && !c.inFunction("_lpdf", "_lpmf", "_lp") {
-			panic(at.Errorf("%s drops constants, so it belongs in the model block or in a log density", name).WithHint("call " + normalised(name)))
+			panic(at.Errorf("%s drops constants, so it belongs in the model block or in a log density", name).WithHint("call " + Normalised(name)))
 		}
 	case hasSuffix(name, "_jacobian") && (f == nil || f.adjusts): // older programs use the suffix freely
 		c.mayAdjust(at, name)

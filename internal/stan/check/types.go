@@ -36,8 +36,8 @@ func countMembers(t value.Type) (n int) {
 	return n
 }
 
-// typeOf returns a written type without its sizes and constraints. A nil one is void.
-func typeOf(t *syntax.Type) value.Type {
+// TypeOf returns a written type without its sizes and constraints. A nil one is void.
+func TypeOf(t *syntax.Type) value.Type {
 	if t == nil {
 		return value.Type{}
 	}
@@ -47,7 +47,7 @@ func typeOf(t *syntax.Type) value.Type {
 	}
 	u := value.Type{Kind: kinds[t.Kind.Base()], Arrays: len(t.Dims)}
 	for _, member := range t.Elems {
-		u.Fields = append(u.Fields, typeOf(member))
+		u.Fields = append(u.Fields, TypeOf(member))
 	}
 	return limited(t.Pos, u)
 }

@@ -3,6 +3,7 @@ package trace
 import (
 	"strings"
 
+	"github.com/carlo-mc/carlo/internal/stan/check"
 	"github.com/carlo-mc/carlo/internal/stan/library"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/internal/stan/value"
@@ -27,11 +28,7 @@ func (c *compiler) find(at syntax.Pos, name string) *callee {
 		at: at, site: c.site(), name: name, builtin: library.Lookup(name), weight: 1 + c.nesting/nestingPerCall,
 		density: strings.HasSuffix(name, "_lpdf") || strings.HasSuffix(name, "_lpmf"), formula: c.formula,
 	}
-	defined := name
-	if strings.HasSuffix(name, "_lupdf") || strings.HasSuffix(name, "_lupmf") {
-		defined = name[:len(name)-4] + name[len(name)-3:]
-	}
-	if id, ok := c.named[defined]; ok {
+	if id, ok := c.named[check.Normalised(name)]; ok {
 		f.user = c.program.overloads[id]
 	} else if f.builtin == nil {
 		return nil
@@ -77,9 +74,7 @@ func (c *compiler) functionName(e syntax.Expr) (id int, ok bool) {
 	if _, isVariable := c.names[name.Name]; isVariable {
 		return 0, false
 	}
-	if id, ok = c.named[name.Name]; !ok {
-		id, ok = c.named[strings.NewReplacer("_lupdf", "_lpdf", "_lupmf", "_lpmf").Replace(name.Name)]
-	}
+	id, ok = c.named[check.Normalised(name.Name)]
 	return id, ok
 }
 

@@ -1,7 +1,10 @@
 package trace
 
 import (
+	"math"
+
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/stan/check"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/internal/stan/value"
 )
@@ -23,9 +26,9 @@ func (c *compiler) functions(sources []*syntax.Function) {
 		if source.Body == nil {
 			continue
 		}
-		f := &function{source: source, number: len(all), result: typeOf(source.Result)}
+		f := &function{source: source, number: len(all), result: check.TypeOf(source.Result)}
 		for _, param := range source.Params {
-			f.params = append(f.params, typeOf(param.Type))
+			f.params = append(f.params, check.TypeOf(param.Type))
 		}
 		id, ok := c.named[source.Name]
 		if !ok {
@@ -45,32 +48,17 @@ func (c *compiler) functions(sources []*syntax.Function) {
 	}
 }
 
-func typeOf(t *syntax.Type) value.Type {
-	if t == nil {
-		return value.Type{}
-	}
-	result := value.Type{Arrays: len(t.Dims), Kind: map[syntax.Kind]value.Kind{
-		syntax.Int: value.Int, syntax.Real: value.Real, syntax.Vector: value.Vector,
-		syntax.RowVector: value.RowVector, syntax.Matrix: value.Matrix, syntax.Tuple: value.Tuple,
-	}[t.Kind.Base()]}
-	for _, field := range t.Elems {
-		result.Fields = append(result.Fields, typeOf(field))
-	}
-	return result
-}
-
-// promotions returns how many arguments must be promoted for f to take them, or -1 if it cannot.
+// promotions returns how many ints must be promoted for f to take them, or -1 if it cannot.
 func (f *function) promotions(args []value.Value) int {
 	if len(args) != len(f.params) {
 		return -1
 	}
 	n := 0
 	for i, param := range f.params {
-		if !param.Equal(args[i].Type) {
-			if n++; !param.Accepts(args[i].Type) {
-				return -1
-			}
+		if !param.Accepts(args[i].Type) {
+			return -1
 		}
+		n += param.Promotions(args[i].Type)
 	}
 	return n
 }
@@ -78,7 +66,7 @@ func (f *function) promotions(args []value.Value) int {
 // bestOverload returns the overload that needs the fewest promotions, or nil.
 func bestOverload(overloads []*function, args []value.Value) *function {
 	var best *function
-	fewest := len(args) + 1
+	fewest := math.MaxInt
 	for _, f := range overloads {
 		if n := f.promotions(args); n >= 0 && n < fewest {
 			best, fewest = f, n

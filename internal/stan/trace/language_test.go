@@ -38,7 +38,7 @@ const helpers = `functions {
   int kind(int x) { return 1; }
   int kind(real x) { return 2; }
   int kind(vector x) { return 3; }
-  real log(real x, real y, real z) { return x + y + z; }
+  int kind(tuple(real, real) x) { return 4; } int kind(tuple(int, real) x) { return 5; } real log(real x, real y, real z) { return x + y + z; }
   tuple(int, real) pair(int n) { return (n, n); }
   int first(array[] int x, int wanted) { for (i in 1:size(x)) if (x[i] == wanted) return i; return 0; }
   void say(int n) { if (n == 0) return; print(n); say(n - 1); }
@@ -56,6 +56,7 @@ func TestStatementsOnData(t *testing.T) {
 		`print(7 / 2, " ", -7 / 2, " ", -7 % 3, " ", 7 %/% 2, " ", 7 / 2.0, " ", 2 ^ -1, " ", 0 * -1);`:               "3 -3 -1 3 3.5 0.5 0",
 		`real x = 1; print(x / 2, " ", half(1), " ", whole() / 2, " ", pair(1).2 / 2, " ", pair(1).1 / 2);`:           "0.5 0.5 1.5 0.5 0",
 		`print(fib(15), " ", kind(1), kind(1.0), kind(v), " ", log(1, 2, 3), " ", log(1));`:                           "610 123 6 0",
+		`print(kind((1, 1)), kind((1.0, 1)));`:                                                                        "54",
 		`print(M[2], M[:, 2], M[2, 2:], M[{2, 1}, {3, 1}], M[2][3], M[:, 1]' * M[:, 2]);`:                             "[4,5,6][2,5][5,6][[6,4],[3,1]]622",
 		`print(v[2:3], v[:2], v[3:], v[3:2], v[{4, 4, 1}], v[9:0], A[:, 2], A[2:2]);`:                                 "[20,30][10,20][30,40][][40,40,10][][2,5][[4,5,6]]",
 		`v[2:4] = v[1:3]; print(v); v[{4, 3, 2, 1}] = v; print(v);`:                                                   "[10,10,20,30]\n[30,20,10,10]",

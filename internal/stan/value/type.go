@@ -65,3 +65,14 @@ func List(types []Type) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// Promotions returns how many of the ints of u, which t accepts, become reals. An array counts once.
+func (t Type) Promotions(u Type) (n int) {
+	if t.Kind != u.Kind {
+		return 1
+	}
+	for i, field := range t.Fields {
+		n += field.Promotions(u.Fields[i])
+	}
+	return n
+}
