@@ -43,6 +43,7 @@ func Read(ctx context.Context, paths []string, o Options) (*draws.Table, error) 
 	sheets, errs := make([]*sheet, len(paths)), make([]error, len(paths))
 	var group errgroup.Group
 	group.SetLimit(max(1, o.Threads))
+	o.Threads /= len(paths) // spare threads share a file
 	for i, path := range paths {
 		group.Go(func() error {
 			sheets[i], errs[i] = readFile(ctx, path, o)

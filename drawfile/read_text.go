@@ -11,6 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/table"
 )
@@ -25,6 +27,8 @@ type textReader struct {
 	texts    map[int]*textColumn
 	blocks   [][]float64 // of whole rows
 	rows     int
+	plain    int // values in the unbroken run of plain rows that ends here
+	threads  int
 	cmdStan  cmdStanComments
 }
 
@@ -36,7 +40,7 @@ type textColumn struct {
 }
 
 func readText(ctx context.Context, name string, source io.Reader, o Options) (*sheet, error) {
-	r := &textReader{texts: map[int]*textColumn{}}
+	r := &textReader{texts: map[int]*textColumn{}, threads: max(1, o.Threads)}
 	var err error
 	r.Reader, err = table.NewReader(name, source, table.Options{
 		Separator: o.Separator, Decimal: o.Decimal, Encoding: o.Encoding,
@@ -54,6 +58,9 @@ func readText(ctx context.Context, name string, source io.Reader, o Options) (*s
 	for more := r.headless || r.Next(); more; more = r.Next() {
 		if err := r.readRow(ctx); err != nil {
 			return nil, err
+		}
+		if r.threads > 1 && r.plain > 2*sharedValues {
+			r.readShared(ctx)
 		}
 	}
 	if err := r.Err(); err != nil {
@@ -125,10 +132,25 @@ func (r *textReader) readRow(ctx context.Context) error {
 	row := r.blocks[last][start:]
 	if len(r.texts) == 0 && !r.rowNames {
 		if n, ok := r.Plain(row); ok && n == width {
+			r.plain += width
 			return nil
 		}
 	}
+	r.plain = 0
 	return r.readCells(row)
+}
+
+// readShared reads on all threads while the rows stay plain. It leaves any error for readRow to find.
+func (r *textReader) readShared(ctx context.Context) {
+	width := len(r.names)
+	r.plain = 0
+	for more := true; more && ctx.Err() == nil && r.rows < min(MaxRows, MaxValues/width); {
+		var blocks [][]float64
+		blocks, more = r.PlainRows(width, r.threads)
+		for _, block := range blocks {
+			r.blocks, r.rows = append(r.blocks, block), r.rows+len(block)/width
+		}
+	}
 }
 
 // readCells reads a row that holds more than plain numbers.
@@ -224,15 +246,34 @@ func isFraction(x float64) bool { return x != math.Trunc(x) }
 
 func (r *textReader) transpose() []draws.Column {
 	columns, width, row := draws.New(1, r.rows, r.names, nil).Variables, len(r.names), 0
-	for _, block := range r.blocks {
-		n := len(block) / width
-		for j, c := range columns {
-			values := c.Values[row : row+n]
-			for i := range values {
-				values[i] = block[i*width+j]
-			}
+	var threads errgroup.Group
+	threads.SetLimit(r.threads)
+	for some := range slices.Chunk(r.blocks, len(r.blocks)/(4*r.threads)+1) {
+		first := row
+		for _, block := range some {
+			row += len(block) / width
 		}
-		row += n
+		threads.Go(func() error {
+			scatter(columns, first, some)
+			return nil
+		})
 	}
+	_ = threads.Wait() // none fails
 	return columns
+}
+
+// scatter copies blocks of rows to the columns, from the given row on.
+func scatter(columns []draws.Column, row int, blocks [][]float64) {
+	width := len(columns)
+	for _, block := range blocks {
+		for rows := range slices.Chunk(block, width*max(16, blockValues/width)) { // as many as stay in the cache
+			for j, c := range columns {
+				values := c.Values[row : row+len(rows)/width]
+				for i := range values {
+					values[i] = rows[i*width+j]
+				}
+			}
+			row += len(rows) / width
+		}
+	}
 }

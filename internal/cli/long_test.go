@@ -74,7 +74,7 @@ func hasProgress(path string) func() bool {
 
 // longJobs each take about a second of one core.
 var longJobs = [][]string{
-	{"sample", "--log-density", "-(x^2 + y^2 + x*y)/2", "--draws", "1000", "--thin", "150", "-o", "draws.csv"},
+	{"sample", "--log-density", "-(x^2 + y^2 + x*y)/2", "--draws", "1000", "--thin", "700", "-o", "draws.csv"},
 	{"integrate", "exp(sin(x*y))", "--over", "x=0:1", "--over", "y=0:1", "--method", "plain", "-n", "3e8"},
 	{"sample", "--density", "x*exp(-y)*(0 < x < y)", "--chains", "24", "--warmup", "1e6", "--thin", "1000", "-o", "draws.csv"},
 	{"expect", "a + b > 7", "--var", "a ~ normal(0, 1)", "--var", "b ~ normal(0, 1)", "-n", "1e8"},
@@ -103,7 +103,7 @@ func TestKilledRunsResumeToTheSameBits(t *testing.T) {
 				}
 				time.Sleep(moment)
 				if p.Process.Kill() != nil || p.Wait() == nil { // it had finished
-					length = moment
+					length -= length / 4
 					continue
 				}
 				killed++

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -140,8 +141,8 @@ func survivesARequeueAndAFailure(t *testing.T) {
 	// A shell or Slurm would make something else of each of these names.
 	const draws, shards = "$(touch hit) 'draws'.csv", "a b;%j $HOME"
 	in := func(name string) string { return filepath.Join(work, shards, name) }
-	job := []string{"sample", "--log-density", "-(x^2 + y^2)/2", "--expect", "x*y > 0", "--chains", "48", "--draws", "300", "--thin", "800", "--seed", "5", "--json"}
-	submit := append(job[:len(job):len(job)], "-o", draws, "--slurm", "3", "--slurm-dir", shards, "--sbatch", "--time 5 -p p", "--wait")
+	job := []string{"sample", "--log-density", "-(x^2 + y^2)/2", "--expect", "x*y > 0", "--chains", "48", "--draws", "300", "--thin", "2500", "--seed", "5", "--json"}
+	submit := append(slices.Clone(job), "-o", draws, "--slurm", "3", "--slurm-dir", shards, "--sbatch", "--time 5 -p p", "--wait")
 
 	// The first two tasks take the node's CPUs.
 	first := startCarlo(t, work, submit...)
