@@ -104,7 +104,7 @@ func (p *pilot) choose() (*plan, error) {
 		return best.plan, nil
 	}
 	fitted, err := p.fitMixture()
-	if err == nil && fitted.plan != nil && p.effort(fitted) < p.effort(best) {
+	if err == nil && fitted.plan != nil && (p.effort(fitted) < p.effort(best) || fitted.contradicts(best)) {
 		fitted.Method, fitted.Reason = Adaptive, "a fitted mixture lowered the pilot's error"
 		return fitted.plan, nil
 	}
@@ -130,6 +130,12 @@ func (t trial) tailIndex() float64 {
 	t.scan(t.tally, columnValue, &e)
 	_, index := e.heavier(int64(t.points), t.tally.Columns[columnValue].Mean)
 	return index
+}
+
+// contradicts reports whether the trials disagree, as they do if one has missed mass.
+func (t trial) contradicts(other trial) bool {
+	const mostErrors = 5
+	return math.Abs(t.tally.Columns[columnValue].Mean-other.tally.Columns[columnValue].Mean) > mostErrors*math.Hypot(t.err, other.err)
 }
 
 // effort is in proportion to the root of the time that a plan needs to reach a given error.

@@ -47,7 +47,7 @@ func (m *moments) gather(sums []float64, counts *[lanes]float64, points int) {
 	unit := max(top-bottom, leastRange)
 	inverse, total := 1/unit, 0.0
 	for lane, mean := range means[:min(points, lanes)] {
-		width, gap := (high[lane]-low[lane])*inverse, (mean-m.Mean)*inverse
+		width, gap := max(high[lane]-low[lane], leastRange)*inverse, (mean-m.Mean)*inverse
 		total += float64(squares[lane]*width*width) + float64(counts[lane]*gap*gap)
 	}
 	m.SD = unit * math.Sqrt(total*each)

@@ -179,6 +179,13 @@ func TestVarianceReduction(t *testing.T) {
 	}
 }
 
+func TestErrorsKeepTheirScale(t *testing.T) {
+	for formula, scale := range map[string]float64{"1e-305*x": 1e-305, "1e305*x": 1e305, "1e12 + x": 1} {
+		r := solve(t, testCase{Formula: formula, Over: unitLine}.problem(), estimate.Settings{Method: estimate.Plain, N: 1000})
+		wantWithin(t, "the error of "+formula, r.StdError, scale/math.Sqrt(12_000), 0.06)
+	}
+}
+
 func TestSpread(t *testing.T) {
 	s := estimate.Settings{N: 1 << 18, Quantiles: []float64{0.05, 0.5}}
 	spread := solve(t, testCase{Formula: "exp(z/2)", Vars: normal}.problem(), s).Spread
