@@ -20,14 +20,16 @@ const (
 	drifting  // they all move one way
 	shifted
 	spread
+	unsettled // they begin far out
 	fewEffective
 	faults
 )
 
 // A finding is a variable's fault, with the chain that shows it best, counting from 0.
 type finding struct {
-	fault fault
-	chain int
+	fault   fault
+	chain   int
+	opening int // the draws that are far out, if it is unsettled
 }
 
 // limits are the thresholds of the verdict. Among many variables some look bad by chance, so the
@@ -129,13 +131,13 @@ func (s *series) examine(l limits) finding {
 	chain, _ := s.outlier()
 	switch {
 	case trend*trend/4 > 0.5*s.between || chains == 1: // one trend makes most of the difference
-		return finding{drifting, chain}
+		return finding{fault: drifting, chain: chain}
 	case s.length >= longEnough && median(restlessness) > 0.25: // near 2 for a random walk, and less on ranks
-		return finding{wandering, chain}
+		return finding{fault: wandering, chain: chain}
 	case s.hasGap() && s.between > 2*median(steps): // if converged, between is about that median
-		return finding{modes, chain}
+		return finding{fault: modes, chain: chain}
 	}
-	return finding{shifted, chain}
+	return finding{fault: shifted, chain: chain}
 }
 
 // hasGap reports whether the lowest chain and the highest hardly overlap. The ratio is 7 for the

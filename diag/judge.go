@@ -135,6 +135,9 @@ func (s *Summary) word(f finding, names string, worst Variable, l limits) (probl
 	case f.fault == shifted:
 		return fmt.Sprintf("The chains disagree about %s (%s; chain %d is farthest out).", names, rHat, chain),
 			"Run longer, with a longer warm-up."
+	case f.fault == unsettled:
+		return fmt.Sprintf("The first %d draws of %s lie far from the rest, and distort the mean and the sd.", f.opening, names),
+			fmt.Sprintf("Drop at least %d more draws of each chain as warm-up.", 4*f.opening)
 	case f.fault == spread && s.Chains == 1:
 		return fmt.Sprintf("The spread of %s changes from the first half of the run to the second (%s).", names, rHat),
 			"Run longer, with a longer warm-up."

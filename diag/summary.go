@@ -2,8 +2,8 @@
 //
 // [Summarise] gives each variable's mean, quantiles, Monte Carlo errors, effective sample sizes
 // and R-hat, and a [Verdict] on the whole table. The estimators are those of Vehtari, Gelman,
-// Simpson, Carpenter and Bürkner (2021), on ranks and on
-// chains that are split in half. Results do not depend on the back end or the number of threads.
+// Simpson, Carpenter and Bürkner (2021), on ranks and on chains that are split in half. Results do
+// not depend on the back end or the number of threads.
 package diag
 
 import (
@@ -63,6 +63,11 @@ func Summarise(ctx context.Context, t *draws.Table, settings Settings) (*Summary
 		defer w.release()
 		for i := int(taken.Add(1)) - 1; i < len(t.Variables) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
 			s.Variables[i], findings[i] = w.describe(t.Variables[i].Values, limits)
+			if f := &findings[i]; f.fault == none || f.fault == fewEffective {
+				if n := openingLength(t.Variables[i].Values, t.Chains, s.Variables[i]); n > 0 {
+					*f = finding{fault: unsettled, opening: n}
+				}
+			}
 			s.Variables[i].Name = t.Variables[i].Name
 		}
 	}

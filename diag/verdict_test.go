@@ -57,6 +57,7 @@ func TestNamesTheFault(t *testing.T) {
 		{"modes", "separate modes", func(x, _, _ float64, c int) float64 { return x + 20*float64(c%2) }},
 		{"lone mode", "separate modes", func(x, _, _ float64, c int) float64 { return x + 20*is(c == 1) }},
 		{"walk", "improper", func(x, _, before float64, _ int) float64 { return before + x }},
+		{"burn-in", "as warm-up", func(x, u, _ float64, _ int) float64 { return x + 50*max(0, 1-u/0.02) }},
 		{"overflow", "infinite", func(x, u, _ float64, _ int) float64 { return x / u }},
 	} {
 		for _, chains := range []int{4, 16} {
