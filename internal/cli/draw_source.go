@@ -70,7 +70,7 @@ func (c *command) drawInputFlags() *drawInput {
 	flags.StringArrayVar(&in.over, "over", nil, "the `RANGE` of a variable, such as x=0:inf")
 	flags.Float64SliceVar(&in.hints, "hint", nil, "`PLACES` where the search may otherwise miss mass")
 	flags.Lookup("hint").DefValue = ""
-	in.method = c.choiceFlag("method", "", []string{"invert", "reject"}, "how to draw from a formula")
+	in.method = c.choiceFlag("method", []string{"invert", "reject"}, "how to draw from a formula")
 	flags.StringArrayVar(&in.proposals, "proposal", nil, "the `DISTRIBUTION` that proposes the next variables, or a named one as in 'y ~ normal(0, 2)'")
 	flags.Float64Var(&in.bound, "bound", 0, "a `NUMBER` C with formula ≤ C × proposal (default the least that is found)")
 	return in

@@ -26,7 +26,7 @@ type estimateInput struct {
 func (c *command) estimateFlags() *estimateInput {
 	in, flags := &estimateInput{c: c}, c.Flags()
 	in.n = c.countFlag("points", "n", 0, 1, "the most evaluations to make (default about a second's worth)")
-	in.method = c.choiceFlag("method", "", []string{"plain", "qmc", "importance", "adaptive", "rare"}, "the method (default chosen from a pilot run)")
+	in.method = c.choiceFlag("method", []string{"plain", "qmc", "importance", "adaptive", "rare"}, "the method (default chosen from a pilot run)")
 	flags.Float64Var(&in.relError, "rel-error", 0, "run until the standard error is this `SHARE` of the estimate (default 1e-4; 0.01 for a rare event)")
 	flags.StringArrayVar(&in.proposals, "proposal", nil, "draw a variable from this `DISTRIBUTION`, such as 'z ~ normal(5, 1)', and weight the points")
 	flags.BoolVar(&in.antithetic, "antithetic", false, "pair each plain point with its mirror image")

@@ -21,7 +21,8 @@ func (c *command) countFlag(name, shorthand string, value, least int, usage stri
 }
 
 // choiceFlag adds a flag that takes one of the choices, in any letter case. The usage gets the list.
-func (c *command) choiceFlag(name, value string, choices []string, usage string) *string {
+func (c *command) choiceFlag(name string, choices []string, usage string) *string {
+	var value string
 	c.Flags().Var(&choiceValue{&value, choices}, name, usage+": "+oneOf(choices))
 	// This fails only for a flag that is missing or is registered twice.
 	_ = c.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))

@@ -49,8 +49,8 @@ func (c *command) chainFlags(layouts ...string) *chainInput {
 func (c *command) chainLayoutFlags(text *table.Options, layouts ...string) *chainInput {
 	in := &chainInput{
 		table:  text,
-		layout: c.choiceFlag("layout", "", append(layouts, chainfile.Matrix, chainfile.Edges), "the input's layout, if it is misjudged"),
-		from:   c.choiceFlag("from", "", []string{chainfile.Rows, chainfile.Columns}, "where a matrix has the moves from each state"),
+		layout: c.choiceFlag("layout", append(layouts, chainfile.Matrix, chainfile.Edges), "the input's layout, if it is misjudged"),
+		from:   c.choiceFlag("from", []string{chainfile.Rows, chainfile.Columns}, "where a matrix has the moves from each state"),
 	}
 	c.Flags().BoolVar(&in.counts, "counts", false, "the entries are counts or weights, not probabilities")
 	return in

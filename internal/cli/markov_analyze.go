@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,7 +32,7 @@ func analyzeCommand() *cobra.Command {
 	only := c.Flags().StringSlice("only", nil, "find just these `PARTS`, whatever they cost: "+oneOf(partNames))
 	start := c.Flags().String("start", "", "follow the chain from "+startUsage)
 	steps := c.countFlag("steps", "", 0, 1, "also give the distribution so many steps after the start")
-	reversed := c.Flags().String("reversed", "", "write the reversed chain to `FILE`, as CSV")
+	reversed := c.Flags().String("reversed", "", "write the reversed chain to `FILE`, as CSV or TSV")
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
 		settings := markov.Settings{Steps: *steps}
 		for _, name := range *only {
@@ -79,12 +79,15 @@ func analyzeCommand() *cobra.Command {
 	})
 }
 
-func writeReversed(ctx context.Context, w io.Writer, chain *markov.Chain) error {
+func writeReversed(ctx context.Context, o *output, chain *markov.Chain) error {
 	reversed, err := chain.Reversed(ctx)
 	if err != nil {
 		return badInput(err)
 	}
-	return chainfile.Write(w, reversed, nil, ',')
+	if strings.EqualFold(filepath.Ext(o.path), ".tsv") {
+		return chainfile.Write(o, reversed, nil, '\t')
+	}
+	return chainfile.Write(o, reversed, nil, ',')
 }
 
 type analysisJSON struct {

@@ -50,7 +50,7 @@ for a smooth target, and a tuned random walk for a formula with walls or steps.`
 // samplerFlags adds the flags of the sampler, and returns what reads them once they are parsed.
 func (c *command) samplerFlags() func() (mcmc.Settings, error) {
 	methods := []string{string(mcmc.NUTS), string(mcmc.Metropolis), string(mcmc.Componentwise), string(mcmc.Gibbs)}
-	method := c.choiceFlag("method", "", methods, "how chains move (default by the target)")
+	method := c.choiceFlag("method", methods, "how chains move (default by the target)")
 	chains := c.countFlag("chains", "", mcmc.GroupSize, 1, "how many chains to run")
 	warmup := c.countFlag("warmup", "", 0, 0, "iterations to drop as burn-in (default until the chains agree)")
 	kept := c.countFlag("draws", "", 0, 1, "draws to keep of each chain (default 250, and more until --ess is reached)")
