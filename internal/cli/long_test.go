@@ -78,7 +78,7 @@ var longJobs = [][]string{
 	{"integrate", "exp(sin(x*y))", "--over", "x=0:1", "--over", "y=0:1", "--method", "plain", "-n", "3e8"},
 	{"sample", "--density", "x*exp(-y)*(0 < x < y)", "--chains", "24", "--warmup", "1e6", "--thin", "1000", "-o", "draws.csv"},
 	{"expect", "a + b > 7", "--var", "a ~ normal(0, 1)", "--var", "b ~ normal(0, 1)", "-n", "1e8"},
-	{"sample", "--conditional", "x ~ normal(0.8*y, 0.6)", "--conditional", "y ~ normal(0.8*x, 0.6)", "--draws", "500", "--thin", "1500", "-o", "draws.csv"},
+	{"sample", "--conditional", "x ~ normal(0.8*y, 0.6)", "--conditional", "y ~ normal(0.8*x, 0.6)", "--draws", "500", "--thin", "1e4", "-o", "draws.csv"},
 }
 
 func TestKilledRunsResumeToTheSameBits(t *testing.T) {
