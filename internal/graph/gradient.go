@@ -10,14 +10,24 @@ type Seed struct {
 // Gradient returns the derivative of y by each of the inputs xs, as new nodes of their graph.
 func Gradient(y Value, xs []Value) []Value { return Backward([]Seed{{Value: y, Adjoint: one}}, xs) }
 
+// GradientAt is [Gradient] at one point, where at gives the number of any node. It is far quicker
+// than building the gradient and evaluating that.
+func GradientAt(y Value, xs []Value, at func(Value) Value) []Value {
+	return backward([]Seed{{Value: y, Adjoint: one}}, xs, at)
+}
+
 // Backward returns the sum over the seeds of adjoint times the gradient by the inputs xs.
 func Backward(seeds []Seed, xs []Value) []Value {
+	return backward(seeds, xs, func(x Value) Value { return x })
+}
+
+func backward(seeds []Seed, xs []Value, at func(Value) Value) []Value {
 	gradient := make([]Value, len(xs))
 	g := graphOf(xs)
 	if g == nil {
 		return gradient
 	}
-	s := sweep{g: g, nodes: make([]sweepNode, g.nodes.size)}
+	s := sweep{g: g, at: at, nodes: make([]sweepNode, g.nodes.size)}
 	for _, x := range xs {
 		s.nodes[g.Node(x)].active = true
 	}
@@ -46,6 +56,7 @@ func Backward(seeds []Seed, xs []Value) []Value {
 
 type sweep struct {
 	g        *Graph
+	at       func(Value) Value // what stands for a node in the derivatives
 	nodes    []sweepNode
 	optional bool // whether the node being propagated may be on a side not taken
 }
@@ -84,11 +95,12 @@ func (s *sweep) route(c Cond, yes, no ID, adjoint Value) {
 func (s *sweep) propagate(id ID, adjoint Value) {
 	g := s.g
 	ids := g.Operands(id)
+	operand := func(i int) Value { return s.at(g.Value(ids[i])) }
 	switch g.Op(id) {
 	case OpAffine:
 		weights, _ := g.Weights(id)
-		for i, operand := range ids {
-			s.add(operand, adjoint, Const(weights[i]))
+		for i, weight := range weights {
+			s.add(ids[i], adjoint, Const(weight))
 		}
 	case OpResult:
 		call := &s.nodes[ids[0]]
@@ -96,13 +108,17 @@ func (s *sweep) propagate(id ID, adjoint Value) {
 	case OpCall:
 		s.propagateCall(id)
 	case OpSelect:
-		s.route(g.Value(ids[0]).IsSet(), ids[1], ids[2], adjoint)
+		s.route(operand(0).IsSet(), ids[1], ids[2], adjoint)
 	case OpMin:
-		s.route(g.Value(ids[0]).Less(g.Value(ids[1])), ids[0], ids[1], adjoint)
+		s.route(operand(0).Less(operand(1)), ids[0], ids[1], adjoint)
 	case OpMax:
-		s.route(g.Value(ids[0]).Greater(g.Value(ids[1])), ids[0], ids[1], adjoint)
+		s.route(operand(0).Greater(operand(1)), ids[0], ids[1], adjoint)
 	default:
-		for i, partial := range partials(g.Value(id), g.Args(id)) {
+		var x Args
+		for i := range ids {
+			x[i] = operand(i)
+		}
+		for i, partial := range partials(g.Value(id), s.at(g.Value(id)), x) {
 			if partial != zero {
 				s.add(ids[i], adjoint, partial)
 			}
@@ -110,9 +126,9 @@ func (s *sweep) propagate(id ID, adjoint Value) {
 	}
 }
 
-// partials returns the derivatives of y by its operands x.
-func partials(y Value, x Args) Args {
-	switch y.Op() {
+// partials returns the derivatives of a node, whose value is y, by its operands x.
+func partials(node, y Value, x Args) Args {
+	switch node.Op() {
 	case OpAdd:
 		return Args{one, one}
 	case OpSub:
@@ -120,7 +136,7 @@ func partials(y Value, x Args) Args {
 	case OpNeg:
 		return Args{minusOne}
 	case OpMul:
-		if x[0] == x[1] {
+		if node.Operand(0) == node.Operand(1) {
 			return Args{x[0].Add(x[0])}
 		}
 		return Args{x[1], x[0]}
@@ -136,7 +152,7 @@ func partials(y Value, x Args) Args {
 	case OpAbs:
 		return Args{x[0].Equal(zero).Select(zero, x[0].And(Bits(SignBit)).Or(one))}
 	case OpApply:
-		return y.Func().Partials(x, y)
+		return node.Func().Partials(x, y)
 	default:
 		return Args{}
 	}
@@ -158,7 +174,7 @@ func (s *sweep) propagateCall(id ID) {
 		ignored = ignored.And(adjoints[i].Equal(zero))
 	}
 	for i, adjoint := range r.Pullback(in, out, adjoints) {
-		s.add(ids[i], ignored.Select(zero, adjoint), one)
+		s.add(ids[i], ignored.Select(zero, s.at(adjoint)), one)
 	}
 }
 

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/value"
@@ -22,6 +23,9 @@ func (r *replay) at(x graph.Value) graph.Value {
 		return x
 	}
 	g := r.graph
+	if g.Len() > cap(r.values) { // append alone would copy a long list five times over
+		r.values = slices.Grow(r.values, g.Len())
+	}
 	for len(r.values) <= int(g.Node(x)) {
 		id := graph.ID(len(r.values))
 		r.args = r.args[:0]
@@ -48,8 +52,8 @@ func (m *machine) follow(x []float64) {
 
 // differentiate returns y as a number, and fills in its derivative by each input.
 func (r *replay) differentiate(y graph.Value, gradient []float64) float64 {
-	for i, partial := range graph.Gradient(y, r.graph.Inputs()) {
-		gradient[i] = r.at(partial).Float()
+	for i, partial := range graph.GradientAt(y, r.graph.Inputs(), r.at) {
+		gradient[i] = partial.Float()
 	}
 	return r.at(y).Float()
 }

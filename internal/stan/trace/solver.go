@@ -40,10 +40,11 @@ func (m *machine) isolate(name value.Value, args []value.Value) (result value.Va
 		return inner.run(func() { result = inner.invoke(from, f, args) })
 	}
 	// There is no ladder here, but a search of a table ends by itself if it is unrolled far enough.
+	const longSearch = 1024
 	err := run(firstRung, MaxNodes)
 	cut, shape := inner.cut, result.Shape
 	if len(inner.short) > 0 {
-		if cut = run(lastRung, ladderNodes/8) != nil || inner.cut; !cut {
+		if cut = run(longSearch, ladderNodes/8) != nil || inner.cut; !cut {
 			err = nil
 		}
 	}

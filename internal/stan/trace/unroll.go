@@ -10,7 +10,7 @@ import (
 // far as the one before. These give its ends.
 const (
 	firstRung   = 4
-	lastRung    = 1024
+	lastRung    = 8192
 	ladderNodes = 1 << 20 // that unrolling may add
 )
 
