@@ -83,7 +83,7 @@ func (r *Rejection) highestRatio(p *pilot, others []float64) (x []float64, logRa
 	objective := newEvaluator(r.Dim(), func(x []graph.Value) graph.Value {
 		return floor.LessEq(r.target.log(x)).Select(r.logRatio(x).Max(negativeInfinity()), negativeInfinity())
 	})
-	starts := slices.Concat(p.points, others)
+	starts := slices.Concat(p.points, others, r.peaks(others, p.stream))
 	if r.Dim() == 1 {
 		part := r.proposal.parts[0]
 		starts = append(starts, invert.Maxima(invert.Problem{
@@ -91,6 +91,36 @@ func (r *Rejection) highestRatio(p *pilot, others []float64) (x []float64, logRa
 		}, part.Discrete())...)
 	}
 	return evolve(objective, starts, r.proposal.discrete, p.stream)
+}
+
+// peaks climbs the target from some of the points, each on its own, to find modes that lie too far
+// out for any proposal to show them.
+func (r *Rejection) peaks(starts []float64, stream *rng.Stream) []float64 {
+	const climbers, rounds = 1024, 160
+	if len(starts) == 0 {
+		return nil
+	}
+	dim := r.Dim()
+	target := newEvaluator(dim, func(x []graph.Value) graph.Value { return r.target.log(x).Max(negativeInfinity()) })
+	points, trials := slices.Clone(starts[:climbers*dim]), make([]float64, climbers*dim)
+	heights, outcomes, steps := make([]float64, climbers), make([]float64, climbers), slices.Repeat([]float64{1}, climbers)
+	target.eval(points, heights)
+	for range rounds {
+		for i, x := range points {
+			if trials[i] = x + float64(steps[i/dim]*stream.Normal()); r.proposal.discrete[i%dim] {
+				trials[i] = math.Round(trials[i])
+			}
+		}
+		target.eval(trials, outcomes)
+		for i, outcome := range outcomes {
+			// A step grows and shrinks so that about one in five succeeds.
+			if steps[i] *= 0.84; outcome > heights[i] {
+				steps[i], heights[i] = steps[i]*2.4, outcome
+				copy(points[i*dim:][:dim], trials[i*dim:])
+			}
+		}
+	}
+	return points
 }
 
 // evolve maximises by differential evolution, which copes with walls and with several peaks, and
