@@ -3,12 +3,7 @@ package mcmc
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"slices"
-	"strings"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
@@ -46,18 +41,28 @@ func (r *Result) Variable(name string) (diag.Variable, bool) {
 	return r.Variables[i], true
 }
 
-// Result summarises the draws so far, on up to so many threads.
+// Result summarises the draws so far, on up to so many threads. If the run is unfinished and very
+// large, the summary is of thinned draws, so that whoever stopped it need not wait.
 func (s *State) Result(ctx context.Context, threads int) (*Result, error) {
 	if s.kept() == 0 {
 		return nil, errors.New("there are no draws yet: warm-up is not over")
 	}
+	table, every := s.draws(), 1
 	if s.summary == nil {
-		if err := s.summarise(ctx, threads); err != nil {
+		if !s.Finished {
+			every = hurriedThin(table)
+			s = new(*s) // the run itself must not keep a hurried summary
+		}
+		thinned, err := table.Thin(0, every)
+		if err == nil {
+			err = s.summarise(ctx, thinned, threads)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	summary, first := *s.summary, s.Groups[0]
-	r := &Result{Summary: &summary, Table: s.draws(), Method: s.Job.Method, Thin: s.Thin, Partial: !s.Finished}
+	r := &Result{Summary: &summary, Table: table, Method: s.Job.Method, Thin: s.Thin, Partial: !s.Finished}
 	for _, g := range s.Groups {
 		r.Warmup, r.Evaluations = max(r.Warmup, g.Iterations), r.Evaluations+g.Evaluations
 	}
@@ -65,7 +70,9 @@ func (s *State) Result(ctx context.Context, threads int) (*Result, error) {
 		r.Metric, r.Step = first.Metric.name(), first.medianStep(0)
 	}
 	r.WarmupDraws, r.WarmupIterations = first.joinWarmup(&s.Job)
-	r.Verdict = s.judge(r)
+	if r.Verdict = s.judge(r); every > 1 {
+		r.Verdict.Notef("To stop promptly, only one draw in %d was summarised. All of them are kept.", every)
+	}
 	r.addCopies(s.Job.Copies)
 	return r, nil
 }
@@ -85,8 +92,14 @@ func (r *Result) addCopies(copies []Copy) {
 	}
 }
 
-func (s *State) summarise(ctx context.Context, threads int) (err error) {
-	s.summary, err = diag.Summarise(ctx, s.draws(), diag.Settings{Threads: threads, Thin: s.Thin})
+// hurriedThin returns the thinning that leaves a fraction of a second's work to a summary.
+func hurriedThin(t *draws.Table) int {
+	const values, fewestDraws = 1 << 23, 16
+	return max(1, min(len(t.Variables)*t.Chains*t.Draws/values, t.Draws/fewestDraws))
+}
+
+func (s *State) summarise(ctx context.Context, t *draws.Table, threads int) (err error) {
+	s.summary, err = diag.Summarise(ctx, t, diag.Settings{Threads: threads, Thin: s.Thin})
 	return err
 }
 
@@ -117,107 +130,4 @@ func (g *group) joinWarmup(j *job) (*draws.Table, []int) {
 		to.firstDraw += w.Table.Draws
 	}
 	return to.Table, iterations
-}
-
-// judge adds what only the sampler knows to the verdict on the draws.
-func (s *State) judge(r *Result) diag.Verdict {
-	var v diag.Verdict
-	if r.Partial {
-		v.Fail(fmt.Sprintf("The run was stopped after %d of %d draws a chain.", r.Draws, s.Goal), "Let it finish.")
-	}
-	if name := s.runaway(r.Table); name != "" {
-		v.Fail(fmt.Sprintf("The chains run away in %s, over many orders of magnitude: the target is probably improper.", name),
-			"Check that the density has a finite integral: is a bound or a prior missing?")
-	}
-	for _, flaw := range s.flaws() {
-		v.Fail(flaw.Problem, flaw.Next)
-	}
-	v.Add(s.OfModel)
-	v.Add(s.summary.Verdict)
-	name, ess := s.leastESS()
-	if v.OK() && s.divergesOften(ess) {
-		v.Fail(fmt.Sprintf("%d transitions diverged, which is many for chains that mix this slowly: part of the target may have been missed.", r.Divergences),
-			"Reparameterise the model: write a hierarchy in non-centred form, and declare every bound.")
-	}
-	for i, e := range r.Variables {
-		switch {
-		case s.Job.Variables[i].Role != Expectation || e.Suspect:
-		case math.IsNaN(e.Mean) || math.IsInf(e.Mean, 0):
-			v.Fail(fmt.Sprintf("Some draws of %s are infinite or not a number.", e.Name), "Look for an overflow or a division by zero.")
-		case e.SD == 0:
-			v.Fail(fmt.Sprintf("%s is %v in every draw, so its error is unknown.", e.Name, e.Mean),
-				"If it is a rare event, estimate it by importance sampling, with carlo expect.")
-		case e.HeavyTailed:
-			v.Fail(fmt.Sprintf("The tails of %s are so heavy that its expectation may not exist.", e.Name),
-				"Use its quantiles, or ask for a bounded function.")
-		}
-	}
-	if ess < float64(s.ESS) && v.OK() {
-		short := fmt.Sprintf("The run ended at %d draws a chain with an ESS of %.0f for %s, short of %d.", r.Draws, math.Floor(ess), name, s.ESS)
-		if s.Insist {
-			v.Fail(short, "Keep fewer of more iterations, with --thin.")
-		} else {
-			v.Notef("%s", short)
-		}
-	}
-	s.addNotes(&v, r)
-	return v
-}
-
-// runaway returns a parameter that has failed the verdict with vast draws, or with chains that are
-// orders of magnitude apart although warm-up saw no separate modes.
-func (s *State) runaway(t *draws.Table) string {
-	if s.summary.Verdict.OK() {
-		return ""
-	}
-	const vast, far, apart = 1e30, 1e4, 1e3
-	for i, column := range t.Variables {
-		if column.Role != draws.Parameter {
-			continue
-		}
-		least, greatest := math.Inf(1), 0.0
-		for c := range t.Chains {
-			size := floats.Norm(t.Chain(column.Values, c), math.Inf(1))
-			least, greatest = min(least, size), max(greatest, size)
-		}
-		scattered := s.summary.Variables[i].Suspect && s.Job.Warmup == 0 && !s.Groups[0].Agreed && !s.Groups[0].Separate
-		if greatest > vast || scattered && greatest > max(far, apart*least) {
-			return column.Name
-		}
-	}
-	return ""
-}
-
-func (s *State) addNotes(v *diag.Verdict, r *Result) {
-	restarted, undefined, reason := 0, 0, ""
-	for _, g := range s.Groups {
-		restarted += len(g.Restarted)
-		for _, c := range g.Chains {
-			if undefined == 0 && c.Reason != "" {
-				reason = " For one: " + strings.TrimSuffix(c.Reason, ".") + "."
-			}
-			undefined += c.Undefined
-		}
-	}
-	if restarted > 0 {
-		v.Notef("Warm-up restarted %d of %d chains, which lagged in regions of negligible mass.", restarted, r.Chains)
-	}
-	if undefined > 0 {
-		v.Notef("The density was undefined at %d points, which were rejected.%s", undefined, reason)
-	}
-	if r.Method == NUTS && !v.OK() && !s.Groups[0].Agreed && r.Divergences == 0 && s.Job.Dim <= 3 && s.runaway(r.Table) == "" {
-		v.Notef("In so few dimensions, --method mh may cross between modes that NUTS does not.")
-	}
-	if name := s.unsure(); name != "" && v.OK() && s.ESS > 0 {
-		v.Notef("%s has a long tail, so its mean may be further off than its error says.", name)
-	}
-	deepest := 0
-	for _, depth := range r.Table.Values(draws.TreeDepth) {
-		if int(depth) == s.Job.MaxDepth {
-			deepest++
-		}
-	}
-	if 20*deepest > r.Chains*r.Draws {
-		v.Notef("%d%% of trajectories reached the greatest depth, %d, which costs time but adds no bias.", 100*deepest/(r.Chains*r.Draws), s.Job.MaxDepth)
-	}
 }

@@ -28,14 +28,20 @@ func (s *State) drawCap() int {
 // chooseThin returns the thinning that gives an effective draw for the least work.
 func (s *State) chooseThin() int {
 	correlation, iteration, draw := 0.0, 0.0, s.Job.drawCost()
+	most := mostThin
 	for _, g := range s.Groups {
-		if g.Agreed {
+		// A walk that was let go may only be slow, which a run much shorter than its warm-up cannot show.
+		slow := !g.Agreed && !g.Separate && s.Job.Warmup == 0 && s.Job.Method != NUTS
+		if slow {
+			most = min(most, g.Iterations/(2*defaultDraws))
+		}
+		if g.Agreed || slow {
 			correlation = max(correlation, min(g.Correlation, 0.9999))
 		}
 		iteration = max(iteration, max(g.Effort, 1)*g.evaluationCost(&s.Job))
 	}
 	best, least, power := 1, math.Inf(1), 1.0
-	for thin := 1; power > 0.1; thin++ {
+	for thin := 1; power > 0.1 && thin <= most; thin++ {
 		power *= correlation
 		// The margin allows for the slowest of many coordinates being so by chance.
 		const margin = 0.9
@@ -56,12 +62,12 @@ func (r *Run) review(ctx context.Context) error {
 	ess := s.glance()
 	share := ess / float64(s.ESS)
 	if share > 0.9 { // it is worth summarising
-		if err := s.summarise(ctx, r.settings.Threads); err != nil {
+		if err := s.summarise(ctx, s.draws(), r.settings.Threads); err != nil {
 			return err
 		}
 		if _, ess = s.leastESS(); ess < float64(s.ESS) {
 			share = ess / float64(s.ESS)
-		} else if share = 0.6; s.summary.Verdict.OK() && s.unsure() == "" || s.divergesOften(ess) || s.Doubts >= mostDoubts {
+		} else if share = 0.6; s.summary.Verdict.OK() && s.unsure() == nil || s.divergesOften(ess) || s.Doubts >= s.mostDoubts() {
 			s.Finished = true
 			return nil
 		} else {
@@ -78,18 +84,28 @@ func (r *Run) review(ctx context.Context) error {
 }
 
 // mostDoubts limits how often a run that has its ESS is doubled for the sake of the verdict or its errors.
-const mostDoubts = 3
+func (s *State) mostDoubts() int {
+	const costly = 3e9 // operations: some ten seconds
+	work := 0.0
+	for _, g := range s.Groups {
+		work += float64(g.Evaluations) / GroupSize * g.evaluationCost(&s.Job)
+	}
+	if work > costly {
+		return 1
+	}
+	return 3
+}
 
 // unsure returns a variable whose standard deviation, and so the error of its mean, is not known
 // to a few per cent. That marks a long tail, in which a mean may be further off than its error says.
-func (s *State) unsure() string {
+func (s *State) unsure() *diag.Variable {
 	limit := 0.045 * math.Sqrt(max(1, defaultESS/float64(s.ESS)))
 	for i, v := range s.summary.Variables {
 		if s.Job.Variables[i].Role != Derived && v.MCSESD > limit*v.SD {
-			return v.Name
+			return &s.summary.Variables[i]
 		}
 	}
-	return ""
+	return nil
 }
 
 // divergesOften weighs divergences against effective draws as well as transitions. A region that

@@ -30,7 +30,8 @@ const (
 
 // A Proposal changes x, a copy of the chain's state, to the state x′ that it proposes. It returns
 // the log of the Hastings ratio q(x | x′)/q(x′ | x), which is 0 for a symmetric proposal. States
-// may be discrete. Several goroutines may call it at once, each with a stream of its own.
+// may be discrete, if the model gives starts that are. Several goroutines may call it at once, each
+// with a stream of its own.
 type Proposal func(r *rng.Stream, x []float64) (logRatio float64)
 
 // GroupSize is the number of chains that warm up together. Groups never talk to each other.
@@ -172,6 +173,8 @@ func (j *job) chooseMethod(m Model) error {
 	_, hasDensity := m.(Target)
 	_, hasConditionals := m.(Conditionals)
 	switch {
+	case j.Dim == 0 && len(j.Variables) == 0:
+		return errors.New("the model has no coordinates and nothing to draw")
 	case j.Dim == 0:
 		j.Method, j.Warmup = Simulation, NoWarmup
 		return nil

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/carlo-mc/carlo/rng"
@@ -95,7 +94,7 @@ func (s *search) forDensity(ctx context.Context, first *metric) error {
 	if s.job.Method == NUTS && s.job.Step == 0 {
 		guessScale(first.scale(), slopes)
 	}
-	return nil
+	return s.climb(ctx, evaluate, logDensity, gradient)
 }
 
 // absurd returns the random starts that are so far below the others, as in an explosive
@@ -158,7 +157,7 @@ func (s *search) scatter(lane, round int) {
 	c, r := s.chains[lane], &s.random[lane]
 	scout := s.job.scouts() && s.wanted >= 4 && 2*lane >= s.wanted && lane < s.wanted
 	if c.Scout = scout && round < scoutRounds; c.Scout {
-		scatterFar(c.X, r, s.job.Plain, lane, round)
+		s.job.scatterFar(c.X, r, lane, round)
 		return
 	} else if scout {
 		round -= scoutRounds
@@ -187,26 +186,6 @@ func scatterWithin(x []float64, r *rng.Stream, width float64) {
 	}
 }
 
-// scatterFar places a scout. In the first round the two of a pair go opposite ways, each pair to
-// another distance along another diagonal. If that has no density, they try anywhere as far.
-func scatterFar(x []float64, r *rng.Stream, plain []int, lane, round int) {
-	scatterWithin(x, r, 2)
-	if round == 0 {
-		for k, i := range plain {
-			side := lane + bits.OnesCount(uint(k&(lane/2)))
-			x[i] = float64(1-side%2*2) * []float64{6, 30, 150, 1000}[lane/2%4] * (1 + x[i]/8)
-		}
-		return
-	}
-	far, distance := plain[pick(r, len(plain))], math.Ldexp(1, 1+min(pick(r, 9), pick(r, 12)))
-	x[far] = math.Copysign(1, x[far]) + x[far]/2
-	for _, i := range plain {
-		if i == far || pick(r, 2) == 0 {
-			x[i] *= distance
-		}
-	}
-}
-
 // scatterAnywhere tries any scale, and the signs and orders that walls often ask for.
 func scatterAnywhere(x []float64, r *rng.Stream) {
 	scale, apart, positive := 0.0, pick(r, 2) == 0, pick(r, 2) == 0
@@ -223,14 +202,6 @@ func scatterAnywhere(x []float64, r *rng.Stream) {
 			slices.Reverse(x)
 		}
 	}
-}
-
-// scouts reports whether half of the chains start far out. They need a warm-up that waits for
-// them, and that is long where a scale parameter can grow to excuse their distance.
-func (j *job) scouts() bool {
-	const mostDim, mostCost = 10, 2000
-	simple := len(j.Plain) == j.Dim && j.Dim <= mostDim || len(j.Plain) == 1 && j.Dim == 2
-	return j.Warmup == 0 && j.tuned() && simple && j.Cost <= mostCost
 }
 
 // forSweeps finds starts from which a sweep succeeds: a scale, say, may have to be positive.

@@ -41,6 +41,7 @@ func (t stint) keep(m Model) {
 	t.group.Kept += n
 	for _, c := range t.group.Chains {
 		c.Flaws = c.Flaws.with(c.trace.flaws)
+		t.group.Survey.cover(c.trace.x[:n*len(c.X)])
 		before := c.Undefined
 		for _, move := range c.trace.moves[:n] {
 			c.Undefined += move.undefined

@@ -34,7 +34,8 @@ type Description struct {
 	// decides how much the sampler spends on its metric, so it must not depend on the machine.
 	Cost int
 	// Plain lists the coordinates that are parameters as they stand, with no transform. In a
-	// small model, some chains start far out along these, in search of other modes.
+	// small model, some chains start far out along these, in search of other modes. If there are
+	// none, coordinates are taken to be logarithms of distances from bounds.
 	Plain []int
 }
 

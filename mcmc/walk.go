@@ -92,8 +92,13 @@ func tunerProgram() *kernel.Program {
 	return p
 }
 
-// newRandomWalk proposes normal steps shaped by the metric. If varied, a few are much shorter or
-// longer than the tuned step, which carries a chain through narrow parts, tails and gaps.
+// variation is a factor, chosen by the lowest of the random bits, that makes a few steps much shorter
+// or longer than the tuned one. That carries a chain through narrow parts, tails and gaps.
+func variation(bits graph.Value) graph.Value {
+	return graph.NewTable([]float64{1. / 16, 1. / 4, 3, 10, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}).Lookup(bits)
+}
+
+// newRandomWalk proposes normal steps shaped by the metric, and perhaps varied in length.
 func newRandomWalk(density Evaluator, dim, lanes int, varied bool) *lockstep {
 	w := newWalker(density, dim, 1, lanes)
 	var current shape
@@ -115,8 +120,7 @@ func (w walker) walkProgram(s shape, varied bool) *kernel.Program {
 	l := p.Loop(1)
 	stride := l.Load(step.At(0))
 	if varied {
-		factors := graph.NewTable([]float64{1. / 16, 1. / 4, 3, 10, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1})
-		stride = stride.Mul(factors.Lookup(random.In(l, memory, rowStreams).Bits()))
+		stride = stride.Mul(variation(random.In(l, memory, rowStreams).Bits()))
 	}
 	l.Store(memory.At(rowStride), stride)
 	s.push(p, entries, place{trial, 0}, place{memory, rowStride}, place{memory, rowNoise})
@@ -125,15 +129,15 @@ func (w walker) walkProgram(s shape, varied bool) *kernel.Program {
 
 // newComponentwise proposes a step in each coordinate in turn. The step is normal or, if humped,
 // a mixture of two normals either side of 0, which wastes no tests on tiny moves (Yang and
-// Rodríguez, 2013).
+// Rodríguez, 2013), and is varied in length.
 func newComponentwise(density Evaluator, dim, lanes int, humped bool) *lockstep {
 	w := newWalker(density, dim, dim, lanes)
 	p, memory := w.noiseProgram(dim)
 	x, steps, l := p.Argument().Each(0, 1), p.Argument().Each(0, 1), p.Loop(dim)
 	noise := l.Load(memory.Each(rowNoise, 1))
 	if humped {
-		sign := random.In(l, memory, rowStreams).Bits().And(graph.Bits(graph.SignBit))
-		noise = noise.Scale(0.3).Shift(0.95).Xor(sign)
+		bits := random.In(l, memory, rowStreams).Bits()
+		noise = noise.Scale(0.3).Shift(0.95).Mul(variation(bits)).Xor(bits.And(graph.Bits(graph.SignBit)))
 	}
 	l.Store(memory.Each(rowNoise, 1), l.Load(steps).FMA(noise, l.Load(x)))
 	proposer := p.Compile(lanes).NewMachine()

@@ -12,6 +12,7 @@ type group struct {
 	Chains []*chain
 	Metric *metric
 	Stage  stage
+	Survey survey
 
 	Window      int     // the length of the next window
 	Windows     int     // those so far in this stage
@@ -111,6 +112,9 @@ func (g *group) examine(j *job, l *leg, f *fitter) {
 	w, least := newWindow(g.Chains), j.schedule().least
 	c := w.compare()
 	g.Agreed, g.Correlation = c.agree() && g.Window >= least, c.perIteration(l)
+	if !j.Conditional {
+		g.Survey.observe(w)
+	}
 	level := g.rescue(j, w)
 	g.Separate = level && c.separate(w.length)
 	if j.tuned() {
@@ -179,7 +183,8 @@ func (g *group) close(j *job, l *leg) {
 		g.poolSteps()
 	} else {
 		steady = g.steadyStep(l.acceptance)
-		if 20*g.divergences() > l.draws*l.thin*len(g.Chains) { // there are walls, and fine cuts are wasted on them
+		// Fine cuts are wasted on walls, and on chains that still disagree after the longest trees.
+		if 20*g.divergences() > l.draws*l.thin*len(g.Chains) || !g.Agreed && g.Effort > math.Ldexp(2, j.MaxDepth) {
 			g.FinestCut = wallCut
 		}
 	}

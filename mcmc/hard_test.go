@@ -1,0 +1,161 @@
+package mcmc
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/vmath"
+)
+
+// A bounded target has one parameter, a function of its coordinate, as a model with a bound has.
+type bounded struct {
+	Func
+	value func(u float64) float64
+}
+
+// boundedBy takes the log density of the parameter, and the logarithm of the derivative of value.
+func boundedBy(value, logJacobian, logDensity func(float64) float64) bounded {
+	return bounded{Func{
+		Space: Space{Names: []string{"x"}}, LogDensity: func(u []float64) float64 { return logDensity(value(u[0])) + logJacobian(u[0]) },
+	}, value}
+}
+
+func positive(logDensity func(x float64) float64) bounded {
+	return boundedBy(math.Exp, func(u float64) float64 { return u }, logDensity)
+}
+
+func fraction(logDensity func(x float64) float64) bounded {
+	return boundedBy(func(u float64) float64 { return 1 / (1 + math.Exp(-u)) },
+		func(u float64) float64 { return -math.Abs(u) - 2*math.Log1p(math.Exp(-math.Abs(u))) }, logDensity)
+}
+
+func (b bounded) Describe() Description {
+	d := b.Func.Describe()
+	d.Plain = nil
+	return d
+}
+
+func (b bounded) NewOutput(int) Output {
+	return func(x []float64, _ []uint64, values []float64) error {
+		for i, u := range x {
+			values[i] = b.value(u)
+		}
+		return nil
+	}
+}
+
+func TestImproperAtABound(t *testing.T) {
+	for cause, m := range map[string]Model{
+		"pile up at 0,": positive(func(x float64) float64 { return -math.Log(x) - x }),
+		"run away":      positive(func(x float64) float64 { return -math.Log1p(x) }),
+		"pile up at 1,": fraction(func(x float64) float64 { return -math.Log1p(-x) }),
+	} {
+		for _, method := range []Method{Metropolis, Componentwise, Gibbs} {
+			checkFails(t, mustSample(t, m, Settings{Method: method, Seed: 1, Draws: 1000}), cause)
+		}
+	}
+}
+
+func TestProperPolesPass(t *testing.T) {
+	gamma := positive(func(x float64) float64 { return -0.95*math.Log(x) - x })
+	checkMoments(t, mustPass(t, gamma, Settings{Seed: 1}), "x", 0.05, math.NaN())
+	beta := fraction(func(x float64) float64 { return -0.7 * math.Log1p(-x) })
+	checkMoments(t, mustPass(t, beta, Settings{Seed: 1}), "x", 1/1.3, math.NaN())
+}
+
+func checkRightOrRefused(t *testing.T, r *Result, mean float64) {
+	t.Helper()
+	if r.Verdict.OK() {
+		checkMoments(t, r, r.Variables[0].Name, mean, math.NaN())
+	}
+}
+
+func TestDistantModeOfABoundedParameter(t *testing.T) {
+	m := positive(func(x float64) float64 {
+		a, b := -2*(x-3)*(x-3), -2*(x-60)*(x-60)
+		return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b)))
+	})
+	for seed := range uint64(4) {
+		checkRightOrRefused(t, mustSample(t, m, Settings{Method: Gibbs, Seed: seed}), 31.5)
+	}
+}
+
+// Chains that start in the wide mode leap to the narrow one, where tuning then traps them.
+func TestModeThatWarmupEmptiesIsReported(t *testing.T) {
+	m := compile(1, func(x []graph.Value) graph.Value {
+		return vmath.LogSumExp(halfSquares(x[0]), halfSquares(x[0].Shift(-10).Scale(50)).Shift(math.Log(500)))
+	})
+	m.Starts = [][]float64{{0}}
+	lost := 0
+	for seed := range uint64(8) {
+		r := mustSample(t, m, Settings{Method: Metropolis, Seed: seed, Warmup: 40000, Draws: 1000})
+		checkRightOrRefused(t, r, 100.0/11)
+		lost += strings.Count(strings.Join(r.Verdict.Problems, " "), "one was left")
+	}
+	if lost == 0 {
+		t.Error("no run lost a mode")
+	}
+}
+
+func TestScoutsDoNotLeapOverAMinorMode(t *testing.T) {
+	m := twoModes(0, 14, math.Log(0.05/0.95))
+	for seed := range uint64(16) {
+		checkRightOrRefused(t, mustSample(t, m, Settings{Method: Gibbs, Seed: seed}), 0.7)
+	}
+}
+
+func TestComponentwiseReachesHeavyTails(t *testing.T) {
+	cauchy := compile(1, func(x []graph.Value) graph.Value { return vmath.Log(x[0].Square().Shift(1)).Neg() }).
+		expect("tail", func(x []float64) float64 { return float64(laneIf(x[0] > 10, 0)) })
+	for seed := range uint64(3) {
+		checkMoments(t, mustSample(t, cauchy, Settings{Method: Componentwise, Seed: seed}), "tail", math.Atan(0.1)/math.Pi, math.NaN())
+	}
+}
+
+func TestSlowWalkRoundAThinRingIsGivenTime(t *testing.T) {
+	ring := compile(2, func(x []graph.Value) graph.Value {
+		return x[0].Square().Add(x[1].Square()).Shift(-1).Abs().Less(graph.Const(0.025)).Select(graph.Const(0), graph.Const(math.Inf(-1)))
+	})
+	checkMoments(t, mustPass(t, ring, Settings{Method: Metropolis, Seed: 1, ESS: 400}), "x[1]", 0, math.Sqrt(0.5))
+}
+
+func TestFewHitsOfARareEventAreRefused(t *testing.T) {
+	m := standardNormals(1).expect("far", func(x []float64) float64 { return float64(laneIf(x[0] > 3.2, 0)) })
+	checkFails(t, mustSample(t, m, Settings{Seed: 1, Draws: 400}), "too few draws")
+	checkMoments(t, mustPass(t, m, Settings{Seed: 1, Draws: 8000}), "far", math.Erfc(3.2/math.Sqrt2)/2, math.NaN())
+}
+
+func TestHopelessRunStopsCuttingSteps(t *testing.T) {
+	cross := compile(2, func(x []graph.Value) graph.Value { return halfSquares(x[0].Mul(x[1])) })
+	r := mustSample(t, cross, Settings{Seed: 1, MaxDepth: 4})
+	if each := r.Evaluations / (r.Chains * (r.Warmup + r.Draws*r.Thin)); r.Verdict.OK() || each > 1<<7 {
+		t.Errorf("an iteration took %d gradients, and the problems are %q", each, r.Verdict.Problems)
+	}
+}
+
+func TestFuncWithNoCoordinatesIsRefused(t *testing.T) {
+	if _, err := Sample(t.Context(), Func{LogDensity: func(x []float64) float64 { return -x[0] * x[0] }}, Settings{}); !errors.Is(err, ErrSettings) {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestLargeRunThatIsStoppedIsSummarisedInPart(t *testing.T) {
+	if !long() {
+		t.Skip("set CARLO_LONG")
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	r, _ := Sample(ctx, standardNormals(1100), Settings{Seed: 1, Draws: 1200, Progress: func(stage string, done, _ int) {
+		if stage == "sampling" && done >= 1000 {
+			stop()
+		}
+	}})
+	if r.Table.Draws < 1000 || r.Draws != (r.Table.Draws+1)/2 || !strings.Contains(strings.Join(r.Verdict.Notes, " "), "one draw in 2") {
+		t.Errorf("%d of %d draws were summarised, with the notes %q", r.Draws, r.Table.Draws, r.Verdict.Notes)
+	}
+	checkMoments(t, r, "x[1]", 0, 1)
+}
