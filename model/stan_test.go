@@ -36,8 +36,8 @@ func TestKnownMeans(t *testing.T) {
 		`functions { real e_lpdf(vector y, vector r) { return exponential_lpdf(y | r); } real e_lcdf(real y, real r) { return exponential_lcdf(y | r); } }
 		 parameters { real<lower=0> x; } model { [2, 3, 4]' ~ e(rep_vector(x, 3)) T[1, 1e9]; }`: 4.0 / 6,
 		// A time of 0 has no hazard, whatever the scale and the shape.
-		`parameters { real<lower=0> x; real<lower=0> scale; } model { x ~ gamma(2, 2); scale ~ gamma(2, 2); target += -(0 / scale)^x - sqrt(0 / scale); }`: 1,
-		`generated quantities { array[3] int n = {0, 0, 0}; for (i in 1:10) n[categorical_rng([0.2, 0.3, 0.5]')] += 1; real x = n[3]; }`:                   5,
+		`parameters { real<lower=0> x; real<lower=0> scale; } model { x ~ gamma(2, 2); scale ~ gamma(2, 2); target += -(0 / scale)^x - sqrt(0 / scale) + 1 / (1 + (0 / scale)^-x); }`: 1,
+		`generated quantities { array[3] int n = {0, 0, 0}; for (i in 1:10) n[categorical_rng([0.2, 0.3, 0.5]')] += 1; real x = n[3]; }`:                                              5,
 		// At random starts this loop would never end.
 		`parameters { real mu; } model { mu ~ normal(50, 0.001); } generated quantities { real x = -1; while (x < 0) x = normal_rng(mu - 50, 1); }`: math.Sqrt(2 / math.Pi),
 		`generated quantities { real x = (uniform_rng(0, 1) - uniform_rng(0, 1))^2; }`:                                                              1.0 / 6,
@@ -53,11 +53,12 @@ func TestKnownMeans(t *testing.T) {
 
 func TestRejectionsAreExplainedByLine(t *testing.T) {
 	for code, want := range map[string]string{
-		"model {\n 1 ~ normal(0, x); }":                                "m.stan:3:6: normal",
-		"model {\n if (x < 0) reject(\"x is \", x); }":                 "m.stan:3:13: x is -1",
-		"model {\n target += log(x); }":                                "m.stan:3:2: this adds nan to the log density",
-		"model {\n x ~ normal(0, 1) T[0, ]; }":                         "m.stan:3:6: -1 is outside the bounds",
-		"transformed parameters {\n vector<lower=0>[2] y = [1, x]'; }": "m.stan:3:21: y[2] is -1, but must be at least 0",
+		"model {\n 1 ~ normal(0, x); }":                                            "m.stan:3:6: normal",
+		"model {\n if (x < 0) reject(\"x is \", x); }":                             "m.stan:3:13: x is -1",
+		"model {\n target += log(x); }":                                            "m.stan:3:2: this adds nan to the log density",
+		"model { x ~ std_normal();\n target += acos(-x * (x < 0)); target += x; }": "m.stan:3:2: what this adds to the log density has no finite gradient",
+		"model {\n x ~ normal(0, 1) T[0, ]; }":                                     "m.stan:3:6: -1 is outside the bounds",
+		"transformed parameters {\n vector<lower=0>[2] y = [1, x]'; }":             "m.stan:3:21: y[2] is -1, but must be at least 0",
 	} {
 		p := must(bind(t, "parameters { real x; }\n"+code, model.Options{}))(t)
 		if err := p.Explain([]float64{-1}); err == nil || !strings.Contains(err.Error(), want) || p.Explain([]float64{1}) != nil {

@@ -10,7 +10,8 @@ var powFunc, cbrtFunc, hypotFunc graph.Func
 func init() {
 	powFunc = binary("Pow", scalar.Pow, pow, func(x, y, f value) (value, value) {
 		// An infinite slope at 0 counts as none, as for a square root.
-		return x.Equal(zero).Select(y.Equal(one).Indicator(), y.Mul(f).Div(x)), XLogY(f, x)
+		flat := x.Equal(zero)
+		return flat.Select(y.Equal(one).Indicator(), y.Mul(f).Div(x)), flat.Select(zero, XLogY(f, x))
 	})
 	cbrtFunc = unary("Cbrt", nil, cbrt, func(_, y value) value { return num(1.0 / 3).Div(y.Square()) })
 	hypotFunc = binary("Hypot", nil, hypot, func(x, y, f value) (value, value) { return x.Div(f), y.Div(f) })

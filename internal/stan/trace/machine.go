@@ -102,7 +102,9 @@ func (m *machine) addTerm(x graph.Value) {
 	if m.explaining && x.IsFinite() != always {
 		m.reject(always, "this adds %v to the log density", value.RealOf(x))
 	}
-	x = m.active.Select(x, zero)
+	if x = m.active.Select(x, zero); m.point != nil {
+		m.point.addends = append(m.point.addends, addend{x, m.at})
+	}
 	if last := len(m.terms) - 1; last >= 0 && x.Graph() == nil && m.terms[last].Graph() == nil {
 		m.terms[last] = m.terms[last].Add(x)
 	} else if x != zero {

@@ -3,18 +3,26 @@ package trace
 import (
 	"iter"
 	"slices"
+	"sort"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/internal/stan/value"
 	"github.com/carlo-mc/carlo/rng"
 )
 
 // A replay holds the value at one point of each node of a graph that is still growing.
 type replay struct {
-	graph  *graph.Graph
-	inputs []float64
-	values []graph.Value
-	args   []graph.Value
+	graph   *graph.Graph
+	inputs  []float64
+	values  []graph.Value
+	args    []graph.Value
+	addends []addend // of the log density
+}
+
+type addend struct {
+	graph.Value
+	at syntax.Pos
 }
 
 // at returns x as a number.
@@ -46,7 +54,8 @@ func (r *replay) at(x graph.Value) graph.Value {
 
 // follow makes m build a graph along the branches that one point takes.
 func (m *machine) follow(x []float64) {
-	m.graph, m.exact = graph.New(), true
+	const mostNodes = 10_000_000
+	m.graph, m.exact, m.maxNodes = graph.New(), true, mostNodes
 	m.point = &replay{graph: m.graph, inputs: x}
 }
 
@@ -104,12 +113,37 @@ func (m *machine) newInputs(n int) []graph.Value {
 	return inputs
 }
 
-// Explain says why the log density at x is not finite: with a [*Rejection] if the point is merely
-// impossible. It returns nil if the log density is finite.
+// Explain says why the log density at x, or else its gradient, is not finite: with a [*Rejection]
+// if the point is merely impossible. It returns nil if both are finite.
 func (b *Model) Explain(x []float64) error {
 	m := b.newMachine()
 	m.explaining = true
-	return m.run(func() { m.density(taker(&x)) })
+	if err := m.run(func() { m.density(taker(new(x))) }); err != nil {
+		return err
+	}
+	m = b.newMachine()
+	m.follow(x)
+	if m.run(func() { m.density(m.newInputs) }) != nil {
+		return nil // the graph is too large to say
+	}
+	return m.point.explainGradient()
+}
+
+// explainGradient names the first term that leaves the gradient not finite, or returns nil.
+func (r *replay) explainGradient() error {
+	terms := make([]graph.Value, len(r.addends))
+	for i, a := range r.addends {
+		terms[i] = a.Value
+	}
+	spoiled := func(last int) bool {
+		gradient := graph.GradientAt(graph.Sum(terms[:last+1]), r.graph.Inputs(), r.at)
+		return slices.ContainsFunc(gradient, func(partial graph.Value) bool { return partial.IsFinite() != always })
+	}
+	if !spoiled(len(terms) - 1) {
+		return nil
+	}
+	at := r.addends[sort.Search(len(terms), spoiled)].at
+	return &Rejection{at.Errorf("what this adds to the log density has no finite gradient").WithHint("look for the log of 0, or another infinity, on the way to it")}
 }
 
 // DensityAt returns the log density at x, following only the branches that x takes. If gradient
@@ -118,13 +152,11 @@ func (b *Model) Explain(x []float64) error {
 // A point that passes a limit is rejected: early in warm-up a series may be asked for absurdly
 // many terms.
 func (b *Model) DensityAt(x, gradient []float64) (logDensity float64, err error) {
-	const mostNodes = 10_000_000
 	m := b.newMachine()
 	if gradient == nil {
 		err = m.run(func() { logDensity = m.density(taker(&x)).Float() })
 	} else {
 		m.follow(x)
-		m.maxNodes = mostNodes
 		err = m.run(func() { logDensity = m.point.differentiate(m.density(m.newInputs), gradient) })
 	}
 	if m.halted {
