@@ -35,6 +35,9 @@ func TestKnownMeans(t *testing.T) {
 		 parameters { real<lower=0> x; } model { [2, 3, 4]' ~ e(rep_vector(x, 3)) T[1, ]; }`: 4.0 / 6,
 		`functions { real e_lpdf(vector y, vector r) { return exponential_lpdf(y | r); } real e_lcdf(real y, real r) { return exponential_lcdf(y | r); } }
 		 parameters { real<lower=0> x; } model { [2, 3, 4]' ~ e(rep_vector(x, 3)) T[1, 1e9]; }`: 4.0 / 6,
+		// A chain from left to right, some of whose states cannot be reached at first.
+		`parameters { real<lower=0, upper=1> x; } model { matrix[3, 3] L = log([[1 - x, x, 0], [0, 1 - x, x], [0, 0, 1]]); vector[3] g = log([1, 0, 0]');
+		 for (t in 1:2) g = [log_sum_exp(g + L[, 1]), log_sum_exp(g + L[, 2]), log_sum_exp(g + L[, 3])]'; target += g[3]; }`: 0.75,
 		// A time of 0 has no hazard, whatever the scale and the shape.
 		`parameters { real<lower=0> x; real<lower=0> scale; } model { x ~ gamma(2, 2); scale ~ gamma(2, 2); target += -(0 / scale)^x - sqrt(0 / scale) + 1 / (1 + (0 / scale)^-x); }`: 1,
 		`generated quantities { array[3] int n = {0, 0, 0}; for (i in 1:10) n[categorical_rng([0.2, 0.3, 0.5]')] += 1; real x = n[3]; }`:                                              5,
@@ -221,6 +224,19 @@ func TestOutputsThatAreNotFiniteGetANoteUnlessAskedFor(t *testing.T) {
 	for _, formula := range []string{"endless", "2 * endless"} {
 		if v := must(mcmc.Sample(t.Context(), must(p.Expect(formula))(t), mcmc.Settings{Seed: 1}))(t).Verdict; v.OK() {
 			t.Errorf("the expectation of %s passes", formula)
+		}
+	}
+}
+
+func TestImpossibleDataAreRefusedBeforeSampling(t *testing.T) {
+	for code, want := range map[string]string{
+		`{1, -1} ~ poisson(x);`:                        "the variate is -1, but must be at least 0 (element 2)",
+		`target += binomial_lpmf(4 | 3, x / (1 + x));`: "m.stan:1:41: this adds -inf to the log density",
+		`[1, 2] ~ normal(x * [1, not_a_number()], 1);`: "mu is NaN, but must be finite (element 2)",
+		`x ~ normal(0, -1);`:                           "sigma is -1",
+	} {
+		if _, err := bind(t, "parameters { real<lower=0> x; } model { "+code+" }", model.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\ngives %v\nwant %q", code, err, want)
 		}
 	}
 }

@@ -124,12 +124,14 @@ func difference(x, y []scalar) []scalar {
 
 func squaredDistance(x, y []scalar) scalar { return linalg.SumSquares(difference(x, y)) }
 
-// shiftedExps returns exp(x − shift), with a finite shift that keeps the largest near 1.
+// shiftedExps returns exp(x − shift), with a shift that keeps the largest near 1. Where that is
+// infinite, the nearest finite number is subtracted instead.
 func shiftedExps(x []scalar) (exps []scalar, shift scalar) {
 	limit := graph.Const(math.MaxFloat64)
 	// Results do not depend on the shift, so an operation on its bits hides it from the gradient.
-	shift = fold(x, zero, scalar.Max).Max(limit.Neg()).Min(limit).And(graph.Bits(^uint64(1)))
-	return mapped(x, func(v scalar) scalar { return vmath.Exp(v.Sub(shift)) }), shift
+	shift = fold(x, zero, scalar.Max).And(graph.Bits(^uint64(1)))
+	finite := shift.Max(limit.Neg()).Min(limit)
+	return mapped(x, func(v scalar) scalar { return vmath.Exp(v.Sub(finite)) }), shift
 }
 
 func logSumExp(x []scalar) scalar {
@@ -137,7 +139,9 @@ func logSumExp(x []scalar) scalar {
 		return fold(x, infinity.Neg(), vmath.LogSumExp)
 	}
 	exps, shift := shiftedExps(x)
-	return vmath.Log(total(exps)).Add(shift)
+	// The addition counts only if all of x are −∞, as for a state that cannot be reached. It keeps
+	// NaN out of the gradient there.
+	return vmath.Log(total(exps).Shift(1e-100)).Add(shift)
 }
 
 func softmax(x []scalar) []scalar {

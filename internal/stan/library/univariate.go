@@ -2,6 +2,7 @@ package library
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 
@@ -128,7 +129,7 @@ func (c call) rows(a []value.Value) (n int, vectorised bool) {
 }
 
 func (c call) overRows(f *density.Family, a []value.Value, combine func([]scalar) scalar, term formula) scalar {
-	n, _ := c.rows(a)
+	n, vectorised := c.rows(a)
 	p := make([]scalar, len(a)-1)
 	row := func(i int) scalar {
 		for j := range p {
@@ -137,7 +138,11 @@ func (c call) overRows(f *density.Family, a []value.Value, combine func([]scalar
 		x := a[0].At(i)
 		y := term(x, p...)
 		if number, known := y.Number(); known && number-number != 0 {
-			c.explain(f, x, p, number != number)
+			place := ""
+			if vectorised {
+				place = fmt.Sprintf(" (element %d)", i+1)
+			}
+			c.explain(f, x, p, number != number, place)
 		}
 		return y
 	}
@@ -149,13 +154,13 @@ func (c call) overRows(f *density.Family, a []value.Value, combine func([]scalar
 
 // explain rejects the point if an argument that is a number is why a formula is NaN or infinite.
 // Outside its support a density is just 0, unless it is a factor of the target.
-func (c call) explain(f *density.Family, x scalar, p []scalar, isNaN bool) {
+func (c call) explain(f *density.Family, x scalar, p []scalar, isNaN bool, place string) {
 	numbers, err := checkParams(f, p)
 	if variate, known := x.Number(); known && err == nil && (isNaN || c.sampling) && len(numbers) == len(p) {
 		err = f.CheckVariate(variate, numbers...)
 	}
 	if err != nil {
-		c.Reject(graph.Bool(true), Reason{Function: c.name, Cause: errors.New(strings.TrimPrefix(err.Error(), f.Name+": "))})
+		c.Reject(graph.Bool(true), Reason{Function: c.name, Cause: errors.New(strings.TrimPrefix(err.Error(), f.Name+": ") + place)})
 	}
 }
 
@@ -190,7 +195,7 @@ func (c call) draws(f *density.Family, a []value.Value) value.Value {
 		}
 		x := f.Draw(c.Source, p...)
 		if x.IsNaN() == graph.Bool(true) {
-			c.explain(f, zero, p, false)
+			c.explain(f, zero, p, false, "")
 		}
 		c.require(x.IsNaN().Not(), "each parameter", unshown, "valid")
 		return x

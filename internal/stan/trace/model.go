@@ -130,6 +130,9 @@ func (b *Model) Density(ctx context.Context) (Trace, error) {
 		}
 		return []graph.Value{logDensity}
 	})
+	if err == nil && t.Function != nil {
+		err = b.checkPossible(t.Outputs()[0])
+	}
 	if err == nil && t.Cut {
 		err = b.checkEnds(ctx)
 	}
