@@ -29,7 +29,8 @@ type command struct {
 	long    longRun
 
 	outputs     []*output
-	stdoutTaken bool // by an output, so that what is meant for people goes to standard error
+	claimed     []string // absolute paths that no further output may take
+	stdoutTaken bool     // by an output, so that what is meant for people goes to standard error
 	bar         progressBar
 }
 

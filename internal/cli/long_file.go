@@ -11,14 +11,15 @@ import (
 	"github.com/carlo-mc/carlo/internal/runfile"
 )
 
-// tryPath refuses, before the work starts, a path where a checkpoint or shard cannot be kept.
-func (c *command) tryPath(path string) error {
+// claimPath sets a path aside for a checkpoint or shard, or refuses it before the work starts.
+func (c *command) claimPath(path string) error {
 	if info := statInput(path); info != nil && (!info.Mode().IsRegular() || c.isStdout(info)) {
 		return fmt.Errorf("cannot write %s: it is not an ordinary file of its own", path)
 	}
 	removeLeftovers(path)
-	_, err := c.create(path, c.inputFiles()...)
+	_, err := c.create(path)
 	c.discardOutputs()
+	c.claimed = append(c.claimed, finalPath(path))
 	return err
 }
 
@@ -26,7 +27,7 @@ func (c *command) tryPath(path string) error {
 func (c *command) openCheckpoint() (err error) {
 	l := &c.long
 	if l.saved, err = runfile.Open(l.checkpoint); errors.Is(err, fs.ErrNotExist) {
-		return c.tryPath(l.checkpoint)
+		return c.claimPath(l.checkpoint)
 	} else if err != nil {
 		return refuseSaved(err)
 	}
@@ -45,24 +46,42 @@ func (c *command) openCheckpoint() (err error) {
 		return refuseSaved(fmt.Errorf("%s belongs to another job: %w", l.checkpoint, err))
 	}
 	removeLeftovers(c.output)
-	return c.tryPath(l.checkpoint)
+	return c.claimPath(l.checkpoint)
 }
 
 func refuseSaved(err error) error {
 	return badInputf("cannot resume: %w; it is left as it is, so name another file or delete it", err)
 }
 
-// earlierShard returns the file if it holds all or some of this very shard, and otherwise nil.
-func earlierShard(path string, job runfile.Job, shard runfile.Shard, contents runfile.Contents) *runfile.File {
-	f, err := runfile.Open(path)
-	if err != nil {
+// openShard finds what an earlier run left of the shard. Like any output it replaces a finished one
+// of another job, but never work that can be resumed, nor another part of its own job.
+func (c *command) openShard() error {
+	l := &c.long
+	f, err := runfile.Open(l.shardPath)
+	if errors.Is(err, runfile.ErrNewer) {
+		return refuseShard(err)
+	} else if err != nil {
+		return nil //nolint:nilerr // it is missing, or holds no work that could be used
+	}
+	differs := f.Job.Match(l.job)
+	if differs == nil && f.Shard == l.shard && f.Contents == c.shardContents() && l.checkpoint == "" {
+		l.saved = f
 		return nil
 	}
-	if f.Shard != shard || f.Contents != contents || f.Job.Match(job) != nil {
-		f.Close()
-		return nil
+	f.Close()
+	switch {
+	case f.Shard.Count == 0:
+		return refuseShard(fmt.Errorf("%s is the checkpoint of a whole run", f.Path))
+	case differs != nil && !f.Finished:
+		return refuseShard(fmt.Errorf("%s is an unfinished shard of another job: %w", f.Path, differs))
+	case differs == nil && f.Shard != l.shard && (f.Shard.Count == l.shard.Count || !f.Finished):
+		return refuseShard(fmt.Errorf("%s holds %v of this job, not %v", f.Path, f.Shard, l.shard))
 	}
-	return f
+	return nil
+}
+
+func refuseShard(err error) error {
+	return badInputf("%w; it is left as it is, so give -o another file or delete it", err)
 }
 
 // shardContents returns what the shards of the command hold.

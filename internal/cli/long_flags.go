@@ -74,14 +74,16 @@ func (c *command) prepareLong() (err error) {
 	}
 	if l.sharded() {
 		l.shardPath, c.output = c.output, ""
-		if err := c.tryPath(l.shardPath); err != nil {
+		if err := c.claimPath(l.shardPath); err != nil {
+			return err
+		}
+		if err := c.openShard(); err != nil {
 			return err
 		}
 	}
 	if l.checkpoint != "" {
 		return c.openCheckpoint()
 	}
-	l.saved = earlierShard(l.shardPath, l.job, l.shard, c.shardContents())
 	return nil
 }
 

@@ -37,9 +37,6 @@ A folder stands for the files in it whose names end in ` + shardExtension + `.`,
 		if err != nil {
 			return nil, badInput(err)
 		}
-		if c.output != "" && slices.ContainsFunc(paths, func(path string) bool { return samePath(path, c.output) }) {
-			return nil, badInputf("cannot write %s: it is an input of this command", c.output)
-		}
 		shards, err := interruptible(ctx, func() (runfile.Shards, error) { return runfile.OpenShards(paths) })
 		if err != nil {
 			return nil, badInputf("cannot merge: %w", err)

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 )
 
@@ -32,12 +33,16 @@ func removeUnfinished() {
 }
 
 // create opens an output; "-" is standard output. Call it before the work starts, with the paths
-// of the command's inputs, which it will not replace. [command.finish] puts it in place.
+// of the command's inputs. It will not replace those, another output or the checkpoint.
+// [command.finish] puts it in place.
 func (c *command) create(path string, inputs ...string) (*output, error) {
 	o := &output{path: path}
 	existing, _ := os.Stat(path) // if it cannot be seen, opening it will say why
 	regular := existing != nil && existing.Mode().IsRegular()
-	for _, input := range inputs {
+	for _, shard := range c.invocation().shards {
+		inputs = append(slices.Clip(inputs), shard.Path)
+	}
+	for _, input := range slices.Concat(inputs, c.inputFiles()) {
 		if path != "-" && regular && os.SameFile(existing, statInput(input)) {
 			return nil, badInputf("cannot write %s: it is an input of this command", path)
 		}
@@ -52,12 +57,12 @@ func (c *command) create(path string, inputs ...string) (*output, error) {
 	if err := o.open(existing); err != nil {
 		return nil, badInput(o.describe(err))
 	}
-	c.outputs = append(c.outputs, o)
-	for _, other := range c.outputs {
-		if other != o && o.final != "" && other.final == o.final {
-			return nil, badInputf("cannot write two results to %s", path)
-		}
+	taken := slices.Contains(c.claimed, o.final) || slices.ContainsFunc(c.outputs, func(other *output) bool { return other.final == o.final })
+	if taken && o.final != "" {
+		o.discard()
+		return nil, badInputf("cannot write two results to %s", path)
 	}
+	c.outputs = append(c.outputs, o)
 	return o, nil
 }
 
@@ -183,6 +188,7 @@ func (c *command) commitOutputs() error {
 		if err := c.outputs[0].place(); err != nil {
 			return err
 		}
+		c.claimed = append(c.claimed, c.outputs[0].final)
 	}
 	return nil
 }

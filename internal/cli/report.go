@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/carlo-mc/carlo/internal/kernel"
-	"github.com/carlo-mc/carlo/internal/runfile"
 	"github.com/carlo-mc/carlo/plot"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -24,26 +21,6 @@ func (c *command) addReportFlags() {
 	c.Flags().StringVar(&c.report.figures, "figures", "", "write each figure to a file: `NAME.pdf` gives NAME-trace.pdf and so on (or svg, png)")
 }
 
-// An invocation is a command line that is being run.
-type invocation struct {
-	words   []string
-	collect func(*result)  // if set, it is given the result, which is to have figures
-	shards  runfile.Shards // if set, they hold the work, and are being merged
-}
-
-type invocationKey struct{}
-
-func (c *command) invocation() invocation {
-	in, _ := c.Context().Value(invocationKey{}).(invocation)
-	return in
-}
-
-func withInvocation(ctx context.Context, words []string) context.Context {
-	in, _ := ctx.Value(invocationKey{}).(invocation)
-	in.words = words
-	return context.WithValue(ctx, invocationKey{}, in)
-}
-
 // wantsFigures reports whether the work should keep what only figures need.
 func (c *command) wantsFigures() bool {
 	return c.report != reportFlags{} || c.invocation().collect != nil || c.long.keepsAll()
@@ -54,7 +31,7 @@ func (c *command) checkReport() error {
 	page, figures := c.report.page, c.report.figures
 	// A forgotten name would take that of the input after it.
 	isPage := slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(page)))
-	if c.given("report") && !isPage && (page == "" || page[0] == '-' || statInput(page) != nil) || page != "" && page == c.output {
+	if c.given("report") && !isPage && (page == "" || page[0] == '-' || statInput(page) != nil) || page != "" && page == c.output || samePath(page, c.output) {
 		return fmt.Errorf("--report is %q, but needs a file of its own whose name ends in .html", page)
 	}
 	if c.given("figures") {
@@ -67,12 +44,17 @@ func (c *command) checkReport() error {
 		if path == "" {
 			continue
 		}
-		if _, err := c.create(path, unshield(c.Flags().Args())...); err != nil {
+		if _, err := c.createReport(path); err != nil {
 			return err
 		}
 		c.discardOutputs()
 	}
 	return nil
+}
+
+// createReport opens a report or a figure. Any argument may be an input.
+func (c *command) createReport(path string) (*output, error) {
+	return c.create(path, unshield(c.Flags().Args())...)
 }
 
 // writeReport runs once the other outputs are in place, so that no fault here can lose them.
@@ -89,7 +71,7 @@ func (c *command) writeReport(r *result) error {
 	}
 	if c.report.page != "" {
 		page := report.Page{Title: c.CommandPath(), Subtitle: harmless(c.subject()), Sections: sections, Facts: c.facts()}
-		o, err := c.create(c.report.page)
+		o, err := c.createReport(c.report.page)
 		if err != nil {
 			return err
 		}
@@ -121,7 +103,7 @@ func (c *command) writeFigures(sections []report.Section, r *result) error {
 			if seen[f.Kind]++; seen[f.Kind] > 1 {
 				name += "-" + strconv.Itoa(seen[f.Kind])
 			}
-			o, err := c.create(figurePath(c.report.figures, name))
+			o, err := c.createReport(figurePath(c.report.figures, name))
 			if err != nil {
 				return err
 			}
@@ -193,19 +175,4 @@ func (c *command) facts() []report.Fact {
 	}
 	facts[0].Value = commandLine(words)
 	return append(facts, report.Fact{Name: "Version", Value: "carlo " + version()})
-}
-
-// commandLine quotes the arguments of carlo for a POSIX shell.
-func commandLine(words []string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:=,+", r)
-	}
-	line := "carlo"
-	for _, word := range words {
-		if word == "" || word[0] == '=' || strings.ContainsFunc(word, special) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		line += " " + word
-	}
-	return line
 }

@@ -14,8 +14,9 @@ import (
 func (c *command) missingShards() (missing []int) {
 	s := &c.long.slurm
 	for i := 1; i <= s.tasks; i++ {
-		f := earlierShard(s.path(strconv.Itoa(i)+shardExtension), c.long.job, runfile.Shard{Index: i, Count: s.tasks}, c.shardContents())
-		if f.Close(); f == nil || !f.Finished {
+		f, err := runfile.Open(s.path(strconv.Itoa(i) + shardExtension))
+		f.Close()
+		if err != nil || !f.Finished || f.Shard != (runfile.Shard{Index: i, Count: s.tasks}) || f.Contents != c.shardContents() || f.Job.Match(c.long.job) != nil {
 			missing = append(missing, i)
 		}
 	}

@@ -30,6 +30,9 @@ const (
 	bufferSize    = 1 << 16
 )
 
+// ErrNewer marks a file whose format is later than [Version].
+var ErrNewer = errors.New("it needs a newer Carlo, or is damaged")
+
 // A Header says what a file is.
 type Header struct {
 	Release  string   `json:"release"` // of the program that wrote it
@@ -121,7 +124,7 @@ func (f *File) check() error {
 		return errors.New("is damaged: it is cut short")
 	}
 	if v := binary.LittleEndian.Uint32(prefix[len(magic):]); v > Version {
-		return fmt.Errorf("has format %d, and this release reads up to %d: it needs a newer Carlo, or is damaged", v, Version)
+		return fmt.Errorf("has format %d, and this release reads up to %d: %w", v, Version, ErrNewer)
 	}
 	length := int64(binary.LittleEndian.Uint32(prefix[len(magic)+4:]))
 	f.start, f.end = int64(prefixSize)+length, info.Size()-crc32.Size
