@@ -202,7 +202,8 @@ func Affine(constant float64, weights []float64, xs []Value) Value {
 			}
 		}
 	}
-	g.numbers = append(kept, constant)
+	kept = append(kept, constant)
+	g.numbers = kept
 	return g.buildList(node{op: OpAffine}, operands, g.numbers)
 }
 
