@@ -41,6 +41,7 @@ func join(clouds []cloud) cloud {
 func (c cloud) evaluate(build func(z []value) value) []float64 {
 	turns := (c.size() + lanes - 1) / lanes
 	p, memory, z := kernel.NewProgram(), kernel.Aligned(len(c)*turns*lanes), make([]value, len(c))
+	p.Use = kernel.Brief
 	in, out, l := p.Data(memory), p.Argument(), p.Loop(turns)
 	for i, column := range c {
 		copy(memory[i*turns*lanes:], column)

@@ -110,9 +110,10 @@ func (c cluster) halve() []cluster {
 		a := c.point(start * c.size() / snapshots / starts)
 		b := c.point(floats.MaxIdx(c.distances(a)))
 		if start == 1 { // a far point may be a stray, so try a typical far one too
-			distances, order := c.distances(a), make([]int, c.size())
-			floats.ArgsortStable(distances, order)
-			b = c.point(order[len(order)*7/8])
+			distances := c.distances(a)
+			farthest := tail{Values: slices.Clone(distances), Size: c.size() - c.size()*7/8}
+			farthest.trim()
+			b = c.point(slices.Index(distances, farthest.Floor))
 		}
 		if sides := c.twoMeans(a, b); min(len(sides[0]), len(sides[1])) >= c.fewest() {
 			halves := []cluster{newCluster(c.subset(sides[0])), newCluster(c.subset(sides[1]))}

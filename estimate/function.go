@@ -3,6 +3,7 @@ package estimate
 import (
 	"context"
 	"math"
+	"sync"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/vmath"
@@ -43,6 +44,7 @@ type Compiled interface {
 	Graph() *graph.Function
 	SignedLog() *graph.Function
 	Parts() *graph.Function
+	HasParts() bool
 	IsEvent() bool
 	HasSteps() bool
 	At(x ...float64) (float64, error)
@@ -72,15 +74,15 @@ type part struct {
 // current returns is done.
 func (f Function) builder(dim int, current func() context.Context) builder {
 	if f.formula != nil {
-		direct, signedLog, parts := f.formula.Graph(), f.formula.SignedLog(), f.formula.Parts()
+		direct, signedLog, parts := f.formula.Graph(), sync.OnceValue(f.formula.SignedLog), sync.OnceValue(f.formula.Parts)
 		return builder{
 			value: func(x []value) value { return direct.Apply(x...)[0] },
 			signedLog: func(x []value) (value, graph.Cond) {
-				y := signedLog.Apply(x...)
+				y := signedLog().Apply(x...)
 				return y[0], y[1].IsSet()
 			},
 			parts: func(x []value) (list []part) {
-				for y := parts.Apply(x...); len(y) > 0; y = y[2:] {
+				for y := parts().Apply(x...); len(y) > 0; y = y[2:] {
 					list = append(list, part{y[0], y[1]})
 				}
 				return list

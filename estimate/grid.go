@@ -62,26 +62,8 @@ func (g grid) stretch(u []value) (v []value, slope value) {
 // the weighted values, given a trial of g.
 func (g grid) refine(trial *worker) grid {
 	const leastShare = 0.15 // of the mean, so that a bin that looked empty is still visited
-	y := trial.column(columnValue)
-	largest := max(slices.Max(y), -slices.Min(y), leastRange)
-	squares := make([]float64, len(y))
-	for i, v := range y {
-		squares[i] = (v / largest) * (v / largest)
-	}
 	refined := make(grid, trial.dims)
-	for d := range refined {
-		var need [gridBins]float64
-		var words [lanes]uint64
-		for lane, points := range trial.scrambles {
-			words[lane] = points.Word(0, d)
-		}
-		for turn := range trial.turns { // making the points again is quicker than storing them
-			steps := row(trial.directions, trial.direction(d, turn))
-			for lane, square := range row(squares, turn) {
-				need[words[lane]/(1<<64/gridBins)] += square
-				words[lane] ^= math.Float64bits(steps[lane])
-			}
-		}
+	for d, need := range trial.squaresByBin() {
 		total := leastRange
 		for bin := range need {
 			need[bin] = math.Sqrt(need[bin])
@@ -101,6 +83,32 @@ func (g grid) refine(trial *worker) grid {
 		refined[d][gridBins] = 1
 	}
 	return refined
+}
+
+// squaresByBin returns, for each axis, the sums of the squared values in each bin, up to a factor.
+// Making the points again is quicker than storing them.
+func (w *worker) squaresByBin() [][gridBins]float64 {
+	y, largest := w.column(columnValue), max(slices.Max(row(w.sums, rowHigh)[:]), -slices.Min(row(w.sums, rowLow)[:]), leastRange)
+	sums, words := make([][gridBins]float64, w.dims), make([][lanes]uint64, w.dims)
+	for d := range words {
+		for lane, points := range w.scrambles {
+			words[d][lane] = points.Word(0, d)
+		}
+	}
+	for turn := range w.turns {
+		var squares [lanes]float64
+		for lane, v := range row(y, turn) {
+			squares[lane] = (v / largest) * (v / largest)
+		}
+		for d := range sums {
+			sum, word, steps := &sums[d], &words[d], row(w.directions, w.direction(d, turn))
+			for lane := range lanes {
+				sum[word[lane]/(1<<64/gridBins)] += squares[lane]
+				word[lane] ^= math.Float64bits(steps[lane])
+			}
+		}
+	}
+	return sums
 }
 
 // at returns where the grid puts the point that is a share t of the way through a bin.

@@ -18,6 +18,7 @@ type pilot struct {
 	points      int // of a trial
 	trials      uint64
 	evaluations int64
+	grids       []trial
 }
 
 const (
@@ -30,19 +31,28 @@ const (
 	searchOverGrid             = 6         // their costs
 )
 
-func (in *integrand) plan() (*plan, error) {
+// plan returns the plan, and the worker of its trial if the estimate can use that too.
+func (in *integrand) plan() (*plan, *worker, error) {
 	p := &pilot{integrand: in, points: trialPoints}
 	if n := in.settings.N; n > 0 {
 		p.points = int(max(512, min(trialPoints, int64(1)<<bits.Len64(uint64(n/16)))))
 	}
 	chosen, err := p.choose()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if chosen.Pilot = p.evaluations; in.settings.method() != "" {
 		chosen.Method, chosen.Reason = in.settings.method(), ""
 	}
-	return chosen, nil
+	var tried *worker
+	for _, t := range p.grids {
+		if t.plan == chosen && t.points == blockSize && t.summed <= 2 {
+			tried = t.worker
+		} else {
+			t.release()
+		}
+	}
+	return chosen, tried, nil
 }
 
 // start returns a worker for one block of new Sobol points.
@@ -145,7 +155,7 @@ func (p *pilot) effort(t trial) float64 {
 
 // tryGrid tries Sobol points stretched by a grid. Without one it also measures each part.
 func (p *pilot) tryGrid(g grid) (trial, error) {
-	return p.try(&plan{Sobol: true, Grid: g}, p.points, func(src *random.Source) sample {
+	t, err := p.try(&plan{Sobol: true, Grid: g}, p.points, func(src *random.Source) sample {
 		u, slope := g.stretch(uniforms(src, p.space.dim))
 		at := p.space.fromUniform(u)
 		out := sample{measured: []value{p.at(at).Mul(slope)}}
@@ -153,7 +163,10 @@ func (p *pilot) tryGrid(g grid) (trial, error) {
 			return out
 		}
 		out.measured = append(out.measured, out.measured[0].Abs())
-		if parts := p.parts(at.x); len(parts) > 1 && !p.f.event {
+		if p.f.event || p.f.formula == nil || !p.f.formula.HasParts() {
+			return out
+		}
+		if parts := p.parts(at.x); len(parts) > 1 {
 			for _, part := range parts {
 				size := exp(part.log.Add(at.logWeight))
 				out.measured = append(out.measured, size.IsFinite().And(at.void.Not()).Select(size, zero))
@@ -161,6 +174,8 @@ func (p *pilot) tryGrid(g grid) (trial, error) {
 		}
 		return out
 	})
+	p.grids = append(p.grids, t)
+	return t, err
 }
 
 // hidden returns why evenly spread points would miss much of the answer, or "".
@@ -196,7 +211,7 @@ func (p *pilot) largestNearEdges() float64 {
 			u[i] = t.Less(zero).Select(gap, one.Sub(gap))
 		}
 		y := p.at(p.space.fromUniform(u)).Abs()
-		return sample{measured: []value{y.IsFinite().Select(y, zero)}}
+		return sample{kept: []value{y.IsFinite().Select(y, zero)}}
 	}).column(0))
 }
 

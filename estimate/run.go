@@ -18,6 +18,7 @@ type Run struct {
 	*integrand
 	state   *State
 	sampler *sampler
+	tried   *worker // the pilot's, if its first value is what the plan measures
 	workers []*worker
 	stride  int64 // the blocks that a thread does in a round
 }
@@ -89,11 +90,12 @@ func (r *Run) Advance(ctx context.Context) (done bool, err error) {
 }
 
 func (r *Run) begin() error {
-	plan, err := r.plan()
+	plan, tried, err := r.plan()
 	if err = cmp.Or(r.ctx.Err(), err); err != nil {
 		return err
 	}
 	s := r.state
+	r.tried = tried
 	s.Plan, s.Extremes = plan, []extremes{newExtremes(tailSize)}
 	if s.Job.Unnormalised {
 		s.Extremes = append(s.Extremes, newExtremes(tailSize))
@@ -152,12 +154,31 @@ type batch struct {
 	err      error
 }
 
+// prepare makes sure of a sampler for the blocks before end. The pilot's own kernel saves compiling
+// one, but if it measures more than is needed it pays only for a short run.
+func (r *Run) prepare(end int64) {
+	const short = 32 // blocks
+	if r.sampler != nil && end <= r.sampler.blocks {
+		return
+	}
+	plan := r.state.Plan
+	d := r.design(plan, blockSize, r.state.Goal.Points/blockSize)
+	clear(r.workers)
+	if r.tried == nil || r.tried.summed > 1 && end > short {
+		r.sampler = newSampler(d, r.measure(plan))
+		return
+	}
+	if end <= short {
+		d.blocks = short
+	}
+	r.sampler = r.tried.narrowed(d)
+	r.tried.sampler, r.workers[0] = r.sampler, r.tried
+}
+
 // round runs the next blocks, as far as end at most.
 func (r *Run) round(end int64) error {
 	s, began := r.state, time.Now()
-	if r.sampler == nil {
-		r.sampler = newSampler(r.design(s.Plan, blockSize, s.Goal.Points/blockSize), r.measure(s.Plan))
-	}
+	r.prepare(end)
 	const batchesPerThread = 32 // so that none waits long for the last
 	threads := int64(len(r.workers))
 	blocks := min(end-s.Next, r.stride*threads)
@@ -248,7 +269,9 @@ func (r *Run) finish() error {
 		}
 		s.Sample, s.Spread = r.keep(s.Plan, points), r.spread(s.Plan, points)
 	}
-	s.Finished = r.ctx.Err() == nil
+	if s.Finished = r.ctx.Err() == nil; s.Finished && r.workers[0] != nil {
+		r.workers[0].release()
+	}
 	return r.ctx.Err()
 }
 

@@ -28,6 +28,17 @@ type design struct {
 	blocks    int64 // at most; if more than one, each has blockSize points
 }
 
+func (d design) use() kernel.Use {
+	const fewPoints, manyBlocks = 2048, 256
+	switch {
+	case d.points <= fewPoints:
+		return kernel.Brief
+	case d.blocks >= manyBlocks && !d.sobol:
+		return kernel.Lasting
+	}
+	return kernel.Usual
+}
+
 // A sample is what is computed at a point. The first measured value is the one being estimated.
 type sample struct {
 	measured []value // summed by the kernel, and stored
@@ -74,6 +85,7 @@ func newSampler(d design, build func(src *random.Source) sample) *sampler {
 		together, s.turns = 2, s.turns+s.turns%2
 	}
 	p := kernel.NewProgram()
+	p.Use = d.use()
 	b := buffers{p.Argument(), p.Argument(), p.Argument(), p.Argument()}
 	l := p.Loop(s.turns / together)
 	src, points := s.source(l, b), make([][]value, together)
@@ -89,6 +101,14 @@ func newSampler(d design, build func(src *random.Source) sample) *sampler {
 	s.kernel = p.Compile(lanes)
 	s.scramble()
 	return s
+}
+
+// narrowed returns a sampler with the same kernel that measures only the first value. Its design
+// may differ only in the key and the number of blocks.
+func (s sampler) narrowed(d design) *sampler {
+	s.design, s.columns, s.measured = d, s.columns[:1], 1
+	s.scramble()
+	return &s
 }
 
 // arrange gives the values of a sample their columns, and returns what each column holds.
@@ -114,8 +134,10 @@ func costOf(build func(src *random.Source) sample) int {
 	return p.Cost()
 }
 
-// indexBits returns the number of bits in the index of a Sobol point.
-func (s *sampler) indexBits() int { return max(1, bits.Len64(uint64(s.blocks)*uint64(s.turns)-1)) }
+// indexBits returns the number of bits in the index of a Sobol point of the first blocks.
+func (s *sampler) indexBits(blocks int64) int {
+	return max(1, bits.Len64(uint64(blocks)*uint64(s.turns)-1))
+}
 
 // source returns the random words of a point: its Sobol coordinates for as long as there are any,
 // and then a stream. A block takes its Sobol points in Gray-code order, at one XOR a coordinate.
@@ -138,20 +160,24 @@ func (s *sampler) source(l *kernel.Loop, b buffers) *random.Source {
 
 // direction returns the row of the number that takes a coordinate from one turn to the next.
 func (s *sampler) direction(dim, turn int) int {
-	return dim*s.indexBits() + min(bits.TrailingZeros(uint(turn+1)), s.indexBits()-1)
+	within := s.indexBits(1)
+	return dim*within + min(bits.TrailingZeros(uint(turn+1)), within-1)
 }
 
 func (s *sampler) scramble() {
 	if s.dims == 0 {
 		return
 	}
-	plain, _ := rng.NewSobol(s.dims, s.indexBits()) // both are within its limits
-	s.directions = kernel.Aligned(s.dims * s.indexBits() * lanes)
+	plain, _ := rng.NewSobol(s.dims, s.indexBits(s.blocks)) // both are within its limits
+	within := s.indexBits(1)
+	s.directions = kernel.Aligned(s.dims * within * lanes)
 	for lane := range s.scrambles {
-		s.scrambles[lane] = plain.Scramble(rng.New(s.seed, s.key, keyScramble, uint64(lane)))
+		var r rng.Stream
+		r.Seed(s.seed, s.key, keyScramble, uint64(lane))
+		s.scrambles[lane] = plain.Scramble(&r)
 		for d := range s.dims {
-			for j, column := range s.scrambles[lane].Columns(d) {
-				s.directions[(d*s.indexBits()+j)*lanes+lane] = math.Float64frombits(column)
+			for j, column := range s.scrambles[lane].Columns(d)[:within] {
+				s.directions[(d*within+j)*lanes+lane] = math.Float64frombits(column)
 			}
 		}
 	}

@@ -28,8 +28,18 @@ func (t *tail) add(x float64) {
 	}
 }
 
+// addLane adds a lane of the values, times the sign.
+func (t *tail) addLane(values []float64, lane int, sign float64) {
+	for i, floor := lane, t.Floor; i < len(values); i += lanes {
+		if x := sign * values[i]; x > floor {
+			t.push(x)
+			floor = t.Floor
+		}
+	}
+}
+
 func (t *tail) push(x float64) {
-	if t.Values = append(slices.Grow(t.Values, 2*t.Size-len(t.Values)), x); len(t.Values) == 2*t.Size {
+	if t.Values = append(t.Values, x); len(t.Values) == 2*t.Size {
 		t.trim()
 	}
 }
@@ -104,8 +114,8 @@ func (w *worker) scan(t tally, column int, e *extremes) {
 			return
 		}
 		for lane, peak := range peaks {
-			for i := lane; i < len(values) && sign*peak > t.Floor; i += lanes {
-				t.add(sign * values[i])
+			if sign*peak > t.Floor {
+				t.addLane(values, lane, sign)
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"math"
+	"sync"
 
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/random"
@@ -18,14 +19,31 @@ type worker struct {
 func (s *sampler) newWorker() *worker {
 	w := &worker{
 		sampler: s, machine: s.kernel.NewMachine(),
-		state:  kernel.Aligned((rowSobol + s.dims) * lanes),
-		values: kernel.Aligned((s.summed + len(s.columns) - s.measured) * s.turns * lanes),
-		sums:   kernel.Aligned(s.summed * sumRows * lanes),
+		state: kernel.Aligned((rowSobol + s.dims) * lanes),
+		sums:  kernel.Aligned(s.summed * sumRows * lanes),
+	}
+	size := (s.summed + len(s.columns) - s.measured) * s.turns * lanes
+	if s.points == blockSize {
+		if spare, ok := spareValues.Get().(*[]float64); ok && cap(*spare) >= size {
+			w.values = (*spare)[:size]
+		}
+	}
+	if w.values == nil {
+		w.values = kernel.Aligned(size)
 	}
 	for lane := range lanes {
 		row(w.state, rowCount)[lane] = float64((s.points - lane + lanes - 1) / lanes)
 	}
 	return w
+}
+
+// spareValues holds the memory of blocks. A short run spends longer on getting that than on filling it.
+var spareValues sync.Pool
+
+// release ends the use of the worker, and of every column that it has returned.
+func (w *worker) release() {
+	spareValues.Put(new(w.values))
+	w.values = nil
 }
 
 func row(buffer []float64, r int) *[lanes]float64 { return (*[lanes]float64)(buffer[r*lanes:]) }

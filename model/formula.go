@@ -111,6 +111,9 @@ func (f *Formula) SignedLog() *graph.Function {
 	})
 }
 
+// HasParts reports whether [Formula.Parts] may give more than one.
+func (f *Formula) HasParts() bool { return len(formula.Parts(f.written)) > 1 }
+
 // Parts returns the graph that leads a search to where the formula is large. For each term of a sum,
 // or way in which an event can happen, it has two outputs. One is the logarithm of the magnitude.
 // The other is the margin of its condition: a − b for a > b, the least of the margins for &&, and

@@ -69,10 +69,11 @@ func NewSobol(dim, log2Points int) (*Sobol, error) {
 // Each point is then uniform, and together they are as even as before, so independent scrambles
 // give an estimate its error. It advances r; the first points do not depend on the length.
 func (s *Sobol) Scramble(r *Stream) *Sobol {
-	scrambled := &Sobol{s.bits, make([]uint64, len(s.columns)), make([]uint64, len(s.shifts))}
+	words := make([]uint64, len(s.columns)+len(s.shifts))
+	scrambled := &Sobol{s.bits, words[:len(s.columns)], words[len(s.columns):]}
 	var matrix [64]uint64
 	for d := range s.shifts {
-		own := *r.Split()
+		own := r.split()
 		scrambled.shifts[d] = own.Uint64()
 		for j, column := range s.Columns(d) {
 			matrix[j] = (own.Uint64() | 1<<63) >> j

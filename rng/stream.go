@@ -51,7 +51,11 @@ func mix(x uint64) uint64 {
 
 // Split advances s and returns a new stream that is independent of it.
 func (s *Stream) Split() *Stream {
-	return &Stream{mix(s.Uint64()), mix(s.Uint64()), mix(s.Uint64()), mix(s.Uint64())}
+	return new(s.split())
+}
+
+func (s *Stream) split() Stream {
+	return Stream{mix(s.Uint64()), mix(s.Uint64()), mix(s.Uint64()), mix(s.Uint64())}
 }
 
 // Uint64 returns 64 random bits.

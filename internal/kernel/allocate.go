@@ -17,6 +17,7 @@ type allocator struct {
 	text  *text
 	stage *stage
 	cells []cell
+	out   isa.Instruction // here, as a local one would escape through the assembler
 
 	values  []location
 	after   [][3]ref // for each instruction and operand, the operand's next use
@@ -41,11 +42,11 @@ type location struct {
 
 const never = math.MaxInt32
 
-func newAllocator(asm isa.Assembler, t *text, s *stage, b *block) *allocator {
+func newAllocator(asm isa.Assembler, t *text, s *stage, b *block, w *workspace) *allocator {
 	shape := asm.Shape()
-	a := &allocator{block: b, asm: asm, shape: shape, text: t, stage: s, cells: b.promote(shape.Registers)}
+	a := &allocator{block: b, asm: asm, shape: shape, text: t, stage: s, cells: b.promote(shape.Registers, w)}
 	a.free, a.masks = 1<<shape.Registers-1, 1<<shape.Masks-1
-	a.values, a.after = make([]location, len(b.code)), make([][3]ref, len(b.code))
+	a.values, a.after = resize(&w.values, len(b.code)), resize(&w.after, len(b.code))
 	for i := range a.values {
 		a.values[i] = location{next: never, register: isa.InMemory}
 	}
@@ -119,15 +120,15 @@ func (a *allocator) step(i ref) {
 }
 
 func (a *allocator) compute(i ref) {
-	in := &a.code[i]
-	out := isa.Instruction{
+	in, out := &a.code[i], &a.out
+	*out = isa.Instruction{
 		Op: in.op, Distance: int(in.literal),
 		NegateProduct: in.negate&negateProduct != 0, NegateAddend: in.negate&negateAddend != 0,
 	}
 	if in.op == graph.OpLookup {
 		out.Table = a.tables[in.literal].Entries()
 	}
-	a.gather(i, &out)
+	a.gather(i, out)
 	a.consume(i)
 	out.Masked = in.op == graph.OpSelect && a.values[in.args[0]].masked
 	switch dying := a.locked & a.free; {
@@ -143,7 +144,7 @@ func (a *allocator) compute(i ref) {
 		out.Result = a.define(i, a.take())
 	}
 	a.locked = 0
-	a.asm.Compute(&out)
+	a.asm.Compute(out)
 }
 
 // maskable reports whether a comparison can go to a mask register, which is never spilled.
@@ -175,9 +176,10 @@ func (a *allocator) gather(i ref, out *isa.Instruction) {
 	}
 	for k, arg := range args {
 		if arg != stays && !a.values[arg].masked {
-			a.fetch(arg)
+			out.Operands[k].Register = a.fetch(arg)
+		} else {
+			out.Operands[k] = a.operand(arg)
 		}
-		out.Operands[k] = a.operand(arg)
 	}
 }
 

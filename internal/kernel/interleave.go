@@ -20,9 +20,12 @@ func (b *block) uniform() []bool {
 
 // interleaving returns how many of a row's vectors to work on at once: more hide more latency,
 // until they crowd the registers.
-func (b *block) interleaving(shape isa.Shape, vectors int) int {
+func (b *block) interleaving(shape isa.Shape, vectors int, use Use) int {
 	if len(b.calls) > 0 {
 		return vectors // a routine sees all lanes together
+	}
+	if use == Brief {
+		return 1
 	}
 	temporaries, carried := b.pressure()
 	if carried > shape.Registers {
@@ -31,7 +34,7 @@ func (b *block) interleaving(shape isa.Shape, vectors int) int {
 	for parts := min(vectors, 4); parts > 1; parts-- {
 		fits := parts*carried <= shape.Registers-spareRegisters && parts*(temporaries+carried) <= shape.Registers*5/4
 		// A long body waits on latency for longer than its spills would take.
-		long := parts == 2 && (!b.repeats || len(b.code)-b.body > 8*b.unroll*(carried+4))
+		long := (parts == 2 || use == Lasting && parts*temporaries <= 2*shape.Registers) && (!b.repeats || len(b.code)-b.body > 8*b.unroll*(carried+4))
 		if vectors%parts == 0 && (fits || long) {
 			return parts
 		}
@@ -68,11 +71,11 @@ func (b *block) carries(in *instr) bool {
 }
 
 // interleave returns the block with each instruction repeated for several vectors.
-func (b *block) interleave(parts int) *block {
+func (b *block) interleave(parts int, w *workspace) *block {
 	wide := *b
-	wide.code = make([]instr, 0, len(b.code)*parts)
+	wide.code = resize(&w.wide, len(b.code)*parts+len(allocator{}.holds))[:0] // with room for the cells
 	uniform := b.uniform()
-	first := make([]ref, len(b.code))
+	first := resize(&w.first, len(b.code))
 	for i, in := range b.code {
 		if i == b.body {
 			wide.body = len(wide.code)
@@ -105,18 +108,17 @@ type cell struct {
 	write instr
 }
 
+type place struct{ cursor, offset, part int }
+
 // promote chooses the cells, and replaces their stores by opCarry instructions at the end.
-func (b *block) promote(registers int) []cell {
-	type place struct{ cursor, offset, part int }
+func (b *block) promote(registers int, w *workspace) []cell {
 	placeOf := func(in *instr) place {
 		return place{b.accesses[in.literal].cursor, b.accesses[in.literal].offset, int(in.part)}
 	}
-	var reads map[place]ref
+	reads := w.reads
+	clear(reads)
 	for i := b.body; b.repeats && i < len(b.code); i++ {
 		if in := &b.code[i]; b.carries(in) {
-			if reads == nil {
-				reads = map[place]ref{}
-			}
 			reads[placeOf(&b.code[in.args[0]])] = ref(i)
 		}
 	}
@@ -124,7 +126,7 @@ func (b *block) promote(registers int) []cell {
 	if limit > registers-spareRegisters {
 		limit = registers / 3
 	}
-	var cells []cell
+	cells := make([]cell, 0, limit)
 	for i := b.body; len(cells) < limit; i++ {
 		if in := &b.code[i]; in.op == opStore && b.accesses[in.literal].carried {
 			if read, ok := reads[placeOf(in)]; ok {

@@ -48,7 +48,7 @@ func (p *Program) CompileFor(backend Backend, lanes int) *Kernel {
 			k.stages = append(k.stages, k.newStage(l))
 		}
 	}
-	if backend == Portable || !k.generate(backend) {
+	if backend == Portable || !k.generate(backend, p.Use) {
 		k.interpret()
 	}
 	k.plan()

@@ -33,14 +33,14 @@ func nativeBackends() []Backend {
 	return backends
 }
 
-func newAssembler(backend Backend) isa.Assembler {
+func newAssembler(backend Backend, memory []byte) isa.Assembler {
 	switch backend {
 	case AVX512:
-		return x86.AVX512()
+		return x86.AVX512(memory)
 	case AVX2:
-		return x86.AVX2()
+		return x86.AVX2(memory)
 	default:
-		return neon.New()
+		return neon.New(memory)
 	}
 }
 
@@ -61,26 +61,30 @@ func (t *text) constant(bits uint64) isa.Memory {
 }
 
 // generate prepares a native back end, and reports whether it can run the kernel.
-func (k *Kernel) generate(backend Backend) bool {
-	asm := newAssembler(backend)
+func (k *Kernel) generate(backend Backend, use Use) bool {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	asm := newAssembler(backend, w.code[:0])
 	shape := asm.Shape()
 	if k.lanes%shape.Width != 0 || len(k.stages) == 0 || !k.offsetsFit() {
 		return false
 	}
-	t := &text{places: map[uint64]int{}}
+	clear(w.places)
+	t := &text{places: w.places}
 	slots := 0
 	for _, s := range k.stages {
 		for i := range s.runs {
 			r := &s.runs[i]
-			parts := r.interleaving(shape, k.lanes/shape.Width)
+			parts := r.interleaving(shape, k.lanes/shape.Width, use)
 			r.entry, r.width = len(asm.Code()), parts*shape.Width
-			a := newAllocator(asm, t, s, r.interleave(parts))
+			a := newAllocator(asm, t, s, r.interleave(parts, w), w)
 			a.run()
 			r.resumes, slots = a.resumes, max(slots, a.slots)
 		}
 	}
 	var err error
-	if t.code, err = execmem.New(asm.Code()); err != nil {
+	w.code = asm.Code()
+	if t.code, err = execmem.New(w.code); err != nil {
 		return false
 	}
 	t.places = nil

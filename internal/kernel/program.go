@@ -9,9 +9,20 @@ import "github.com/carlo-mc/carlo/internal/graph"
 
 // A Program is a list of loops, run in order.
 type Program struct {
+	Use     Use
 	buffers []buffer
 	loops   []*Loop
 }
+
+// A Use says how long a program will run in all, and so how much compiling it is worth.
+type Use int
+
+// The uses. They change no bits.
+const (
+	Usual   Use = iota
+	Brief       // some dozens of turns
+	Lasting     // many thousands, of a body that is mostly one chain of dependent steps
+)
 
 type buffer struct {
 	given bool      // as an argument of Run

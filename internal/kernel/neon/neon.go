@@ -31,8 +31,8 @@ type Assembler struct {
 	table *float64 // that the table register points to, or nil
 }
 
-// New returns an assembler for vectors of two lanes.
-func New() *Assembler { return &Assembler{} }
+// New returns an assembler for vectors of two lanes, which appends to code.
+func New(code []byte) *Assembler { return &Assembler{code: code} }
 
 // Shape implements [isa.Assembler].
 func (a *Assembler) Shape() isa.Shape { return isa.Shape{Width: 2, Registers: 30} }

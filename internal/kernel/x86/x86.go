@@ -13,14 +13,14 @@ type Assembler struct {
 	table   *float64 // that rax points to, or nil
 }
 
-// AVX512 returns an assembler for vectors of eight lanes.
-func AVX512() *Assembler {
-	return &Assembler{avx512: true, shape: isa.Shape{Width: 8, Registers: 31, Masks: 6}, scratch: 31}
+// AVX512 returns an assembler for vectors of eight lanes, which appends to code.
+func AVX512(code []byte) *Assembler {
+	return &Assembler{code: code, avx512: true, shape: isa.Shape{Width: 8, Registers: 31, Masks: 6}, scratch: 31}
 }
 
-// AVX2 returns an assembler for vectors of four lanes.
-func AVX2() *Assembler {
-	return &Assembler{shape: isa.Shape{Width: 4, Registers: 14}, scratch: 14}
+// AVX2 returns an assembler for vectors of four lanes, which appends to code.
+func AVX2(code []byte) *Assembler {
+	return &Assembler{code: code, shape: isa.Shape{Width: 4, Registers: 14}, scratch: 14}
 }
 
 // Shape implements [isa.Assembler].

@@ -26,7 +26,7 @@ func Formula(e syntax.Expr, variables map[string]graph.Value) (result value.Valu
 		frame = append(frame, variable{value.RealOf(x), always})
 	}
 	compiled := c.expr(e)
-	m := c.program.newMachine(context.Background())
+	m := c.program.bareMachine(context.Background())
 	m.frame, m.at = frame, e.Position()
 	if err = m.run(func() { result = compiled(m) }); errors.Is(err, errUntraceable) || m.cut {
 		err = m.at.Errorf("a size in a formula cannot depend on its variables")

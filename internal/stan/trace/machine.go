@@ -90,9 +90,15 @@ func (s *stack[T]) take(n int) []T {
 }
 
 func (p *Program) newMachine(ctx context.Context) *machine {
+	m := p.bareMachine(ctx)
+	m.frames.free, m.arguments.free = make([]variable, 32), make([]value.Value, 32)
+	return m
+}
+
+// bareMachine sets no room aside for calls, which suits a short expression that runs once.
+func (p *Program) bareMachine(ctx context.Context) *machine {
 	m := &machine{program: p, ctx: ctx, active: always, maxNodes: MaxNodes, maxTurns: MaxPointTurns, rung: firstRung, recursions: make([]recursion, p.functions)}
 	m.frame = make([]variable, p.slots)
-	m.frames.free, m.arguments.free = make([]variable, 32), make([]value.Value, 32)
 	m.library = library.Context{Reject: m.rejectArgument, Apply: m.apply, Isolate: m.isolate, Jacobian: m.addTerm}
 	return m
 }

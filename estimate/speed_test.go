@@ -1,0 +1,49 @@
+package estimate_test
+
+import (
+	"encoding/json"
+	"os"
+	"testing"
+
+	"github.com/carlo-mc/carlo/estimate"
+)
+
+func benchmark(b *testing.B, c testCase, s estimate.Settings) {
+	b.Run(c.Name, func(b *testing.B) {
+		b.ReportAllocs()
+		var run *estimate.Run
+		var r *estimate.Result
+		for b.Loop() {
+			run = must(estimate.NewRun(c.problem(), s))
+			for !must(run.Advance(b.Context())) {
+			}
+			r = run.State().Result()
+		}
+		b.ReportMetric(float64(r.Evaluations), "evaluations")
+		b.ReportMetric(float64(r.Pilot), "pilot")
+	})
+}
+
+// BenchmarkIntegrals times everything from the text to the result, so it shows the fixed costs.
+func BenchmarkIntegrals(b *testing.B) {
+	var cases []testCase
+	if err := json.Unmarshal(must(os.ReadFile("testdata/integrals.json")), &cases); err != nil {
+		b.Fatal(err)
+	}
+	for _, c := range cases {
+		benchmark(b, c, estimate.Settings{RelError: 1e-4})
+	}
+}
+
+func BenchmarkPlain(b *testing.B) {
+	for _, c := range []testCase{
+		{Name: "disc", Formula: disc.Formula, Over: disc.Over},
+		{Name: "payoff", Formula: "fmax(100*exp(0.2*z) - 110, 0)", Vars: normal},
+		{Name: "wave", Formula: "sin(x*y)*log(x + z)", Over: []string{"x=0:1", "y=0:1", "z=0:1"}},
+		{Name: "load", Formula: "a + b > c", Vars: []string{"a ~ gumbel(3, 1)", "b ~ lognormal(0, 1)", "c ~ weibull(5, 9)"}},
+	} {
+		benchmark(b, c, estimate.Settings{Method: estimate.Plain, N: 1e7})
+	}
+	farTail := testCase{Name: "proposal", Formula: "z > 5", Vars: normal}
+	benchmark(b, farTail, estimate.Settings{Proposal: joint("z ~ normal(5, 1)"), N: 1e7})
+}
