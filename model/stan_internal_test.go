@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/carlo-mc/carlo/internal/stan/trace"
 	"github.com/carlo-mc/carlo/mcmc"
 	"github.com/carlo-mc/carlo/rng"
 )
@@ -79,7 +80,7 @@ func compareWithNumbers(t *testing.T, p *Posterior, reach float64) {
 				t.Fatalf("lane %d: derivative %d is %v, want %v", lane, i, got, want)
 			}
 		}
-		if err := p.model.OutputsAt(point, keys[lane], false, row); err != nil && !isRejection(err) {
+		if err := p.model.OutputsAt(point, keys[lane], false, row); err != nil && !errors.As(err, new(*trace.Rejection)) {
 			t.Fatal(err)
 		}
 		for _, c := range p.copies {
@@ -165,6 +166,8 @@ func TestControlFlowOnParameters(t *testing.T) {
 		`target += ode_bdf(stepped, v, 0.1, {0.2}, exp(a), d)[1, 2] + ode_bdf(rooted, v, 0, {0.1}, exp(b))[1, 1];`:               traced,
 		`target += a; target += target() * b;`:                                                                                   traced,
 		`target += newton(exp(2 * a));`:                                                                                          cut,
+		`for (i in 1:300) { if (i > exp(a)) break; target += sin(i * b); }`:                                                      cut,
+		`for (i in 1:2000000000) { if (i > square(a)) break; target += sin(i * b); }`:                                            cut,
 		`target += halve(exp(3 * a));`:                                                                                           cut,
 		`for (i in 1:bin(a, d)) target += i * b;`:                                                                                cut,
 		`target += sum(v[1:1 + (a > 0)]) + sum(rep_vector(b, bin(a, d)));`:                                                       cut,
@@ -192,9 +195,21 @@ func TestControlFlowOnDraws(t *testing.T) {
 		`int n = 1 + binomial_rng(5, 0.5); real s = sum(d[1:n]) + sum(normal_rng(rep_vector(0, n), 1));`,
 		`real y = a; real<lower=0> z = normal_rng(0, 1);`,
 		`real y = normal_rng(0, a);`,
+		`real y = 10; for (t in 1:300) { y += normal_rng(0, 1); if (y < 0) break; }`,
 	} {
 		t.Run(code, func(t *testing.T) {
 			compareWithNumbers(t, bindText(t, controlPreamble+"generated quantities { "+code+" }"), 2)
 		})
+	}
+}
+
+func TestALoopThatIsEndlessInOneRegionEndsTheRun(t *testing.T) {
+	p := bindText(t, `parameters { real x; } model { vector[10000] w; while (x > 2.5) w[:] = w; }`)
+	evaluate, err := p.NewDensity(1), error(nil)
+	for i := 0; i < 100 && err == nil; i++ {
+		err = evaluate([]float64{float64(i) / 25}, make([]float64, 1), nil)
+	}
+	if err == nil || !strings.Contains(err.Error(), "takes too long") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -78,8 +78,12 @@ func (p *Posterior) newEvaluator(lanes int, newKernel func(*compiled, int) mcmc.
 	if !p.density.Hidden {
 		return evaluate
 	}
+	// The first points of a run are wild. Later ones that pass a limit mean a loop with no end.
+	const wildBatches, mostSlow = 64, 8
+	batches, slow := 0, 0
 	point, partials := make([]float64, p.model.Dim), make([]float64, p.model.Dim)
 	return func(x, logDensity, gradient []float64) error {
+		batches++
 		err := evaluate(x, logDensity, gradient)
 		for lane := 0; lane < lanes && err == nil; lane++ {
 			if !math.IsNaN(logDensity[lane]) || !readLane(point, x, lanes, lane) {
@@ -94,7 +98,12 @@ func (p *Posterior) newEvaluator(lanes int, newKernel func(*compiled, int) mcmc.
 				logDensity[lane], err = p.model.DensityAt(point, partials)
 				writeLane(gradient, partials, lanes, lane)
 			}
-			if isRejection(err) {
+			if rejection, ok := errors.AsType[*trace.Rejection](err); ok {
+				if rejection.Slow && batches > wildBatches {
+					if slow++; slow > mostSlow {
+						return rejection.Cause
+					}
+				}
 				logDensity[lane], err = math.NaN(), nil
 			}
 		}
@@ -121,11 +130,6 @@ func (p *Posterior) newLadder(lanes int) mcmc.Evaluator {
 		})
 		return nil
 	}
-}
-
-func isRejection(err error) bool {
-	_, ok := errors.AsType[*trace.Rejection](err)
-	return ok
 }
 
 // readLane copies one lane of some rows, and reports whether it is all finite.

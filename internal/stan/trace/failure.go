@@ -11,7 +11,11 @@ import (
 )
 
 // A Rejection says why one point is impossible. Any other error of a run is a fault of the program.
-type Rejection struct{ Cause *syntax.Error }
+type Rejection struct {
+	Cause *syntax.Error
+	// Slow marks a point that was given up because it passed a limit.
+	Slow bool
+}
 
 func (r *Rejection) Error() string { return r.Cause.Summary() }
 func (r *Rejection) Unwrap() error { return r.Cause }
@@ -88,7 +92,7 @@ func (m *machine) exclude(when graph.Cond) {
 // reject rejects the point where the condition holds.
 func (m *machine) reject(when graph.Cond, format string, args ...any) {
 	if when = m.decide(when); when == always {
-		panic(&Rejection{m.at.Errorf(format, args...)})
+		panic(&Rejection{Cause: m.at.Errorf(format, args...)})
 	}
 	m.exclude(when)
 }

@@ -107,7 +107,8 @@ func (m *machine) repeat(l *loop, turns int, next func(turn int) graph.Cond) {
 		case long || !l.leaves:
 			m.foresee(start, turn, turns)
 		}
-		if turns == unbounded && m.active != entry && turn >= m.rung {
+		if m.active != entry && turn >= m.rung && (turns == unbounded || m.mayShorten(turns)) {
+			m.shortened = m.shortened || turns != unbounded
 			m.attempt((*machine).stopUnrolling)
 		} else {
 			m.turn(l.body)

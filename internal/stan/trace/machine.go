@@ -45,6 +45,8 @@ type machine struct {
 	rung       int          // how far to unroll a loop or recursion whose lanes disagree on when to stop
 	short      []graph.Cond // the lanes that needed more
 	laddered   bool         // whether the trace must say which those are
+	recording  bool         // whether this run makes a Trace, which may have a ladder
+	shortened  bool         // whether a for loop is among those that stopped short
 	tables     []*graph.Table
 	numbers    []float64 // working memory
 	point      *replay   // if set, conditions on nodes are decided by their values at one point

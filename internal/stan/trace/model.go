@@ -149,6 +149,8 @@ func (b *Model) trace(ctx context.Context, maxNodes int, run recipe) (Trace, err
 	switch {
 	case err != nil || !t.Cut || t.Function == nil:
 		return t, err
+	case m.shortened: // a for loop that does run its course is still worth compiling
+		return b.ladder(ctx, firstRung, min(m.graph.Len()+vastNodes, MaxNodes-1), run)
 	case len(m.short) > 0:
 		return b.ladder(ctx, firstRung, min(m.graph.Len()+ladderNodes, MaxNodes-1), run)
 	}
@@ -159,7 +161,7 @@ func (b *Model) trace(ctx context.Context, maxNodes int, run recipe) (Trace, err
 }
 
 func (m *machine) record(run recipe) (Trace, error) {
-	m.graph = graph.New()
+	m.graph, m.recording = graph.New(), true
 	var outputs []graph.Value
 	switch err := m.run(func() { outputs = run(m, m.newInputs) }); {
 	case errors.Is(err, errUntraceable):

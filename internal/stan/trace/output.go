@@ -48,9 +48,7 @@ func (b *Model) Variables() (variables []Variable, err error) {
 // can fail, two more outputs follow: one that is NaN where it does, and one that is other than 0
 // where a deeper trace is needed.
 func (b *Model) Outputs(ctx context.Context) (Trace, error) {
-	// Past this size, running each draw on numbers is about as quick as compiling.
-	const maxNodes = 1 << 24
-	return b.trace(ctx, maxNodes, func(m *machine, next func(int) []graph.Value) []graph.Value {
+	return b.trace(ctx, vastNodes, func(m *machine, next func(int) []graph.Value) []graph.Value {
 		m.defineParameters(next)
 		// The density has accepted the point, and rounding here must not overrule it.
 		if m.program.transformedParameters.body(m); !m.cut {

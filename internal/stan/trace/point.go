@@ -143,7 +143,7 @@ func (r *replay) explainGradient() error {
 		return nil
 	}
 	at := r.addends[sort.Search(len(terms), spoiled)].at
-	return &Rejection{at.Errorf("what this adds to the log density has no finite gradient").WithHint("look for the log of 0, or another infinity, on the way to it")}
+	return &Rejection{Cause: at.Errorf("what this adds to the log density has no finite gradient").WithHint("look for the log of 0, or another infinity, on the way to it")}
 }
 
 // DensityAt returns the log density at x, following only the branches that x takes. If gradient
@@ -160,7 +160,7 @@ func (b *Model) DensityAt(x, gradient []float64) (logDensity float64, err error)
 		err = m.run(func() { logDensity = m.point.differentiate(m.density(m.newInputs), gradient) })
 	}
 	if m.halted {
-		err = &Rejection{m.at.Errorf("the point takes too long")}
+		err = &Rejection{m.at.Errorf("this takes too long at some values of the parameters").WithHint("see that every loop and recursion ends"), true}
 	}
 	return logDensity, err
 }

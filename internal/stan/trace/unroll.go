@@ -12,7 +12,16 @@ const (
 	firstRung   = 4
 	lastRung    = 8192
 	ladderNodes = 1 << 20 // that unrolling may add
+	// Past this size, running each point on numbers is about as quick as compiling.
+	vastNodes = 1 << 24
 )
+
+// mayShorten reports whether a for loop that some lanes have left is unrolled by stages too. A large
+// bound is most often a cap that is seldom reached, as on the terms of a series.
+func (m *machine) mayShorten(turns int) bool {
+	const longFor = 256
+	return m.recording && turns > longFor && m.rung < lastRung
+}
 
 // stopUnrolling leaves the active lanes to a deeper trace.
 func (m *machine) stopUnrolling() {
