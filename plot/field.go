@@ -35,16 +35,22 @@ func newWindow(t *draws.Table, exact LogDensity, mostCells, exactCells, samples 
 		return nil, err
 	}
 	xs, ys := t.Variables[0].Values, t.Variables[1].Values
-	x, y := core(xs), core(ys)
 	side := min(max(int(2.2*math.Pow(float64(len(xs)), 0.25)), 8), mostCells)
-	binned, inside := field{"draws", side, make([]float64, side*side)}, 0
+	x, columns, wholeX := cellsOf(xs, side)
+	y, rows, wholeY := cellsOf(ys, side)
+	counts, inside := make([]float64, rows*columns), 0
 	for i := range xs {
 		if x.holds(xs[i]) && y.holds(ys[i]) {
-			binned.values[(side-1-y.bin(ys[i], side))*side+x.bin(xs[i], side)]++
+			counts[(rows-1-y.bin(ys[i], rows))*columns+x.bin(xs[i], columns)]++
 			inside++
 		}
 	}
+	binned := field{"draws", rows, counts}
+	if wholeX || wholeY {
+		binned = stretched("draws", counts, columns, exactCells)
+	}
 	w := &window{x: x.axis(t.Variables[0].Name), y: y.axis(t.Variables[1].Name), fields: []field{binned}, note: leftOut(len(xs)-inside, len(xs))}
+	w.x.Whole, w.y.Whole = wholeX, wholeY
 	if exact != nil {
 		w.fields = []field{evaluated(exact, x, y, exactCells*samples).coarsened(samples), binned}
 	}
@@ -61,6 +67,25 @@ func newWindow(t *draws.Table, exact LogDensity, mostCells, exactCells, samples 
 	return w, nil
 }
 
+// cellsOf returns the range of a variable, and into how many cells, up to most, it is cut.
+func cellsOf(values []float64, most int) (s span, cells int, whole bool) {
+	if s = core(values); !s.ofCounts(values) {
+		return s.padded(0), most, false
+	}
+	s, cells = s.wholeBins(most, most)
+	return s, cells, true
+}
+
+// stretched lays a grid of so many columns over a square field.
+func stretched(title string, grid []float64, columns, side int) field {
+	f, rows := field{title, side, make([]float64, side*side)}, len(grid)/columns
+	under := func(i, cells int) int { return (2*i + 1) * cells / (2 * side) }
+	for i := range f.values {
+		f.values[i] = grid[under(i/side, rows)*columns+under(i%side, columns)]
+	}
+	return f
+}
+
 // core returns the range that holds all but the thinnest tails of the values.
 func core(values []float64) span {
 	s, sample := bulk(values), sortedSample(values)
@@ -68,7 +93,7 @@ func core(values []float64) span {
 		inner := span{sample[n/200], sample[n-1-n/200]}.padded(0.1)
 		s = span{max(s.low, inner.low), min(s.high, inner.high)}
 	}
-	return s.padded(0)
+	return s
 }
 
 func evaluated(exact LogDensity, x, y span, side int) field {

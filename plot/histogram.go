@@ -47,17 +47,14 @@ type bins struct {
 
 func newBins(values []float64) bins {
 	b := bins{span: bulk(values)}
-	b.whole = math.Abs(b.low) < 1e15 && math.Abs(b.high) < 1e15 && AllWhole(values)
+	b.whole = b.ofCounts(values)
 	count := min(max(int(2.2*math.Cbrt(float64(len(values)))), 8), 80)
 	if b.whole {
-		// Each bin holds equally many whole numbers, or the bars would form a comb.
-		numbers, width := math.Floor(b.high)-b.low+1, 1.0
-		if numbers > mostBars {
-			width = math.Ceil(numbers / float64(count))
-		}
-		count, b.low = int(math.Ceil(numbers/width)), math.Ceil(b.low)-0.5
-		b.high = b.low + float64(count)*width
+		b.span, count = b.wholeBins(mostBars, count)
 	} else {
+		if b.half() == 0 {
+			count |= 1 // so that the one value is in the middle of its bin
+		}
 		b.span = b.padded(0)
 	}
 	b.heights = make([]float64, count)
@@ -72,6 +69,23 @@ func newBins(values []float64) bins {
 		b.heights[i] = n / float64(len(values)) * float64(count) / 2 / b.half()
 	}
 	return b
+}
+
+// ofCounts reports whether the span is of whole numbers that are small enough to tell apart.
+func (s span) ofCounts(values []float64) bool {
+	return math.Abs(s.low) < 1e15 && math.Abs(s.high) < 1e15 && AllWhole(values)
+}
+
+// wholeBins gives a bin to each whole number if there are at most few, and otherwise makes up to
+// most bins. Each holds equally many whole numbers, or the counts would form a comb.
+func (s span) wholeBins(few, most int) (_ span, count int) {
+	first := math.Ceil(s.low)
+	numbers, width := math.Floor(s.high)-first+1, 1.0
+	if numbers > float64(few) {
+		width = math.Ceil(numbers / float64(most))
+	}
+	count = int(math.Ceil(numbers / width))
+	return span{first - 0.5, first - 0.5 + float64(count)*width}, count
 }
 
 // AllWhole reports whether figures take the values to be counts: whether each finite one is whole.

@@ -104,3 +104,23 @@ func TestHeatMapIsTheRightWayUp(t *testing.T) {
 		t.Errorf("the corner has %v exactly and %v of the draws", exact[0], binned[0])
 	}
 }
+
+func TestHeatMapOfWholeNumbersHasNoComb(t *testing.T) {
+	table := filled(1, 10_000, same)
+	for i := range table.Draws {
+		table.Variables[0].Values[i], table.Variables[1].Values[i] = float64(i%5), float64(i%2)
+	}
+	w := must(newWindow(table, nil, 70, 160, 1))
+	if low, high := slices.Min(w.fields[0].values), slices.Max(w.fields[0].values); w.x.Min != -0.5 || w.x.Max != 4.5 || low != high || math.Abs(low-0.1) > 1e-12 {
+		t.Errorf("ten equal masses are drawn as %v to %v, over %v", low, high, w.x)
+	}
+}
+
+func TestRunningMeanLeavesOutWhatIsNotFinite(t *testing.T) {
+	table := filled(1, 100, func(float64) float64 { return 3 })
+	table.Variables[0].Values[0], table.Variables[0].Values[50] = math.NaN(), math.Inf(1)
+	panel := must(RunningMean(table)).sheet.Panels[0]
+	if end := panel.Marks[2].(chart.Dots).Points[0]; end.Y != 3 || panel.Note != "2% not shown" {
+		t.Errorf("it ends at %v, with the note %q", end, panel.Note)
+	}
+}

@@ -90,17 +90,18 @@ func runningAxes(work string, exact float64, runs []Run) (across, up chart.Axis)
 func RunningMean(t *draws.Table) (*Figure, error) {
 	panels, err := eachVariable(t, func(_ int, v draws.Column) chart.Panel {
 		counts, done, sum, squares := logSpaced(t.Draws), 0, 0.0, 0.0
-		stages, origin := make([]Stage, len(counts)), v.Values[0]
+		stages, origin, n := make([]Stage, len(counts)), v.Values[max(0, slices.IndexFunc(v.Values, finite))], 0.0
 		for k, count := range counts {
 			for c := range t.Chains {
 				for _, x := range t.Chain(v.Values, c)[done:count] {
-					sum, squares = sum+(x-origin), squares+(x-origin)*(x-origin)
+					if finite(x) {
+						n, sum, squares = n+1, sum+(x-origin), squares+(x-origin)*(x-origin)
+					}
 				}
 			}
 			done, stages[k].N = count, float64(count*t.Chains)
-			stages[k].Estimate = origin + sum/stages[k].N
+			stages[k].Estimate = origin + sum/n
 		}
-		n := float64(len(v.Values))
 		sd, ess := math.Sqrt((squares-sum*sum/n)/(n-1)), diag.ESS(v.Values, t.Chains)
 		for k, s := range stages {
 			reach := 1.96 * sd / math.Sqrt(max(ess*s.N/n, 1))
@@ -109,7 +110,7 @@ func RunningMean(t *draws.Table) (*Figure, error) {
 		const fewest = 10
 		stages = stages[max(0, slices.IndexFunc(stages, func(s Stage) bool { return s.N >= fewest && s.N < n })):]
 		panel := runningPanel("draws", math.NaN(), []Run{{Stages: stages}})
-		panel.Y.Label = "mean"
+		panel.Y.Label, panel.Note = "mean", leftOut(len(v.Values)-int(n), len(v.Values))
 		return panel
 	})
 	if err != nil {

@@ -27,7 +27,7 @@ func (a Axis) settled() Axis {
 	if math.IsNaN(a.Min+a.Max) || math.IsInf(a.Min, 0) || math.IsInf(a.Max, 0) || a.Log && !(a.Min > 0 && a.Max > 0) {
 		a.Min, a.Max, a.Log = 0, 1, false
 	}
-	if size := math.Abs(a.Min); math.Abs(a.Max-a.Min) <= 1e-14*size+1e-300 {
+	if size := math.Abs(a.Min); math.Abs(a.Max-a.Min) <= 1e-14*size+1e-305 {
 		if size < 1e-290 {
 			size = 1
 		}
@@ -111,8 +111,16 @@ func (p *page) widest(ticks []Tick) (width float64) {
 
 // ticksAcross returns the ticks of a horizontal axis, as many as have room for their labels.
 func (p *page) ticksAcross(a Axis, length float64) []Tick {
+	var crowded []Tick
 	for most := max(4, int(length/26)); ; most-- {
 		ticks := a.Ticks(most)
+		if len(ticks) < 2 && len(crowded) >= 2 { // one tick gives no scale
+			ends := []Tick{crowded[0], crowded[len(crowded)-1]}
+			if math.Abs(a.Share(ends[1].At)-a.Share(ends[0].At))*length >= p.widest(ends)+4 {
+				return ends
+			}
+		}
+		crowded = ticks
 		if most == 2 || a.Names != nil || float64(len(ticks))*(p.widest(ticks)+8) <= length {
 			return ticks
 		}
