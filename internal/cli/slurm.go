@@ -56,6 +56,8 @@ type submission struct {
 	Job   runfile.Job `json:"job"`
 	Tasks int         `json:"tasks"`
 	Jobs  []slurm.Job `json:"slurm_jobs"` // the latest
+	// Merge holds the outputs that the last of the jobs will write. It is nil if no merge was queued.
+	Merge []string `json:"merge"`
 }
 
 func (c *command) addSlurmFlags() {
@@ -126,10 +128,14 @@ func (c *command) submit(ctx context.Context) (*result, error) {
 	c.discardOutputs() // they are for the merge job to write
 	c.report, c.stdoutTaken = reportFlags{}, false
 	queued, err := slurm.Queued(ctx, s.submission.Jobs)
-	if queued {
+	switch {
+	case err != nil:
+	case !queued || s.submission.Merge == nil:
+		err = c.queue(queued)
+	case !slices.Equal(s.submission.Merge, c.mergeOutputs()):
+		err = badInputf("this job is in the queue already, to end with %s; run this command again once it has, and only the merge is redone", commandLine(s.submission.Merge))
+	default:
 		c.remarkf("This job is in the queue already, so nothing is submitted.")
-	} else if err == nil {
-		err = c.queue()
 	}
 	if err != nil {
 		return nil, err
@@ -153,8 +159,14 @@ func (c *command) submit(ctx context.Context) (*result, error) {
 	return nil, c.relay()
 }
 
-// queue submits the tasks whose shards are not finished, and a merge that depends on them.
-func (c *command) queue() error {
+// mergeOutputs returns the words of the merge that decide what it writes.
+func (c *command) mergeOutputs() []string {
+	return c.words("merge", runfile.Job{Settings: c.typedDelivery()}.Without("quiet", "threads").Settings)
+}
+
+// queue submits the tasks whose shards are not finished, and a merge that depends on them. If the
+// tasks are queued already, as when Slurm refused their merge, it submits the merge alone.
+func (c *command) queue(tasksQueued bool) error {
 	s := &c.long.slurm
 	folder, err := filepath.Abs(s.folder)
 	if err != nil {
@@ -168,9 +180,12 @@ func (c *command) queue() error {
 	if err != nil {
 		return err
 	}
-	missing := c.missingShards()
-	if len(s.submission.Jobs) > 0 && len(missing) > 0 {
-		c.remarkf("Submitting again what did not finish:%s", c.describeMissing(missing))
+	var missing []int
+	if !tasksQueued {
+		if missing = c.missingShards(); len(s.submission.Jobs) > 0 && len(missing) > 0 {
+			c.remarkf("Submitting again what did not finish:%s", c.describeMissing(missing))
+		}
+		s.submission.Jobs, s.submission.Merge = nil, nil
 	}
 	if err := c.fillFolder(); err != nil {
 		return err
@@ -189,8 +204,7 @@ func (c *command) queue() error {
 		s.submission.Jobs = append(s.submission.Jobs, job)
 		return s.record()
 	}
-	var after []string
-	if s.submission.Jobs = nil; len(missing) > 0 {
+	if len(missing) > 0 {
 		var more []runfile.Setting
 		if c.shardContents() == runfile.Summary {
 			more = append(more, runfile.Setting{Flag: "json", Text: "true"})
@@ -199,9 +213,17 @@ func (c *command) queue() error {
 		if err := add("task.sh", "%a.log", array, []string{folder, strconv.Itoa(s.tasks), carlo}, c.jobWords(c.long.job, more...)); err != nil {
 			return err
 		}
+	}
+	var after []string
+	if len(s.submission.Jobs) > 0 {
 		after = []string{"--dependency=afterok:" + s.submission.Jobs[0].ID, "--kill-on-invalid-dep=yes"}
 	}
-	return add("merge.sh", mergeLog, after, []string{folder, carlo}, c.words("merge", append(c.typedDelivery(), runfile.Setting{Text: folder})))
+	s.submission.Merge = c.mergeOutputs() // recorded only with the job
+	err = add("merge.sh", mergeLog, after, []string{folder, carlo}, c.words("merge", append(c.typedDelivery(), runfile.Setting{Text: folder})))
+	if err != nil && after != nil {
+		return fmt.Errorf("the tasks are queued as job %s, but not their merge, which the same command submits: %w", s.submission.Jobs[0].ID, err)
+	}
+	return err
 }
 
 // fillFolder writes the scripts and the job, and clears what an earlier merge left.

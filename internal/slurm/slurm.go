@@ -79,21 +79,25 @@ func run(ctx context.Context, name string, arguments ...string) (string, error) 
 }
 
 // Options turns options as people type them, such as "-p short --time 10", into one word each.
-func Options(texts []string) ([]string, error) {
-	var options []string
-	between, spaced := regexp.MustCompile(`\s+-`), regexp.MustCompile(`(?s)^([^=\s]+)\s+(.*)$`)
+// Quotes hold a value together, and are removed.
+func Options(texts []string) (options []string, err error) {
+	const quoted = `"([^"]*)"|'([^']*)'`
+	words, quotes := regexp.MustCompile(`(?:`+quoted+`|\S)+`), regexp.MustCompile(quoted)
 	for _, text := range texts {
-		pieces := between.Split(" "+strings.TrimSpace(text), -1)
-		if pieces[0] != "" {
-			return nil, fmt.Errorf("%q is not an option of sbatch, such as --time=30", text)
-		}
-		for _, piece := range pieces[1:] {
-			if parts := spaced.FindStringSubmatch(piece); parts != nil && piece[0] == '-' {
-				piece = parts[1] + "=" + parts[2]
-			} else if parts != nil {
-				piece = parts[1] + parts[2]
+		for i, typed := range words.FindAllString(text, -1) {
+			word, last := quotes.ReplaceAllString(typed, "$1$2"), len(options)-1
+			switch {
+			case typed[0] == '-':
+				options = append(options, word)
+			case i == 0:
+				return nil, fmt.Errorf("%q is not an option of sbatch, such as --time=30", text)
+			case strings.HasPrefix(options[last], "--") && !strings.Contains(options[last], "="):
+				options[last] += "=" + word
+			case len(options[last]) == len("-p"):
+				options[last] += word
+			default:
+				options[last] += " " + word
 			}
-			options = append(options, "-"+piece)
 		}
 	}
 	return options, nil
