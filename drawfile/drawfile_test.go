@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/npy"
 )
 
 func read(t *testing.T, o Options, contents ...string) (*draws.Table, error) {
@@ -73,7 +74,7 @@ const stanHead = "# stan_version_major = 2\n# method = sample (Default)\n#     n
 
 func npy(header string, values ...byte) string {
 	header = "{'descr': " + header + ", }\n"
-	file := append([]byte(npyMagic+"\x01\x00"), byte(len(header)), 0)
+	file := append([]byte(npy.Magic+"\x01\x00"), byte(len(header)), 0)
 	file = append(file, header...)
 	for _, x := range values {
 		file = append(file, x, 0, 0, 0)

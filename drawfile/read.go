@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/npy"
 	"github.com/carlo-mc/carlo/internal/parquet"
 )
 
@@ -67,19 +68,19 @@ func readFile(ctx context.Context, path string, o Options) (*sheet, error) {
 		name = path
 	}
 	r := bufio.NewReader(file)
-	start, err := r.Peek(len(npyMagic))
+	start, err := r.Peek(len(npy.Magic))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, unreadable(name, err)
 	}
 	// In Parquet the magic is followed by a binary header, unlike a column named PAR1.
-	if string(start) != npyMagic && !strings.HasPrefix(string(start), parquet.Magic+"\x15") {
+	if string(start) != npy.Magic && !strings.HasPrefix(string(start), parquet.Magic+"\x15") {
 		return readText(ctx, name, r, o)
 	}
 	data, err := io.ReadAll(io.LimitReader(r, 9*MaxValues))
 	if err != nil {
 		return nil, unreadable(name, err)
 	}
-	if string(data[:min(len(data), len(npyMagic))]) == npyMagic {
+	if string(data[:min(len(data), len(npy.Magic))]) == npy.Magic {
 		return readNpy(name, data)
 	}
 	return readParquet(name, data)

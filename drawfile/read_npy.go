@@ -11,9 +11,8 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/npy"
 )
-
-const npyMagic = "\x93NUMPY"
 
 var errDamagedNpy = errors.New("the npy file is damaged or cut short")
 
@@ -80,12 +79,12 @@ func product(sizes []int) int {
 }
 
 func parseNpy(file []byte) (*npyArray, error) {
-	const lengthAt = len(npyMagic) + 2
+	const lengthAt = len(npy.Magic) + 2
 	if len(file) < lengthAt+4 {
 		return nil, errDamagedNpy
 	}
 	length, rest := uint32(binary.LittleEndian.Uint16(file[lengthAt:])), file[lengthAt+2:]
-	if major := file[len(npyMagic)]; major > 1 {
+	if major := file[len(npy.Magic)]; major > 1 {
 		length, rest = binary.LittleEndian.Uint32(file[lengthAt:]), file[lengthAt+4:]
 	}
 	if uint64(length) > uint64(len(rest)) {

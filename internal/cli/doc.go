@@ -23,4 +23,22 @@
 // its checkpoints and shards. Merge runs the shards' own command again, with the shards as its work.
 //
 // Commands are tested by the scripts in testdata/script, where `exits 3 carlo ...` checks a status.
+//
+// # Files
+//
+// A command is in the file of its name, and its parts in files that start with that name: check,
+// draw, examples, expect, integrate, markov, merge, plot, sample, summary and version. They share:
+//
+//	root, process, status     the entry point, signals and exit statuses
+//	command, invocation       the shared flags, and the command line as it was typed
+//	flags, minus              kinds of flag, and formulas that start with a minus
+//	result, json, text        a result, as JSON or for people
+//	summary_table, progress   the table of sample and summary, and the progress bar
+//	output, reserve           files that appear whole, and replace no input
+//	draws_output              the -o and --variables of a table of draws
+//	estimate                  all that integrate and expect have in common
+//	report, figures           --report and --figures, and the figures of each result
+//	long_flags, long_job      --checkpoint and --shard, and what makes two runs the same job
+//	long_file, long_run       opening and saving their files, and the loop that does so
+//	slurm                     --slurm: what is submitted, and how it ended
 package cli

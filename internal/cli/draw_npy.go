@@ -2,20 +2,18 @@ package cli
 
 import (
 	"bufio"
-	"encoding/binary"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"unsafe"
+
+	"github.com/carlo-mc/carlo/internal/npy"
 )
 
 // Whole, aligned writes into space that is already reserved halve the system's time.
 const npyWrite, npyReserve = 1 << 18, 1 << 26
 
-// newNpyWriter streams an array of float64 in NumPy's format, which package npyio cannot do.
+// newNpyWriter streams an array of float64 in NumPy's format.
 func newNpyWriter(o *output, n int, shape []int) (rowWriter, error) {
-	header, w := npyHeader(n, shape), bufio.NewWriterSize(o, npyWrite)
+	header, w := npy.Header(n, shape), bufio.NewWriterSize(o, npyWrite)
 	size := float64(len(header)) + 8*float64(n)*float64(len(elementNames("", shape)))
 	written, reserved := int64(len(header)), int64(0)
 	_, err := w.Write(header)
@@ -37,22 +35,10 @@ func newNpyWriter(o *output, n int, shape []int) (rowWriter, error) {
 			if err := w.Flush(); err != nil || draws == n || o.temporary == "" {
 				return err
 			}
-			if _, err := o.file.WriteAt(npyHeader(draws, shape), 0); err != nil { // the run was interrupted
+			if _, err := o.file.WriteAt(npy.Header(draws, shape), 0); err != nil { // the run was interrupted
 				return o.describe(err)
 			}
 			return o.describe(o.file.Truncate(written))
 		},
 	}, err
-}
-
-// npyHeader returns a header of version 1.0, whose length does not depend on n.
-func npyHeader(n int, shape []int) []byte {
-	const magic, length = "\x93NUMPY\x01\x00", 128 - 10
-	sizes := strconv.Itoa(n) + ","
-	for i, size := range shape {
-		sizes += fmt.Sprint(strings.Repeat(",", min(i, 1)), " ", size)
-	}
-	order := binary.NativeEndian.AppendUint16(nil, '>'<<8|'<')[0]
-	text := fmt.Sprintf("{'descr': '%cf8', 'fortran_order': False, 'shape': (%s), }", order, sizes)
-	return fmt.Appendf(binary.LittleEndian.AppendUint16([]byte(magic), length), "%-*s\n", length-1, text)
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/carlo-mc/carlo/internal/table"
 )
 
 // countFlag adds a flag for a whole number of at least least, which may be written as 1e6.
@@ -27,6 +29,15 @@ func (c *command) choiceFlag(name string, choices []string, usage string) *strin
 	// This fails only for a flag that is missing or is registered twice.
 	_ = c.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	return &value
+}
+
+// tableFlags adds the flags that settle how a table is read.
+func (c *command) tableFlags() *table.Options {
+	var o table.Options
+	c.Flags().StringVar(&o.Separator, "separator", "", "the `MARK` between the input's cells: a character, or comma, semicolon, tab or space")
+	c.Flags().StringVar(&o.Decimal, "decimal", "", "the input's decimal `MARK`: point or comma")
+	c.Flags().StringVar(&o.Encoding, "encoding", "", "the `NAME` of the input's encoding, such as windows-1252 (default UTF-8)")
+	return &o
 }
 
 type countValue struct {

@@ -116,7 +116,7 @@ type figureReader = func(ctx context.Context, paths []string) (*plot.Figure, err
 func (p *plotRun) kinds() []plotKind {
 	const every, few, fewPairs = 1 << 30, 12, 5
 	density := []string{"density", "log-density", "over"}
-	return []plotKind{
+	ofDraws := []plotKind{
 		{"histogram", append([]string{"exact"}, density...), p.ofDraws(few, p.histogram)},
 		{"scatter", nil, p.ofDraws(2, plot.Pairs)},
 		{"pairs", nil, p.ofDraws(fewPairs, plot.Pairs)},
@@ -137,11 +137,22 @@ func (p *plotRun) kinds() []plotKind {
 		{"acceptance", nil, p.ofWholeChains(every, withTimeline(plot.Acceptance))},
 		{"running", nil, p.ofDraws(few, plot.RunningMean)},
 		{"intervals", nil, p.ofDraws(every, p.intervals)},
+	}
+	ofChains := []plotKind{
 		{"diagram", nil, p.ofChain(func(_ context.Context, c *markov.Chain) (*plot.Figure, error) { return plot.Diagram(c) })},
 		{"matrix", nil, p.ofChain(func(_ context.Context, c *markov.Chain) (*plot.Figure, error) { return plot.Matrix(c) })},
 		{"stationary", nil, p.ofAnalysis(false, plot.Stationary)},
 		{"approach", []string{"start"}, p.ofAnalysis(true, plot.Approach)},
 	}
+	return slices.Concat(taking(ofDraws, "variables", "warmup", "thin", "trim"), taking(ofChains, "layout", "from", "counts"))
+}
+
+// taking adds flags to each kind.
+func taking(kinds []plotKind, flags ...string) []plotKind {
+	for i, k := range kinds {
+		kinds[i].flags = slices.Concat(k.flags, flags)
+	}
+	return kinds
 }
 
 // kind finds a kind, and refuses the flags of other kinds.
