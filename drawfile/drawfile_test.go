@@ -72,7 +72,7 @@ func TestFormulasStayText(t *testing.T) {
 
 const stanHead = "# stan_version_major = 2\n# method = sample (Default)\n#     num_warmup = 3\n#     thin = 2\n"
 
-func npy(header string, values ...byte) string {
+func npyFile(header string, values ...byte) string {
 	header = "{'descr': " + header + ", }\n"
 	file := append([]byte(npy.Magic+"\x01\x00"), byte(len(header)), 0)
 	file = append(file, header...)
@@ -103,10 +103,10 @@ func TestLayouts(t *testing.T) {
 		{"1×2 a[1 2] divergent__[0 1]", "a,diverging\n1,False\n2,True\n"},
 		{"1×2 state[1 2] a[3 4]", "state,a\n1,3\n2,4\n"},
 		{"1×10 a[1 1 1 1 1 1 1 1 1 1]", "state,a\n0,1\n10,1\n20,1\n30,1\n40,1\n50,1\n60,1\n70,1\n80,1\n90,1\n"},
-		{"1×3 x[1 2 3]", npy("'<i4', 'fortran_order': False, 'shape': (3,)", 1, 2, 3)},
-		{"1×3 x[1][1 3 5] x[2][2 4 6]", npy("'<i4', 'fortran_order': False, 'shape': (3, 2)", 1, 2, 3, 4, 5, 6)},
-		{"1×3 x[1][1 2 3] x[2][4 5 6]", npy("'<i4', 'fortran_order': True, 'shape': (3, 2)", 1, 2, 3, 4, 5, 6)},
-		{"2×3 x[1 3 5 2 4 6]", npy("'<i4', 'fortran_order': True, 'shape': (2, 3)", 1, 2, 3, 4, 5, 6)},
+		{"1×3 x[1 2 3]", npyFile("'<i4', 'fortran_order': False, 'shape': (3,)", 1, 2, 3)},
+		{"1×3 x[1][1 3 5] x[2][2 4 6]", npyFile("'<i4', 'fortran_order': False, 'shape': (3, 2)", 1, 2, 3, 4, 5, 6)},
+		{"1×3 x[1][1 2 3] x[2][4 5 6]", npyFile("'<i4', 'fortran_order': True, 'shape': (3, 2)", 1, 2, 3, 4, 5, 6)},
+		{"2×3 x[1 3 5 2 4 6]", npyFile("'<i4', 'fortran_order': True, 'shape': (2, 3)", 1, 2, 3, 4, 5, 6)},
 		{"2×1 a[1 4] b[2 3]", "a,b\n1,2\n|b,a\n3,4\n"},
 		{"1×2 a[NaN 2] b[1 0]", "a,b\nNA,TRUE\n2,False\n"},
 		{"1×1 m[2,1][1] z[1].real[2] t[1].2[1][3] lp__[-7]", stanHead + "lp__,m.2.1,z.1.real,t.1:2.1\n-7,1,2,3\n"},
@@ -131,8 +131,8 @@ func TestBadFiles(t *testing.T) {
 		"p,v\na,1\nb,2\na,3\nb,4\n":       "puts the rows in groups",
 		"variable,value\na,1\nb,2\na,3\n": "a has 2 draws, but b has 1",
 		"draw,variable,value\n1,a,1\n2,a,2\n2,b,3\n1,b,4\n": "differ in draw",
-		npy("'<i4', 'shape': (1000000, 1000000)", 1):        "cut short",
-		npy("'<c8', 'shape': (1,)", 1, 0):                   "must hold floats",
+		npyFile("'<i4', 'shape': (1000000, 1000000)", 1):        "cut short",
+		npyFile("'<c8', 'shape': (1,)", 1, 0):                   "must hold floats",
 		"a,a\n1,2\n":                                        `two columns are named "a"`,
 		"chain,draw\n1,1\n":                                 "no variables",
 		"chain,a\n1,1\n1,2\n2,3\n":                          "--trim",

@@ -137,7 +137,7 @@ func TestAnInterruptKeepsTheWork(t *testing.T) {
 	}
 }
 
-func TestAnInterruptedShardIsNotMerged(t *testing.T) {
+func TestAnInterruptedShardIsNeitherMergedNorReplaced(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
 	p := startCarlo(t, folder, "integrate", "x^2", "--over", "x=0:1", "-n", "1e14", "--seed", "1", "--shard", "1/1", "-o", "1.shard", "--threads", "1")
@@ -149,6 +149,10 @@ func TestAnInterruptedShardIsNotMerged(t *testing.T) {
 	merge := startCarlo(t, folder, "merge", ".")
 	if merge.ends(t, statusBadInput); !strings.Contains(merge.stderr.String(), "shard 1 of 1, is not finished") {
 		t.Error(&merge.stderr)
+	}
+	mistyped := startCarlo(t, folder, "integrate", "x^2", "--over", "x=0:1", "-n", "1e4", "--seed", "1", "--shard", "1/1", "-o", "1.shard")
+	if mistyped.ends(t, statusBadInput); !strings.Contains(mistyped.stderr.String(), "unfinished shard of another job") {
+		t.Error(&mistyped.stderr)
 	}
 }
 
