@@ -38,3 +38,9 @@ func TestRampDarkensSteadily(t *testing.T) {
 		last = luma
 	}
 }
+
+func TestLongLabelsLeaveTwoTicks(t *testing.T) {
+	if ticks := new(page).ticksAcross(Axis{Min: 1e9 - 3.4e-4, Max: 1e9 + 3.2e-4}, 160); len(ticks) != 2 {
+		t.Errorf("got %v", ticks)
+	}
+}
