@@ -16,7 +16,7 @@ type chain struct {
 	Steps     []float64 // one step size, or one for each coordinate
 	Level     float64   // the mean log density in the last window of warm-up
 	Scout     bool      // it started far out, in search of other modes
-	Undefined int       // points after warm-up at which the log density was NaN
+	Undefined int       // points after warm-up at which the log density was NaN or, for NUTS, infinite
 	Reason    string    // why, at the first of them
 	Flaws     Flaws     // of the draws that are kept
 	trace     trace
@@ -48,6 +48,7 @@ type leg struct {
 	depth      int     // the greatest depth of a tree
 	leastDepth int     // and that below which it is not tested for a turn
 	finestCut  int     // of a step of NUTS that is too long for where it is; 0 cuts none
+	forgiving  bool    // whether NUTS takes a point far uphill whatever its energy, as only warm-up may
 	gradients  bool    // whether traces keep them
 }
 
@@ -63,7 +64,7 @@ type trace struct {
 	x, gradient []float64 // draw after draw
 	moves       []move
 	steps       []float64 // as tuning left them
-	undefined   int       // points at which the log density was NaN, since the last draw
+	undefined   int       // as in a chain, since the last draw
 	witness     []float64 // the first of the leg
 	flaws       Flaws
 }
@@ -93,7 +94,7 @@ func (t *trace) record(m move, x rows, lane int) {
 	t.x, t.moves = x.appendLane(t.x, lane), append(t.moves, m)
 }
 
-// noteUndefined counts a point at which the log density is NaN, unless the point has overflowed.
+// noteUndefined counts a point with no log density, unless the point has overflowed.
 func (t *trace) noteUndefined(x rows, lane int) {
 	for i := range x.len() {
 		if !finite(x.row(i)[lane]) {

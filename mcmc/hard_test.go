@@ -116,6 +116,13 @@ func TestComponentwiseReachesHeavyTails(t *testing.T) {
 	}
 }
 
+func TestWalkLeavesAPole(t *testing.T) {
+	beta := Func{Space: Space{Dim: 1}, LogDensity: func(x []float64) float64 { return -0.5*math.Log(x[0]) - 0.7*math.Log1p(-x[0]) }}
+	for seed := range uint64(3) {
+		checkRightOrRefused(t, mustSample(t, beta, Settings{Seed: seed}), 0.625)
+	}
+}
+
 func TestSlowWalkRoundAThinRingIsGivenTime(t *testing.T) {
 	ring := compile(2, func(x []graph.Value) graph.Value {
 		return x[0].Square().Add(x[1].Square()).Shift(-1).Abs().Less(graph.Const(0.025)).Select(graph.Const(0), graph.Const(math.Inf(-1)))
@@ -134,6 +141,26 @@ func TestHopelessRunStopsCuttingSteps(t *testing.T) {
 	r := mustSample(t, cross, Settings{Seed: 1, MaxDepth: 4})
 	if each := r.Evaluations / (r.Chains * (r.Warmup + r.Draws*r.Thin)); r.Verdict.OK() || each > 1<<7 {
 		t.Errorf("an iteration took %d gradients, and the problems are %q", each, r.Verdict.Problems)
+	}
+}
+
+func TestUndeclaredWallIsNamed(t *testing.T) {
+	m := Func{Space: Space{Dim: 1}, Gradient: func(x, gradient []float64) float64 {
+		gradient[0] = -x[0]
+		return math.Log(float64(laneIf(x[0] > 0, 0))) - x[0]*x[0]/2
+	}}
+	checkFails(t, mustSample(t, m, Settings{Seed: 1}), "ran into a wall")
+	checkMoments(t, mustPass(t, m, Settings{Seed: 1, Method: Metropolis}), "x[1]", math.Sqrt(2/math.Pi), math.Sqrt(1-2/math.Pi))
+}
+
+// On the scale of its logarithm, the way to a large positive parameter only gets steeper.
+func TestLongSlopeIsDescended(t *testing.T) {
+	for _, mean := range []float64{1e5, 1e9} {
+		m := compile(3, func(x []graph.Value) graph.Value {
+			return halfSquares(vmath.Exp(x[0]).Shift(-mean).Scale(0.1), x[1], x[2]).Add(x[0])
+		}).expect("large", func(x []float64) float64 { return math.Exp(x[0]) })
+		m.Starts = [][]float64{{-2, 1, 0}, {2, 0, -1}, {0, 0, 0}}
+		checkMoments(t, mustPass(t, m, Settings{Seed: 1}), "large", mean, 10)
 	}
 }
 

@@ -30,6 +30,10 @@ func (s *State) judge(r *Result) diag.Verdict {
 		v.Fail(flaw.Problem, flaw.Next)
 	}
 	v.Add(s.OfModel)
+	if points, reason := s.undefined(); s.hitsWalls(points) {
+		v.Fail("Many trajectories ran into a wall, past which there is no density."+reason,
+			"Declare that bound on the parameter (with --over, for a formula), or use --method mh.")
+	}
 	v.Add(s.summary.Verdict)
 	name, ess := s.leastESS()
 	if v.OK() && s.divergesOften(ess) {
@@ -134,7 +138,11 @@ func pileUp(values []float64) (end float64, found bool) {
 	const lastDigits, nearUnderflow, looked = 1e-13, 1e-280, 1000
 	stride, low, high := max(1, len(values)/looked), values[0], values[0]
 	for i := 0; i < len(values); i += stride {
-		low, high = min(low, values[i]), max(high, values[i])
+		if x := values[i]; x < low {
+			low = x
+		} else if x > high {
+			high = x
+		}
 	}
 	for _, end := range []float64{low, high} {
 		near, count := max(lastDigits*math.Abs(end), nearUnderflow), 0
@@ -153,22 +161,35 @@ func pileUp(values []float64) (end float64, found bool) {
 	return 0, false
 }
 
-func (s *State) addNotes(v *diag.Verdict, r *Result) {
-	restarted, undefined, reason := 0, 0, ""
+// undefined counts the points that had no density, and gives a sentence on one of them, if it can.
+func (s *State) undefined() (points int, reason string) {
 	for _, g := range s.Groups {
-		restarted += len(g.Restarted)
 		for _, c := range g.Chains {
-			if undefined == 0 && c.Reason != "" {
+			if points == 0 && c.Reason != "" {
 				reason = " For one: " + strings.TrimSuffix(c.Reason, ".") + "."
 			}
-			undefined += c.Undefined
+			points += c.Undefined
 		}
+	}
+	return points, reason
+}
+
+// hitsWalls reports whether so many points with no density explain divergences that are too many.
+func (s *State) hitsWalls(points int) bool {
+	divergences := s.summary.Divergences
+	return 2*points > divergences && diag.TooManyDivergences(divergences, s.summary.Chains*s.summary.Draws*s.Thin)
+}
+
+func (s *State) addNotes(v *diag.Verdict, r *Result) {
+	restarted := 0
+	for _, g := range s.Groups {
+		restarted += len(g.Restarted)
 	}
 	if restarted > 0 {
 		v.Notef("Warm-up restarted %d of %d chains, which lagged in regions of negligible mass.", restarted, r.Chains)
 	}
-	if undefined > 0 {
-		v.Notef("The density was undefined at %d points, which were rejected.%s", undefined, reason)
+	if points, reason := s.undefined(); points > 0 && !s.hitsWalls(points) {
+		v.Notef("The density was undefined at %d points, which were rejected.%s", points, reason)
 	}
 	if r.Method == NUTS && !v.OK() && !s.Groups[0].Agreed && r.Divergences == 0 && s.Job.Dim <= 3 && s.runaway(r.Table) == "" {
 		v.Notef("In so few dimensions, --method mh may cross between modes that NUTS does not.")

@@ -100,7 +100,11 @@ func (n *nuts) weigh(arrived laneSet) laneSet {
 	var taken laneSet
 	for lane := range arrived.all {
 		t, w := &n.trees[lane], weights[lane]
-		if rise := energy[lane] - initial[lane]; !(rise < divergence && finite(rise)) {
+		rise := energy[lane] - initial[lane]
+		if n.leg.forgiving && rise > 0 && n.hasFallen(lane, rise) {
+			rise, w = 0, 1
+		}
+		if !(rise < divergence && finite(rise)) {
 			n.diverge(lane)
 			continue
 		}
@@ -115,9 +119,17 @@ func (n *nuts) weigh(arrived laneSet) laneSet {
 	return arrived & n.active
 }
 
+// hasFallen reports whether the log density has risen by far more than it would in the bulk of the
+// target, and by more than the energy is off. A chain on a long slope, such as that of a positive
+// parameter towards 1e9, would only crawl if its steps had to keep the energy to within 1.
+func (n *nuts) hasFallen(lane int, rise float64) bool {
+	gain := n.logDensity[lane] + n.memory.row(n.initial)[lane]
+	return gain > float64(50+3*n.dim) && gain > rise && finite(gain)
+}
+
 func (n *nuts) diverge(lane int) {
 	t := &n.trees[lane]
-	if math.IsNaN(n.logDensity[lane]) {
+	if !finite(n.logDensity[lane]) {
 		t.trace.noteUndefined(n.position, lane)
 	}
 	t.move.divergent = true

@@ -95,7 +95,7 @@ func tunerProgram() *kernel.Program {
 // variation is a factor, chosen by the lowest of the random bits, that makes a few steps much shorter
 // or longer than the tuned one. That carries a chain through narrow parts, tails and gaps.
 func variation(bits graph.Value) graph.Value {
-	return graph.NewTable([]float64{1. / 16, 1. / 4, 3, 10, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}).Lookup(bits)
+	return graph.NewTable([]float64{1. / 400, 1. / 12, 3, 10, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}).Lookup(bits)
 }
 
 // newRandomWalk proposes normal steps shaped by the metric, and perhaps varied in length.

@@ -90,6 +90,8 @@ func (g *group) nextWindow(j *job) *leg {
 		// Deep trees are wasted on a poor metric, and short ones are enough to fit a better.
 		l.gradients, l.depth = true, min(j.MaxDepth, 2*(bits.Len(uint(g.Window))-1))
 		l.gain = s.gain / float64(min(g.Window, 2*s.least))
+		const windowsToArrive = 7 // which is enough for most targets
+		l.forgiving = g.Windows >= windowsToArrive
 	}
 	return l
 }
