@@ -40,6 +40,7 @@ func (p *pilot) fitMixture() (last trial, err error) {
 		missed := p.unreached(m, negligible, found, size)
 		last.Unreached = float64(missed.size()) / float64(found.size())
 		if repairs++; missed.size() < snapshots || repairs > mostRepairs || len(m.Components) == mostComponents {
+			last.Endless = p.endless(kept[:m.Dim], last.column(1), size.Mean)
 			break
 		}
 		m.add(separate([]cloud{missed}, mostComponents-len(m.Components)), max(last.Unreached, evenShare))

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/random"
 	"github.com/carlo-mc/carlo/internal/scalar"
 )
@@ -42,7 +43,45 @@ func (p *pilot) planImportance() *plan {
 			plan.Probes = append(plan.Probes, probe{signs[i] * scalar.Exp(mass-plan.Shift) / float64(points), scalar.Exp(sizes[i] - plan.Shift)})
 		}
 	}
+	if p.unnormalised != nil {
+		plan.Outside = p.outside(plan.Shift)
+	}
 	return plan
+}
+
+// outside returns the mass of an unnormalised density beyond the range of the proposal. If it is
+// undefined there or has no finite mass, as x*(1 - x) or exp(-x), it can only be meant to end with
+// the proposal, and the mass is 0.
+func (p *pilot) outside(shift float64) float64 {
+	const near, far = 4, 1e6
+	proposal, dim := p.settings.Proposal, p.space.dim
+	centre := proposal.fromNormal(make([]value, dim)).x
+	stretched := func(x []value, by float64) []value {
+		wide := slices.Clone(x)
+		for i := range x {
+			if !slices.Contains(proposal.discrete, i) {
+				wide[i] = x[i].Sub(centre[i]).FMA(graph.Const(by), centre[i])
+			}
+		}
+		return wide
+	}
+	if !slices.ContainsFunc([]float64{-1, 1}, func(z float64) bool {
+		return proposal.logDensity(stretched(proposal.fromNormal(slices.Repeat([]value{graph.Const(z)}, dim)).x, far)) == minusInfinity
+	}) {
+		return 0
+	}
+	mass := func(by float64) float64 {
+		return p.survey(p.points/4, func(src *random.Source) sample {
+			x := proposal.fromUniform(uniforms(src, dim)).x
+			wide, volume := stretched(x, by), float64(dim-len(proposal.discrete))*scalar.Log(by)
+			weight := exp(p.space.logDensity(wide).Sub(proposal.logDensity(x)).Shift(volume - shift))
+			return sample{measured: []value{proposal.logDensity(wide).Equal(minusInfinity).Select(weight, zero)}}
+		}).tally(0).Columns[columnValue].Mean
+	}
+	if found := mass(1 + (near-1)/float64(dim)); isFinite(found) && found > 0 && mass(far) < found/8 {
+		return found
+	}
+	return 0
 }
 
 // planControls fits the slopes on the controls, by least squares on points of the pilot's own.

@@ -24,8 +24,10 @@ type plan struct {
 	Grid      grid
 	Mixture   *mixture
 	Unreached float64   // the share of the search's points that the mixture does not cover
+	Endless   bool      // the mass goes on to where floating point gives out
 	Slopes    []float64 // of the function on each control
 	Shift     float64   // taken off the log weights of an unnormalised density
+	Outside   float64   // the mass of that density where the proposal never goes, with the same shift
 	Probes    []probe   // of what a proposal may miss
 }
 

@@ -157,7 +157,7 @@ func (s *State) estimate(t tally) (mean, stdError float64) {
 	}
 	// All replicates can agree by chance on which side of a jump a point lies, and all values can
 	// miss a small exception. So the error is never less than what one point could change.
-	if e := &s.Extremes[columnValue]; s.Job.Jumps && y.SD == 0 {
+	if e := &s.Extremes[columnValue]; y.SD == 0 {
 		stdError = math.Hypot(stdError, math.Abs(y.Mean)/weight/n)
 	} else if s.Job.Jumps && s.Plan.Sobol {
 		stdError = math.Hypot(stdError, (e.high()-e.low())/n)

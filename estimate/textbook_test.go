@@ -118,6 +118,55 @@ func TestSelfNormalisedWeights(t *testing.T) {
 	}
 }
 
+func TestDensityBeyondTheProposal(t *testing.T) {
+	for _, c := range []struct {
+		density, proposal string
+		mean              float64 // of x^2, or 0 if mass is left out
+	}{
+		{"exp(-x^2/2)", "uniform(-2, 2)", 0},
+		{"exp(-(x - 100)^2/2)", "uniform(99, 110)", 0},
+		{"exp(-abs(x))", "exponential(0.5)", 0},
+		{"1/(1 + x^2)", "uniform(-5, 5)", 0},
+		{"exp(-x^2/2)", "uniform(-7, 7)", 1},
+		{"exp(-x^2/2)*(x > 0)", "exponential(1)", 1},
+		{"exp(-x)", "exponential(0.5)", 2},
+		{"x*(1 - x)", "uniform(0, 1)", 0.3},
+		{"x^2", "uniform(0, 1)", 0.6},
+	} {
+		of := estimate.Unnormalised(estimate.Formula(must(model.NewFormula(c.density)).Log()))
+		p := estimate.Expectation(estimate.Formula(must(model.NewFormula("x^2"))), of)
+		if r := solve(t, p, estimate.Settings{N: 2e4, Proposal: joint("x ~ " + c.proposal)}); c.mean == 0 {
+			wantProblem(t, r, "outside the range")
+		} else {
+			wantNear(t, r, c.mean)
+		}
+	}
+}
+
+func TestRareBranchOfMaximum(t *testing.T) {
+	const excess = 3.2550068630e-9 // the mean of fmax(z - 5.5, 0)
+	for seed := range uint64(3) {
+		s := estimate.Settings{Seed: seed, N: 1e5}
+		wantNear(t, solve(t, testCase{Formula: "fmax(1, 1 + 1e9*(z - 5.5))", Vars: normal}.problem(), s), 1+1e9*excess)
+		wantNear(t, solve(t, testCase{Formula: "1e9*fmin(z + 5.5, 1e-9)", Vars: normal}.problem(), s), 1-1e9*excess)
+	}
+}
+
+// The formula overflows long before the coordinates end, or the mixture seldom gets that far.
+func TestSlowDivergenceFails(t *testing.T) {
+	for _, c := range []testCase{
+		{Formula: "(x^2 + y^2 + z^2)^-1.5", Over: []string{"x=0:1", "y=0:1", "z=0:1"}},
+		{Formula: "(x^2 - y^2)/(x^2 + y^2)^2", Over: []string{"x=0:1", "y=0:1"}},
+		{Formula: "1 + 1e-4/x", Over: unitLine},
+	} {
+		for seed := range uint64(5) {
+			if r := solve(t, c.problem(), estimate.Settings{Seed: seed, N: 2e5}); r.Verdict.OK() {
+				t.Errorf("%s passes as %g ± %g", c.Formula, r.Estimate, r.StdError)
+			}
+		}
+	}
+}
+
 func TestDivergenceFails(t *testing.T) {
 	for _, c := range []testCase{
 		{Formula: "1/x", Over: unitLine},

@@ -94,7 +94,7 @@ func (s *State) missed(r *Result, n int64) {
 func (s *State) judgeReach(r *Result, t tally) {
 	const mostErrors = 3
 	y := &t.Columns[columnValue]
-	if size := math.Hypot(y.Mean, y.SD); s.Plan.Mixture != nil &&
+	if size := math.Hypot(y.Mean, y.SD); s.Plan.Endless || s.Plan.Mixture != nil &&
 		(t.Columns[columnEdge].Mean > mostAtEdge*size || t.Columns[columnEnd].Mean > mostAtEnd*size || t.Columns[columnDropped].Mean > mostDropped) {
 		r.Verdict.Fail("The mass goes on to the end of what floating point can reach, so the answer appears to diverge.", nextExists)
 	}
@@ -106,7 +106,12 @@ func (s *State) judgeReach(r *Result, t tally) {
 	}
 	if s.Job.Unnormalised {
 		w, missed := &t.Columns[columnWeight], s.missedMass(columnWeight)
-		if missed > mostErrors*math.Hypot(w.Mean, w.SD)/math.Sqrt(float64(t.Points)) {
+		stdError := math.Hypot(w.Mean, w.SD) / math.Sqrt(float64(t.Points))
+		if outside := s.Plan.Outside; outside > stdError {
+			r.Verdict.Fail(fmt.Sprintf("About %.2g%% of the density's mass lies outside the range of the proposal, and is left out.", 100*min(0.99, outside/(outside+w.Mean))),
+				"Use a proposal that reaches it or, if the density is meant to end there, multiply it by a condition such as (x > 0).")
+		}
+		if missed > mostErrors*stdError {
 			r.Verdict.Fail(fmt.Sprintf("The proposal seldom goes to a region that holds about %.2g%% of the density's mass.", 100*min(0.99, missed/(missed+w.Mean))), nextProposal)
 		}
 	}

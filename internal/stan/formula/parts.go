@@ -6,8 +6,8 @@ import "github.com/carlo-mc/carlo/internal/stan/syntax"
 const mostParts = 32
 
 // Parts returns formulas that between them are large wherever e is: the terms of a sum, with
-// products multiplied out, and the ways in which an event can happen. Signs are dropped. What would
-// give too many parts stays whole.
+// products multiplied out, the branches of a choice, and the ways in which an event can happen. Signs
+// are dropped. What would give too many parts stays whole.
 func Parts(e syntax.Expr) []syntax.Expr {
 	const deepest = 2 * mostParts
 	return split(e, deepest)
@@ -52,18 +52,26 @@ func split(e syntax.Expr, depth int) (parts []syntax.Expr) {
 			pairs([]syntax.Expr{&syntax.Unary{Pos: e.Pos, Op: syntax.Not, X: e.Cond}}, split(e.Else, depth), gated)
 		}
 	case *syntax.Call:
-		if e.Name == "fmax" && len(e.Args) == 2 && isZero(e.Args[0]) != isZero(e.Args[1]) { // as in a pay-off
-			x := e.Args[0]
-			if isZero(x) {
-				x = e.Args[1]
+		if wins, ok := winning(e.Name); ok && len(e.Args) == 2 { // each where it is the one chosen
+			for i, x := range e.Args {
+				if !isZero(x) {
+					parts = append(parts, binary(e.Pos, syntax.Mul, &syntax.Binary{Pos: e.Pos, Op: wins, X: x, Y: e.Args[1-i]}, x))
+				}
 			}
-			parts = append(parts, binary(e.Pos, syntax.Mul, &syntax.Binary{Pos: e.Pos, Op: syntax.Greater, X: x, Y: &syntax.IntLit{Pos: e.Pos}}, x))
 		}
 	}
 	if len(parts) == 0 || len(parts) > mostParts {
 		return []syntax.Expr{e}
 	}
 	return parts
+}
+
+// winning returns the comparison by which fmax or fmin chooses.
+func winning(name string) (op syntax.Op, ok bool) {
+	if name == "fmax" {
+		return syntax.GreaterEq, true
+	}
+	return syntax.LessEq, name == "fmin"
 }
 
 func isZero(e syntax.Expr) bool {
