@@ -3,7 +3,7 @@ package formula
 import "github.com/carlo-mc/carlo/internal/stan/syntax"
 
 // mostParts bounds the parts of a formula. A product of sums has very many.
-const mostParts = 32
+const mostParts = 64
 
 // Parts returns formulas that between them are large wherever e is: the terms of a sum, with
 // products multiplied out, the branches of a choice, and the ways in which an event can happen. Signs
@@ -79,13 +79,24 @@ func isZero(e syntax.Expr) bool {
 	return ok && literal.Value == 0
 }
 
-// arguments returns what nested calls of fmin or fmax choose among.
+// arguments returns what nested calls of fmin or fmax choose among, or of min or max on a list.
 func arguments(e syntax.Expr, name string) (list []syntax.Expr) {
 	call, ok := e.(*syntax.Call)
-	if !ok || call.Name != name {
+	var among []syntax.Expr
+	if ok && call.Name == name {
+		among = call.Args
+	} else if ok && "f"+call.Name == name && len(call.Args) == 1 {
+		switch literal := call.Args[0].(type) {
+		case *syntax.RowLit:
+			among = literal.Elems
+		case *syntax.ArrayLit:
+			among = literal.Elems
+		}
+	}
+	if len(among) == 0 {
 		return []syntax.Expr{e}
 	}
-	for _, arg := range call.Args {
+	for _, arg := range among {
 		list = append(list, arguments(arg, name)...)
 	}
 	return list
