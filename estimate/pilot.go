@@ -99,6 +99,9 @@ func (p *pilot) choose() (*plan, error) {
 		return p.planMixture(reason)
 	}
 	even.Method, even.Reason = QMC, "the pilot found nothing that adapting would help"
+	if even.tally.Columns[columnValue].SD == 0 && !p.f.event && !p.job().Constant {
+		return p.planFlat(even)
+	}
 	growing := even.tailIndex() > doubtfulTail
 	if !growing && (p.f.event || p.goodEnough(even, 1)) && p.settings.method() == "" {
 		return even.plan, nil
@@ -230,6 +233,16 @@ func (p *pilot) refineGrid(best trial) (trial, error) {
 		best = next
 	}
 	return best, nil
+}
+
+// planFlat plans for a function that was the same at every even point, but may not be elsewhere.
+func (p *pilot) planFlat(even trial) (*plan, error) {
+	fitted, err := p.fitMixture()
+	if err != nil || fitted.plan == nil || !fitted.contradicts(even) {
+		return even.plan, err
+	}
+	fitted.Method, fitted.Reason = Adaptive, "a search found values that the pilot's points had missed"
+	return fitted.plan, nil
 }
 
 // planMixture plans on a fitted mixture or, if no mass is found, on the even points that bound it.

@@ -7,6 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+// fourthPowerOverflows is, in standard deviations, where an infinite range gets to about 1e75.
+const fourthPowerOverflows = 18.5
+
 // endless reports whether the mass goes on undiminished, from some remote points of a trial outwards,
 // until the function overflows or the coordinates end. A mixture has to stop short of that, and so
 // looks as if it had converged.
@@ -34,8 +37,12 @@ func (p *pilot) endless(points cloud, weights []float64, mean float64) bool {
 	})
 	for k, end := range ends[1:] {
 		ray := heights[ends[k]:end]
-		if overflow := slices.IndexFunc(ray, func(h float64) bool { return math.IsNaN(h) || math.IsInf(h, 1) }); overflow >= 0 {
-			ray = ray[:overflow]
+		if gap := slices.IndexFunc(ray, func(h float64) bool { return !isFinite(h) }); gap >= 0 {
+			// A 0 is the true end of the mass, unless it is so far out that a denominator may have overflowed.
+			if math.IsInf(ray[gap], -1) && floats.Norm(rays.point(ends[k]+gap), math.Inf(1)) < fourthPowerOverflows {
+				continue
+			}
+			ray = ray[:gap]
 		}
 		if len(ray) > fewestSteps && ray[len(ray)-1] > slices.Max(ray)-mostFall {
 			return true

@@ -15,7 +15,8 @@ func benchmark(b *testing.B, c testCase, s estimate.Settings) {
 		var r *estimate.Result
 		for b.Loop() {
 			run = must(estimate.NewRun(c.problem(), s))
-			for !must(run.Advance(b.Context())) {
+			for done := false; !done; {
+				done = must(run.Advance(b.Context()))
 			}
 			r = run.State().Result()
 		}

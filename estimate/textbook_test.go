@@ -148,12 +148,16 @@ func TestRareBranchOfMaximum(t *testing.T) {
 	for seed := range uint64(3) {
 		s := estimate.Settings{Seed: seed, N: 1e5}
 		wantNear(t, solve(t, testCase{Formula: "fmax(1, 1 + 1e9*(z - 5.5))", Vars: normal}.problem(), s), 1+1e9*excess)
+		inGo := estimate.Func(func(z []float64) float64 { return max(1, 1+1e9*(z[0]-5.5)) })
+		wantNear(t, solve(t, estimate.Expectation(inGo, joint(normal...)), s), 1+1e9*excess)
 		wantNear(t, solve(t, testCase{Formula: "1e9*fmin(z + 5.5, 1e-9)", Vars: normal}.problem(), s), 1-1e9*excess)
 	}
 }
 
 // The formula overflows long before the coordinates end, or the mixture seldom gets that far.
 func TestSlowDivergenceFails(t *testing.T) {
+	inGo := estimate.Func(func(x []float64) float64 { return x[0] / (1 + x[0]*x[0]) })
+	wantProblem(t, solve(t, estimate.Integral(inGo, estimate.Box(estimate.Range{High: math.Inf(1)})), estimate.Settings{N: 2e5}), "diverge")
 	for _, c := range []testCase{
 		{Formula: "(x^2 + y^2 + z^2)^-1.5", Over: []string{"x=0:1", "y=0:1", "z=0:1"}},
 		{Formula: "(x^2 - y^2)/(x^2 + y^2)^2", Over: []string{"x=0:1", "y=0:1"}},
