@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/carlo-mc/carlo/internal/shard"
 )
 
 // A Method is a way to estimate.
@@ -63,15 +65,7 @@ type Control struct {
 }
 
 // A Shard is part Index of Count, from 1. The zero Shard is the whole run.
-type Shard struct{ Index, Count int }
-
-// String returns "shard 2 of 4", or "the whole run".
-func (s Shard) String() string {
-	if s.Count == 0 {
-		return "the whole run"
-	}
-	return fmt.Sprintf("shard %d of %d", s.Index, s.Count)
-}
+type Shard = shard.Shard
 
 // ErrSettings is wrapped by the error for a problem or settings that are invalid.
 var ErrSettings = errors.New("cannot estimate")

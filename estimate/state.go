@@ -1,7 +1,6 @@
 package estimate
 
 import (
-	"cmp"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -9,6 +8,8 @@ import (
 	"math"
 	"reflect"
 	"slices"
+
+	"github.com/carlo-mc/carlo/internal/shard"
 )
 
 // A State is the whole of a run between two slices: its settings, plan and sums. Its size grows
@@ -135,12 +136,8 @@ func DecodeState(r io.Reader) (*State, error) {
 // Merge joins the finished shards of a run, in any order, into the state that the whole run would
 // have reached.
 func Merge(shards ...*State) (*State, error) {
-	if len(shards) == 0 {
-		return nil, errors.New("there are no shards to merge")
-	}
-	shards = slices.Clone(shards)
-	slices.SortStableFunc(shards, func(a, b *State) int { return cmp.Compare(a.Shard.Index, b.Shard.Index) })
-	if err := checkShards(shards); err != nil {
+	shards, err := shard.Order(shards, func(s *State) Shard { return s.Shard }, (*State).fits)
+	if err != nil {
 		return nil, err
 	}
 	whole := &State{shards[0].record}
@@ -156,27 +153,18 @@ func Merge(shards ...*State) (*State, error) {
 	return whole, nil
 }
 
-func checkShards(sorted []*State) error {
-	first := sorted[0]
-	for i, s := range sorted {
-		if err := first.Job.same(&s.Job); err != nil {
-			return fmt.Errorf("%v belongs to another job: %w", s.Shard, err)
-		}
-		switch {
-		case !s.Finished:
-			return fmt.Errorf("%v is not finished", s.Shard)
-		case s.Shard.Count != first.Shard.Count || s.Goal != first.Goal:
-			return fmt.Errorf("%v, of %d points, does not go with %v, of %d", s.Shard, s.Goal.Points, first.Shard, first.Goal.Points)
-		case i > 0 && s.Shard == sorted[i-1].Shard:
-			return fmt.Errorf("%v is given twice", s.Shard)
-		case !reflect.DeepEqual(s.Plan, first.Plan):
-			return fmt.Errorf("the pilots of %v and %v differ: they are of different problems or architectures", first.Shard, s.Shard)
-		}
+// fits says why a shard cannot be merged with the first, if it cannot.
+func (s *State) fits(first *State) error {
+	if err := first.Job.same(&s.Job); err != nil {
+		return fmt.Errorf("%v belongs to another job: %w", s.Shard, err)
 	}
-	for index := 1; index <= first.Shard.Count; index++ {
-		if index > len(sorted) || sorted[index-1].Shard.Index != index {
-			return fmt.Errorf("%v is missing", Shard{index, first.Shard.Count})
-		}
+	switch {
+	case !s.Finished:
+		return fmt.Errorf("%v is not finished", s.Shard)
+	case s.Shard.Count != first.Shard.Count || s.Goal != first.Goal:
+		return fmt.Errorf("%v, of %d points, does not go with %v, of %d", s.Shard, s.Goal.Points, first.Shard, first.Goal.Points)
+	case !reflect.DeepEqual(s.Plan, first.Plan):
+		return fmt.Errorf("the pilots of %v and %v differ: they are of different problems or architectures", first.Shard, s.Shard)
 	}
 	return nil
 }

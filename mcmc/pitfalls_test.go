@@ -205,8 +205,8 @@ func TestBadSettings(t *testing.T) {
 	flat := Func{Space: Space{Dim: 1}, LogDensity: func([]float64) float64 { return 0 }}
 	for want, s := range map[string]Settings{
 		"needs a gradient": {Method: NUTS}, "no method": {Method: "hmc"}, "chains": {Chains: -1}, "step": {Step: math.NaN()},
-		"GiB": {Draws: 1e9}, "depth": {MaxDepth: 99}, "acceptance": {Acceptance: 1}, "--draws": {Shard: Shard{1, 1}},
-		"--chains 48": {Draws: 10, Shard: Shard{1, 3}}, "no shard": {Draws: 10, Shard: Shard{2, 1}},
+		"GiB": {Draws: 1e9}, "depth": {MaxDepth: 99}, "acceptance": {Acceptance: 1}, "--draws": {Shard: Shard{Index: 1, Count: 1}},
+		"--chains 48": {Draws: 10, Shard: Shard{Index: 1, Count: 3}}, "no shard": {Draws: 10, Shard: Shard{Index: 2, Count: 1}},
 	} {
 		if _, err := Sample(t.Context(), flat, s); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, want one with %q", err, want)

@@ -45,7 +45,7 @@ func NewRun(m Model, s Settings) (*Run, error) {
 		return nil, err
 	}
 	state := &State{record: record{Job: j, Shard: s.Shard}}
-	first, end := s.Shard.groups(j.Chains)
+	first, end := groupRange(s.Shard, j.Chains)
 	for number := first * GroupSize; number < min(end*GroupSize, j.Chains); number++ {
 		if number%GroupSize == 0 {
 			state.Groups = append(state.Groups, &group{})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/carlo-mc/carlo/internal/shard"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -82,7 +83,7 @@ type Settings struct {
 }
 
 // A Shard is part Index of Count, from 1. The zero Shard is the whole run.
-type Shard struct{ Index, Count int }
+type Shard = shard.Shard
 
 // Defaults and limits.
 const (
@@ -163,8 +164,8 @@ func (s Settings) checkShard() error {
 
 func groupsOf(chains int) int { return (chains + GroupSize - 1) / GroupSize }
 
-// groups returns the range of the groups that belong to the shard.
-func (s Shard) groups(chains int) (first, end int) {
+// groupRange returns the range of the groups that belong to the shard.
+func groupRange(s Shard, chains int) (first, end int) {
 	count, index := max(s.Count, 1), max(s.Index, 1)
 	return (index - 1) * groupsOf(chains) / count, index * groupsOf(chains) / count
 }

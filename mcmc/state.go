@@ -14,6 +14,7 @@ import (
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/shard"
 )
 
 // A State is the whole of a run between two slices: its settings, chains, tuning and draws. It
@@ -149,14 +150,6 @@ func Resume(m Model, s Settings, state *State) (*Run, error) {
 	return newRun(m, s, state)
 }
 
-// String returns "shard 2 of 4", or "the whole run".
-func (s Shard) String() string {
-	if s.Count == 0 {
-		return "the whole run"
-	}
-	return fmt.Sprintf("shard %d of %d", s.Index, s.Count)
-}
-
 // same returns the first way in which the other job differs.
 func (j *job) same(other *job) error {
 	if j.Dim != other.Dim || !slices.Equal(j.Variables, other.Variables) || !slices.Equal(j.Copies, other.Copies) {
@@ -174,12 +167,8 @@ func (j *job) same(other *job) error {
 // Merge joins the finished shards of a run, in any order, into the state that the whole run would
 // have reached.
 func Merge(shards ...*State) (*State, error) {
-	if len(shards) == 0 {
-		return nil, errors.New("there are no shards to merge")
-	}
-	shards = slices.Clone(shards)
-	slices.SortStableFunc(shards, func(a, b *State) int { return cmp.Compare(a.Shard.Index, b.Shard.Index) })
-	if err := checkShards(shards); err != nil {
+	shards, err := shard.Order(shards, func(s *State) Shard { return s.Shard }, (*State).fits)
+	if err != nil {
 		return nil, err
 	}
 	whole := &State{record: shards[0].record}
@@ -193,25 +182,16 @@ func Merge(shards ...*State) (*State, error) {
 	return whole, nil
 }
 
-func checkShards(sorted []*State) error {
-	first := sorted[0]
-	for i, s := range sorted {
-		if err := first.Job.same(&s.Job); err != nil {
-			return fmt.Errorf("%v belongs to another job: %w", s.Shard, err)
-		}
-		switch {
-		case s.Shard.Count != first.Shard.Count || s.Goal != first.Goal:
-			return fmt.Errorf("%v, of %d draws, does not go with %v, of %d", s.Shard, s.Goal, first.Shard, first.Goal)
-		case i > 0 && s.Shard == sorted[i-1].Shard:
-			return fmt.Errorf("%v is given twice", s.Shard)
-		case !s.Finished:
-			return fmt.Errorf("%v is not finished", s.Shard)
-		}
+// fits says why a shard cannot be merged with the first, if it cannot.
+func (s *State) fits(first *State) error {
+	if err := first.Job.same(&s.Job); err != nil {
+		return fmt.Errorf("%v belongs to another job: %w", s.Shard, err)
 	}
-	for index := 1; index <= first.Shard.Count; index++ {
-		if index > len(sorted) || sorted[index-1].Shard.Index != index {
-			return fmt.Errorf("%v is missing", Shard{index, first.Shard.Count})
-		}
+	switch {
+	case s.Shard.Count != first.Shard.Count || s.Goal != first.Goal:
+		return fmt.Errorf("%v, of %d draws, does not go with %v, of %d", s.Shard, s.Goal, first.Shard, first.Goal)
+	case !s.Finished:
+		return fmt.Errorf("%v is not finished", s.Shard)
 	}
 	return nil
 }

@@ -155,7 +155,7 @@ func TestShardsMergeToTheWholeRun(t *testing.T) {
 	want := mustSample(t, m, s)
 	var shards []*State
 	for _, index := range []int{2, 3, 1} {
-		s.Shard = Shard{index, 3}
+		s.Shard = Shard{Index: index, Count: 3}
 		shards = append(shards, reload(t, finished(t, m, s, nil)))
 	}
 	whole, err := Merge(shards...)

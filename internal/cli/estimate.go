@@ -89,7 +89,7 @@ func (c *command) estimate(ctx context.Context, job *estimateJob) (*result, erro
 	r, err := resumable[*estimate.State]{
 		decode: estimate.DecodeState, merge: estimate.Merge,
 		start: func(shard runfile.Shard, saved *estimate.State) (slicedRun[*estimate.State], error) {
-			if job.settings.Shard = estimate.Shard(shard); saved != nil {
+			if job.settings.Shard = shard; saved != nil {
 				return estimate.Resume(job.problem, job.settings, saved)
 			}
 			return estimate.NewRun(job.problem, job.settings)

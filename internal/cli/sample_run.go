@@ -23,7 +23,7 @@ func (c *command) runChains(ctx context.Context, load func() (mcmc.Model, error)
 			if _, err := out.choose(draws.New(0, 0, m.Describe().Names(), nil)); err != nil {
 				return nil, err
 			}
-			if s.Shard = mcmc.Shard(shard); saved != nil {
+			if s.Shard = shard; saved != nil {
 				return mcmc.Resume(m, s, saved)
 			}
 			return mcmc.NewRun(m, s)

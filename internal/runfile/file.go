@@ -137,7 +137,7 @@ func (f *File) check() error {
 	if err := json.NewDecoder(io.NewSectionReader(f.file, int64(prefixSize), length)).Decode(&f.Header); err != nil {
 		return fmt.Errorf("is damaged: %w", err)
 	}
-	if f.Shard != (Shard{}) && f.Shard.check() != nil {
+	if f.Shard != (Shard{}) && checkShard(f.Shard) != nil {
 		return fmt.Errorf("is damaged: there is no %v", f.Shard)
 	}
 	return nil

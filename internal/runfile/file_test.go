@@ -28,7 +28,7 @@ func stored(t *testing.T, path string, contents []byte) string {
 }
 
 func TestAFileComesBack(t *testing.T) {
-	want := Header{"v1", job, Shard{2, 3}, Draws, true}
+	want := Header{"v1", job, Shard{Index: 2, Count: 3}, Draws, true}
 	f, err := Open(stored(t, filepath.Join(t.TempDir(), "file"), encoded(t, want)))
 	if err != nil {
 		t.Fatal(err)
@@ -65,12 +65,12 @@ func TestEveryFaultOfASetIsNamed(t *testing.T) {
 		name string
 		Header
 	}{
-		{"stray", Header{Job: other, Shard: Shard{3, 9}, Finished: true}},
-		{"split", Header{Job: job, Shard: Shard{3, 4}, Finished: true}},
-		{"a", Header{Job: job, Shard: Shard{1, 9}, Finished: true}},
-		{"b", Header{Job: job, Shard: Shard{1, 9}, Finished: true}},
-		{"c", Header{Job: job, Shard: Shard{5, 9}}},
-		{"d", Header{Job: job, Shard: Shard{8, 9}, Finished: true}},
+		{"stray", Header{Job: other, Shard: Shard{Index: 3, Count: 9}, Finished: true}},
+		{"split", Header{Job: job, Shard: Shard{Index: 3, Count: 4}, Finished: true}},
+		{"a", Header{Job: job, Shard: Shard{Index: 1, Count: 9}, Finished: true}},
+		{"b", Header{Job: job, Shard: Shard{Index: 1, Count: 9}, Finished: true}},
+		{"c", Header{Job: job, Shard: Shard{Index: 5, Count: 9}}},
+		{"d", Header{Job: job, Shard: Shard{Index: 8, Count: 9}, Finished: true}},
 	} {
 		paths = append(paths, stored(t, f.name, encoded(t, f.Header)))
 	}

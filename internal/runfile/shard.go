@@ -6,16 +6,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/carlo-mc/carlo/internal/shard"
 )
 
 // MostShards limits the parts of a job, all of which are open at once when they are merged.
 const MostShards = 10_000
 
 // A Shard is part Index of Count, from 1. The zero Shard is the whole run.
-type Shard struct {
-	Index int `json:"index"`
-	Count int `json:"count"`
-}
+type Shard = shard.Shard
 
 // ParseShard reads "2/4".
 func ParseShard(text string) (Shard, error) {
@@ -25,10 +24,11 @@ func ParseShard(text string) (Shard, error) {
 	if errIndex != nil || errCount != nil {
 		return Shard{}, errors.New("expected I/N, such as 2/4")
 	}
-	return Shard{index, count}, Shard{index, count}.check()
+	s := Shard{Index: index, Count: count}
+	return s, checkShard(s)
 }
 
-func (s Shard) check() error {
+func checkShard(s Shard) error {
 	switch {
 	case s.Count < 1 || s.Count > MostShards:
 		return fmt.Errorf("expected from 1 to %d shards", MostShards)
@@ -36,13 +36,6 @@ func (s Shard) check() error {
 		return fmt.Errorf("shards count from 1, so expected 1/%d to %[1]d/%[1]d", s.Count)
 	}
 	return nil
-}
-
-func (s Shard) String() string {
-	if s.Count == 0 {
-		return "the whole run"
-	}
-	return fmt.Sprintf("shard %d of %d", s.Index, s.Count)
 }
 
 // Shards are the files of all the parts of one job, in order.
@@ -124,7 +117,7 @@ func (s Shards) missing() error {
 	case 0:
 		return nil
 	case 1:
-		return fmt.Errorf("%v is missing", Shard{absent[0], len(s)})
+		return fmt.Errorf("%v is missing", Shard{Index: absent[0], Count: len(s)})
 	}
 	return fmt.Errorf("shards %s of %d are missing", strings.ReplaceAll(Ranges(absent), ",", ", "), len(s))
 }
