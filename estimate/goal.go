@@ -28,8 +28,10 @@ func (r *Run) goal() goal {
 		switch {
 		case g.Insist:
 			g.Points *= patience
-		case plan.Method == Rare:
+		case plan.Method == Rare && r.random:
 			g.RelError = rareError
+		case plan.Method == Rare:
+			g.RelError = volumeError
 		default:
 			g.RelError = defaultError
 		}

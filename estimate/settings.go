@@ -36,8 +36,8 @@ type Settings struct {
 	// points are rounded down to 4, 5, 6 or 7 times a power of two.
 	N int64
 	// RelError is the standard error to reach, as a share of the estimate; the verdict fails if it
-	// is not reached. With neither N nor RelError, a run goes on to 1e-4, or 1% for a rare event,
-	// or else to a budget worth about a second.
+	// is not reached. With neither N nor RelError, a run goes on to 1e-4, or 1% for a rare event
+	// (0.5% for the volume of a small region), or else to a budget worth about a second.
 	RelError float64
 	// Proposal is the distribution to draw from in importance sampling.
 	Proposal Variables
@@ -77,6 +77,7 @@ var ErrUndefined = errors.New("no estimate")
 const (
 	defaultError = 1e-4
 	rareError    = 1e-2
+	volumeError  = 5e-3
 	mostDims     = 10_000
 	mostPoints   = 1 << 53
 	mostControls = 100

@@ -2,8 +2,8 @@ package formula
 
 import "github.com/carlo-mc/carlo/internal/stan/syntax"
 
-// mostParts bounds the parts of a formula. A product of sums has very many.
-const mostParts = 64
+// Bounds on the parts of a formula, and on those of a product of sums, which has very many.
+const mostParts, mostMultiplied = 64, 32
 
 // Parts returns formulas that between them are large wherever e is: the terms of a sum, with
 // products multiplied out, the branches of a choice, and the ways in which an event can happen. Signs
@@ -35,7 +35,9 @@ func split(e syntax.Expr, depth int) (parts []syntax.Expr) {
 		case syntax.Add, syntax.Sub, syntax.Or:
 			parts = append(split(e.X, depth), split(e.Y, depth)...)
 		case syntax.Mul, syntax.And:
-			pairs(split(e.X, depth), split(e.Y, depth), join)
+			if xs, ys := split(e.X, depth), split(e.Y, depth); min(len(xs), len(ys)) == 1 || len(xs)*len(ys) <= mostMultiplied {
+				pairs(xs, ys, join)
+			}
 		case syntax.Div:
 			pairs(split(e.X, depth), []syntax.Expr{e.Y}, join)
 		case syntax.Greater, syntax.GreaterEq:
