@@ -203,6 +203,9 @@ func forEachModel(t *testing.T, test func(t *testing.T, f *graph.Function, x []f
 	for name, build := range models {
 		t.Run(name, func(t *testing.T) {
 			for seed, n := range []int{1, 7, 40, 131, 1003} {
+				if testing.Short() && n > 200 {
+					break
+				}
 				r := rand.New(rand.NewPCG(uint64(seed), 5))
 				f := graph.Trace(inputs, func(x []graph.Value) []graph.Value { return []graph.Value{build(r, x, n)} })
 				x := make([]float64, inputs*lanes)
