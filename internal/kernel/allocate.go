@@ -72,7 +72,7 @@ func (a *allocator) run() {
 	a.evictAll()
 	for i, c := range a.cells {
 		a.asm.Move(isa.Register(i), isa.Operand{Register: isa.InMemory, Memory: a.memory(&c.write)})
-		a.bind(c.read, isa.Register(i))
+		a.define(c.read, isa.Register(i))
 	}
 	top := a.asm.Label()
 	for i := a.body; i < len(a.code); i++ {
@@ -201,7 +201,7 @@ func (a *allocator) carry(i ref, to isa.Register) {
 			occupant, aside := a.holds[to], isa.Register(bits.TrailingZeros32(other))
 			a.asm.Move(aside, a.operand(occupant))
 			a.free |= 1 << to
-			a.bind(occupant, aside)
+			a.define(occupant, aside)
 		} else {
 			a.evict(to)
 		}
@@ -230,13 +230,9 @@ func (a *allocator) consume(i ref) {
 	}
 }
 
-func (a *allocator) bind(value ref, r isa.Register) {
+func (a *allocator) define(value ref, r isa.Register) isa.Register {
 	a.holds[r], a.values[value].register = value, r
 	a.free &^= 1 << r
-}
-
-func (a *allocator) define(value ref, r isa.Register) isa.Register {
-	a.bind(value, r)
 	return r
 }
 

@@ -55,9 +55,6 @@ func (p *Program) CompileFor(backend Backend, lanes int) *Kernel {
 	return k
 }
 
-// Lanes returns the number of lanes that the kernel was compiled for.
-func (k *Kernel) Lanes() int { return k.lanes }
-
 // Backend returns the back end that runs the kernel.
 func (k *Kernel) Backend() Backend { return k.backend }
 

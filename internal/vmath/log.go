@@ -63,9 +63,6 @@ func Atanh(x graph.Value) graph.Value { return atanhFunc.Apply(x) }
 // XLogY returns x·log y, and 0 wherever x is 0. There its derivative by y is 0.
 func XLogY(x, y graph.Value) graph.Value { return timesLog(x, Log(y)) }
 
-// XLog1pY returns x·log(1 + y), and 0 wherever x is 0. There its derivative by y is 0.
-func XLog1pY(x, y graph.Value) graph.Value { return timesLog(x, Log1p(y)) }
-
 func timesLog(x, log value) value {
 	if x.Float() == 0 {
 		return zero
