@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/model"
 )
 
@@ -45,6 +46,6 @@ func checkCommand() *cobra.Command {
 			found.Dimensions = new(posterior.Describe().Dim)
 			text += fmt.Sprintf(" or its data; free parameters: %d", *found.Dimensions)
 		}
-		return &result{json: found, certain: true, print: func(w io.Writer) { fmt.Fprintf(w, "%s: %s\n", harmless(args[0]), text) }}, nil
+		return &result{json: found, certain: true, print: func(w io.Writer) { fmt.Fprintf(w, "%s: %s\n", display.Harmless(args[0]), text) }}, nil
 	})
 }

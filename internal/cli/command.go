@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/kernel"
 )
 
@@ -128,7 +129,7 @@ func (c *command) given(flag string) bool { return c.Flags().Changed(flag) }
 func (c *command) remarkf(format string, args ...any) {
 	if !c.quiet {
 		c.bar.clear()
-		fmt.Fprintln(c.ErrOrStderr(), harmlessLines(fmt.Sprintf(format, args...)))
+		fmt.Fprintln(c.ErrOrStderr(), display.HarmlessLines(fmt.Sprintf(format, args...)))
 	}
 }
 

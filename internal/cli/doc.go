@@ -32,7 +32,7 @@
 //	root, process, status     the entry point, signals and exit statuses
 //	command, invocation       the shared flags, and the command line as it was typed
 //	flags, minus              kinds of flag, and formulas that start with a minus
-//	result, json, text        a result, as JSON or for people
+//	result, json              a result, as JSON or, with package display, for people
 //	summary_table, progress   the table of sample and summary, and the progress bar
 //	output, reserve           files that appear whole, and replace no input
 //	draws_output              the -o and --variables of a table of draws

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/dist"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 )
 
 func init() { register(drawCommand) }
@@ -80,7 +81,7 @@ func listDistributions() *result {
 		catalogue.Distributions, rows = append(catalogue.Distributions, entry), append(rows, []string{e.String(), strings.Join(rules, "; ")})
 	}
 	return &result{certain: true, json: catalogue, print: func(w io.Writer) {
-		printTable(w, nil, rows)
+		display.Table(w, nil, rows)
 		fmt.Fprintln(w, "\nAdd T[low, high] to truncate a distribution of one variable; leave a bound out for none.")
 	}}
 }

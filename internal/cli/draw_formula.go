@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/dist"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/model"
 )
 
@@ -122,13 +123,13 @@ func (t *typedTarget) reject(texts []string, bound float64, n int) (*drawSource,
 		return nil, err
 	}
 	if rate := r.Acceptance(); rate < poorAcceptance && float64(n)/rate > mostProposals {
-		return nil, fmt.Errorf("%w: at about %.2g, %s would take %.1g proposals", dist.ErrHopeless, rate, counted(n, "draw"), float64(n)/rate)
+		return nil, fmt.Errorf("%w: at about %.2g, %s would take %.1g proposals", dist.ErrHopeless, rate, display.Counted(n, "draw"), float64(n)/rate)
 	}
 	s := &drawSource{rejection: r, names: t.variables}
 	if r.Dim() > 1 {
 		s.shape = []int{r.Dim()}
 	}
-	missed := fmt.Sprintf("The proposal cannot reach %s%% of the target's mass, so the draws are from the rest.", significant(100*r.Unreached(), 2+int(1.05*r.Unreached())))
+	missed := fmt.Sprintf("The proposal cannot reach %s%% of the target's mass, so the draws are from the rest.", display.Significant(100*r.Unreached(), 2+int(1.05*r.Unreached())))
 	switch {
 	case math.IsNaN(r.Unreached()):
 		s.verdict.Notef("The formula's mass seems infinite where the proposal cannot reach, so the draws are from the part that it can.")

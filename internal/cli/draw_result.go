@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/dist"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 )
 
 type drawJSON struct {
@@ -50,21 +51,21 @@ func (r *drawRun) result() *result {
 		low, high := inverse.Support()
 		j.Method, j.inversionJSON = "invert", &inversionJSON{s.searched[:], numbers{low, high}, number(inverse.LogMass()), number(inverse.Accuracy())}
 		how = fmt.Sprintf("Inverted to %.1g in probability. Searching %s to %s in steps of about 1%% found mass from %s to %s.\n", inverse.Accuracy(),
-			significant(s.searched[0], 6), significant(s.searched[1], 6), significant(low, 6), significant(high, 6))
+			display.Significant(s.searched[0], 6), display.Significant(s.searched[1], 6), display.Significant(low, 6), display.Significant(high, 6))
 	} else if s.rejection != nil {
 		rate, logBound := float64(r.counts.Accepted)/float64(r.counts.Proposed), s.rejection.LogBound()
 		j.Method, j.rejectionJSON = "reject", &rejectionJSON{number(rate), number(math.Exp(logBound)), number(logBound), number(s.rejection.Unreached())}
-		bound := significant(math.Exp(logBound), 6)
+		bound := display.Significant(math.Exp(logBound), 6)
 		if math.Abs(logBound) > 700 {
-			bound = "exp(" + significant(logBound, 9) + ")"
+			bound = "exp(" + display.Significant(logBound, 9) + ")"
 		}
-		how = fmt.Sprintf("Acceptance rate %s, with a bound of %s.\n", rounded(rate, math.Sqrt(rate*(1-rate)/float64(r.counts.Proposed))), bound)
+		how = fmt.Sprintf("Acceptance rate %s, with a bound of %s.\n", display.Rounded(rate, math.Sqrt(rate*(1-rate)/float64(r.counts.Proposed))), bound)
 	}
 	if j.Partial {
 		s.verdict.Notef("The run was stopped after %d of %d draws.", r.done, r.n)
 	}
 	if r.counts.Overflowed > 0 {
-		s.verdict.Fail(fmt.Sprintf("The draws hold %s beyond the range of floating point.", counted(int(r.counts.Overflowed), "value")), "Truncate the distribution, or rescale it.")
+		s.verdict.Fail(fmt.Sprintf("The draws hold %s beyond the range of floating point.", display.Counted(int(r.counts.Overflowed), "value")), "Truncate the distribution, or rescale it.")
 	}
 	if d, ok := s.distribution.(*dist.Univariate); ok && r.c.json && !(d.Variance() < math.Inf(1)) {
 		s.verdict.Notef("The distribution has no finite variance, so rely on the quantiles and not on the mean or sd.")
@@ -72,7 +73,7 @@ func (r *drawRun) result() *result {
 	detail := func(w io.Writer) { printDrawn(w, j.Variables, r.done) }
 	return &result{verdict: s.verdict, json: j, certain: true, figures: r.figures(j.Variables), draws: r.firstDraws, detail: detail, print: func(w io.Writer) {
 		if !r.c.stdoutTaken && r.output != nil {
-			fmt.Fprintf(w, "Wrote %s to %s.\n", counted(r.done, "draw"), harmless(r.c.output))
+			fmt.Fprintf(w, "Wrote %s to %s.\n", display.Counted(r.done, "draw"), display.Harmless(r.c.output))
 		}
 		fmt.Fprint(w, how)
 	}}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/estimate"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/runfile"
 	"github.com/carlo-mc/carlo/model"
 )
@@ -161,10 +162,10 @@ func printEstimate(w io.Writer, name string, r *estimate.Result) {
 	line := func(label, format string, args ...any) {
 		rows = append(rows, []string{label, fmt.Sprintf(format, args...)})
 	}
-	show := func(x float64) string { return rounded(x, r.StdError) }
+	show := func(x float64) string { return display.Rounded(x, r.StdError) }
 	switch {
 	case r.NoHits && r.High > 0:
-		line(name, "below %s", significant(r.High, 2))
+		line(name, "below %s", display.Significant(r.High, 2))
 	case r.NoHits:
 		line(name, "not found")
 	case r.StdError == 0:
@@ -175,23 +176,23 @@ func printEstimate(w io.Writer, name string, r *estimate.Result) {
 	}
 	if s := r.Spread; s != nil {
 		size := (s.Quantiles[2] - s.Quantiles[0]) / 100
-		line("Spread", "sd %s; 5%% %s, median %s, 95%% %s", significant(s.SD, 4), rounded(s.Quantiles[0], size), rounded(s.Quantiles[1], size), rounded(s.Quantiles[2], size))
+		line("Spread", "sd %s; 5%% %s, median %s, 95%% %s", display.Significant(s.SD, 4), display.Rounded(s.Quantiles[0], size), display.Rounded(s.Quantiles[1], size), display.Rounded(s.Quantiles[2], size))
 	}
 	if r.Reason == "" {
 		line("Method", "%s", r.Method)
 	} else {
 		line("Method", "%s, since %s", r.Method, r.Reason)
 	}
-	work := counted(int(r.Evaluations), "evaluation")
+	work := display.Counted(int(r.Evaluations), "evaluation")
 	if r.Pilot > 0 {
 		work += fmt.Sprintf(", %.2g%% of them in the pilot", math.Min(99, 100*float64(r.Pilot)/float64(r.Evaluations)))
 	}
 	line("Work", "%s", work)
 	if r.Weights != nil {
-		line("Weights", "effective sample size %s, Pareto k %s", fixed(r.Weights.ESS, 0), fixed(r.Weights.ParetoK, 2))
+		line("Weights", "effective sample size %s, Pareto k %s", display.Fixed(r.Weights.ESS, 0), display.Fixed(r.Weights.ParetoK, 2))
 	}
 	if r.Saving > 0 {
-		line("Variance", "plain sampling has %s times as much", significant(r.Saving, 2))
+		line("Variance", "plain sampling has %s times as much", display.Significant(r.Saving, 2))
 	}
-	printTable(w, nil, rows)
+	display.Table(w, nil, rows)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/diag"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/plot"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -91,7 +92,7 @@ func listExamples() *result {
 		list.Examples, rows = append(list.Examples, exampleJSON{Name: e.name, Title: e.title}), append(rows, []string{e.name, e.title})
 	}
 	return &result{certain: true, json: list, print: func(w io.Writer) {
-		printTable(w, nil, rows)
+		display.Table(w, nil, rows)
 		fmt.Fprintln(w, "\nRun one with carlo examples NAME, or every one with carlo examples all; --report FILE.html adds figures.")
 	}}
 }
@@ -106,7 +107,7 @@ func chooseExamples(names []string) (chosen []example, err error) {
 		case strings.EqualFold(name, "all"):
 			chosen = append(chosen, all...)
 		default:
-			return nil, badInputf("there is no example %q; expected %s", name, oneOf(exampleNames()))
+			return nil, badInputf("there is no example %q; expected %s", name, display.OneOf(exampleNames()))
 		}
 	}
 	if chosen == nil {
@@ -134,7 +135,7 @@ func (c *command) runExamples(ctx context.Context, chosen []example) (*result, e
 						"Try another --seed. If it still disagrees, Carlo has a fault: please report it.")
 				}
 			}
-			r.sections = append(r.sections, report.Section{Title: title, Command: o.command, Blocks: blocksOf(shown.print), Figures: o.figures})
+			r.sections = append(r.sections, report.Section{Title: title, Command: o.command, Blocks: display.Blocks(shown.print), Figures: o.figures})
 			done.Steps, earlier, title = append(done.Steps, shown), o, ""
 		}
 		found.Examples = append(found.Examples, done)
@@ -192,7 +193,7 @@ func (s exampleStepJSON) print(w io.Writer) {
 	for i, k := range s.Comparisons {
 		rows[i] = []string{k.Quantity, k.Computed, k.Exact, map[bool]string{true: "yes", false: "NO"}[k.Agrees]}
 	}
-	printTable(w, []string{"quantity", "computed", "exact", "agrees"}, rows)
+	display.Table(w, []string{"quantity", "computed", "exact", "agrees"}, rows)
 	for _, remark := range s.Remarks {
 		fmt.Fprintln(w, remark)
 	}

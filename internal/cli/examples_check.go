@@ -8,6 +8,7 @@ import (
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/plot"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -61,13 +62,13 @@ func (o *outcome) compare(quantity, computed, exact string, agrees bool) {
 // near compares an estimate that has a standard error.
 func (o *outcome) near(quantity string, x, se, exact float64) {
 	const errors = 4.5 // a true estimate is further out once in 150,000
-	o.compare(quantity, rounded(x, se)+" ± "+rounded(se, se), significant(exact, 8), math.Abs(x-exact) <= errors*se)
+	o.compare(quantity, display.Rounded(x, se)+" ± "+display.Rounded(se, se), display.Significant(exact, 8), math.Abs(x-exact) <= errors*se)
 }
 
 // within compares a number that should be right to a share of its size.
 func (o *outcome) within(quantity string, x, exact, share float64) {
 	digits := 3 - int(math.Log10(share))
-	o.compare(quantity, significant(x, digits), significant(exact, digits), math.Abs(x-exact) <= share*math.Abs(exact))
+	o.compare(quantity, display.Significant(x, digits), display.Significant(exact, digits), math.Abs(x-exact) <= share*math.Abs(exact))
 }
 
 // equal compares distributions that involve no sampling.

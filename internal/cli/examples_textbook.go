@@ -7,6 +7,7 @@ import (
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/plot"
 )
 
@@ -70,8 +71,8 @@ func estimateExamples() []example {
 	const tail = 2.8665157e-7
 	plain := []string{"expect", "z > 5", "--var", "z ~ normal(0, 1)", "--method", "plain", "-n", "1e4"}
 	missed := func(o *outcome) {
-		o.compare("hits", significant(o.Estimate*1e4, 3), "nearly always 0", o.Estimate*1e4 < 2.5)
-		o.compare("upper bound", significant(o.Interval[1], 2), "about 3e-4", o.Interval[1] > 2.5e-4 && o.Interval[1] < 1e-3)
+		o.compare("hits", display.Significant(o.Estimate*1e4, 3), "nearly always 0", o.Estimate*1e4 < 2.5)
+		o.compare("upper bound", display.Significant(o.Interval[1], 2), "about 3e-4", o.Interval[1] > 2.5e-4 && o.Interval[1] < 1e-3)
 		o.is("trusted", o.result.verdict.OK(), false)
 	}
 	return []example{
@@ -207,7 +208,7 @@ func stepSizeExample() example {
 	return newExample("step-size", "Metropolis–Hastings with steps too small, too large and tuned", fixedStep(0.2), fixedStep(30), walk(func(o *outcome) {
 		ess := func(o *outcome) float64 { return float64(o.Variables[0].ESSBulk) }
 		small, large := ess(o.earlier.earlier), ess(o.earlier)
-		o.compare("acceptance rate", fixed(o.Acceptance, 2), "0.2 to 0.5", o.Acceptance >= 0.2 && o.Acceptance <= 0.5)
-		o.compare("ESS", fixed(ess(o), 0), fmt.Sprintf("above %.0f and %.0f", small, large), ess(o) > max(small, large))
+		o.compare("acceptance rate", display.Fixed(o.Acceptance, 2), "0.2 to 0.5", o.Acceptance >= 0.2 && o.Acceptance <= 0.5)
+		o.compare("ESS", display.Fixed(ess(o), 0), fmt.Sprintf("above %.0f and %.0f", small, large), ess(o) > max(small, large))
 	}))
 }

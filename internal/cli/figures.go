@@ -10,6 +10,7 @@ import (
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/dist"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/mcmc"
@@ -143,7 +144,7 @@ func (r *drawRun) figures(summary []drawVariableJSON) figureMaker {
 		}
 		list = append(report.Draws(t, variables, s), list...)
 		if t.Draws < r.done && len(list) > 0 {
-			list[0].Caption += fmt.Sprintf(" Figures are of the first %s.", counted(t.Draws, "draw"))
+			list[0].Caption += fmt.Sprintf(" Figures are of the first %s.", display.Counted(t.Draws, "draw"))
 		}
 		return list
 	}
@@ -155,18 +156,18 @@ func printDrawn(w io.Writer, variables []drawVariableJSON, n int) {
 	for _, v := range variables[:min(len(variables), longTable)] {
 		row := []string{v.Name}
 		for _, x := range []number{v.Mean, v.MCSEMean, v.SD} {
-			row = append(row, rounded(float64(x), float64(v.MCSEMean)))
+			row = append(row, display.Rounded(float64(x), float64(v.MCSEMean)))
 		}
 		for _, x := range []number{v.Q5, v.Median, v.Q95} {
-			row = append(row, significant(float64(x), 4))
+			row = append(row, display.Significant(float64(x), 4))
 		}
 		rows = append(rows, row)
 	}
-	printTable(w, []string{"variable", "mean", "mcse", "sd", "5%", "median", "95%"}, rows)
+	display.Table(w, []string{"variable", "mean", "mcse", "sd", "5%", "median", "95%"}, rows)
 	if hidden := len(variables) - len(rows); hidden > 0 {
-		fmt.Fprintf(w, "With %s left out; --json gives all.\n", counted(hidden, "variable"))
+		fmt.Fprintf(w, "With %s left out; --json gives all.\n", display.Counted(hidden, "variable"))
 	}
-	fmt.Fprintf(w, "%s.\n", counted(n, "independent draw"))
+	fmt.Fprintf(w, "%s.\n", display.Counted(n, "independent draw"))
 }
 
 func analysisFigures(a *markov.Analysis) figureMaker {

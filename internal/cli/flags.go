@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/table"
 )
 
@@ -25,7 +26,7 @@ func (c *command) countFlag(name, shorthand string, value, least int, usage stri
 // choiceFlag adds a flag that takes one of the choices, in any letter case. The usage gets the list.
 func (c *command) choiceFlag(name string, choices []string, usage string) *string {
 	var value string
-	c.Flags().Var(&choiceValue{&value, choices}, name, usage+": "+oneOf(choices))
+	c.Flags().Var(&choiceValue{&value, choices}, name, usage+": "+display.OneOf(choices))
 	// This fails only for a flag that is missing or is registered twice.
 	_ = c.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	return &value
@@ -101,19 +102,10 @@ func (v *choiceValue) String() string { return *v.chosen }
 
 func (v *choiceValue) Set(text string) error {
 	if text = strings.ToLower(text); !slices.Contains(v.choices, text) {
-		return errors.New("expected " + oneOf(v.choices))
+		return errors.New("expected " + display.OneOf(v.choices))
 	}
 	*v.chosen = text
 	return nil
-}
-
-// oneOf returns "a, b or c".
-func oneOf(choices []string) string {
-	last := len(choices) - 1
-	if last < 1 {
-		return strings.Join(choices, "")
-	}
-	return strings.Join(choices[:last], ", ") + " or " + choices[last]
 }
 
 // suggestFlag adds the nearest flag to the error for an unknown one.

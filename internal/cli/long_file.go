@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/runfile"
 )
 
@@ -128,7 +129,7 @@ type shardJSON struct {
 func (c *command) shardResult() *result {
 	l := &c.long
 	return &result{certain: true, json: shardJSON{l.shard.Index, l.shard.Count, l.shardPath}, print: func(w io.Writer) {
-		fmt.Fprintf(w, "%s holds %v, for carlo merge.\n", harmless(l.shardPath), l.shard)
+		fmt.Fprintf(w, "%s holds %v, for carlo merge.\n", display.Harmless(l.shardPath), l.shard)
 	}}
 }
 

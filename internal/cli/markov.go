@@ -12,6 +12,7 @@ import (
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/chainfile"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/table"
 	"github.com/carlo-mc/carlo/markov"
 )
@@ -142,7 +143,7 @@ func shown(values []float64, which string) (indices []int, remark string) {
 		return markov.Largest(values, shownStates), ""
 	}
 	const few = 10
-	return markov.Largest(values, few), fmt.Sprintf(" (the %d %s of %s; --json has all)", few, which, counted(len(values), "state"))
+	return markov.Largest(values, few), fmt.Sprintf(" (the %d %s of %s; --json has all)", few, which, display.Counted(len(values), "state"))
 }
 
 func tableJSON(rows [][]float64) []numbers {

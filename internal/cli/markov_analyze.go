@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/internal/chainfile"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/markov"
 )
 
@@ -29,7 +30,7 @@ func analyzeCommand() *cobra.Command {
 		Args: arguments(1, 1, "a file or a matrix"),
 	}, withOutput|withReport|withThreads|withFormula)
 	in := c.chainFlags()
-	only := c.Flags().StringSlice("only", nil, "find just these `PARTS`, whatever they cost: "+oneOf(partNames))
+	only := c.Flags().StringSlice("only", nil, "find just these `PARTS`, whatever they cost: "+display.OneOf(partNames))
 	start := c.Flags().String("start", "", "follow the chain from "+startUsage)
 	steps := c.countFlag("steps", "", 0, 1, "also give the distribution so many steps after the start")
 	reversed := c.Flags().String("reversed", "", "write the reversed chain to `FILE`, as CSV or TSV")
@@ -38,7 +39,7 @@ func analyzeCommand() *cobra.Command {
 		for _, name := range *only {
 			k := slices.Index(partNames, strings.ToLower(strings.TrimSpace(name)))
 			if k < 0 {
-				return nil, badInputf("--only has %q, but expected %s", name, oneOf(partNames))
+				return nil, badInputf("--only has %q, but expected %s", name, display.OneOf(partNames))
 			}
 			settings.Only |= 1 << k
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/internal/chainfile"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/markov"
 )
 
@@ -80,11 +81,11 @@ func printFit(w io.Writer, how string, r *markov.Review) {
 	for _, moves := range r.Totals {
 		total += moves
 	}
-	fmt.Fprintf(w, "%s and %s, read as %s.\n\n", counted(n, "state"), counted(int(math.Round(total)), "move"), how)
+	fmt.Fprintf(w, "%s and %s, read as %s.\n\n", display.Counted(n, "state"), display.Counted(int(math.Round(total)), "move"), how)
 	const fewStates = 5
 	if n > fewStates && n <= 2*shownColumns {
 		fmt.Fprintln(w, "Transition probabilities:")
-		printSquare(w, chain, func(i, j int) string { return significant(chain.At(i, j), 3) })
+		printSquare(w, chain, func(i, j int) string { return display.Significant(chain.At(i, j), 3) })
 		fmt.Fprintln(w)
 	}
 	var moves [][2]int
@@ -108,10 +109,10 @@ func printFit(w io.Writer, how string, r *markov.Review) {
 	for _, k := range indices {
 		i, j := moves[k][0], moves[k][1]
 		low, high := r.Interval(i, j)
-		rows = append(rows, append([]string{chain.Label(i), chain.Label(j), significant(counts[k], 10)}, intervalCells(chain.At(i, j), low, high)...))
+		rows = append(rows, append([]string{chain.Label(i), chain.Label(j), display.Significant(counts[k], 10)}, intervalCells(chain.At(i, j), low, high)...))
 	}
 	fmt.Fprintf(w, "Moves%s:\n", remark)
-	printTable(w, []string{"from", "to", "count", "probability", "95% from", "to"}, rows)
+	display.Table(w, []string{"from", "to", "count", "probability", "95% from", "to"}, rows)
 	if s := r.Stationary; s != nil {
 		indices, remark = shown(s.P, "likeliest")
 		rows = nil
@@ -119,10 +120,10 @@ func printFit(w io.Writer, how string, r *markov.Review) {
 			rows = append(rows, append([]string{chain.Label(i)}, intervalCells(s.P[i], s.Low[i], s.High[i])...))
 		}
 		fmt.Fprintf(w, "\nStationary distribution%s:\n", remark)
-		printTable(w, []string{"state", "probability", "95% from", "to"}, rows)
+		display.Table(w, []string{"state", "probability", "95% from", "to"}, rows)
 	}
 	if t := r.Memory; !math.IsNaN(t.PValue) {
-		fmt.Fprintf(w, "\nTest of the Markov property: χ² = %s on %s of freedom, p = %s.\n", significant(t.Statistic, 4), counted(t.Degrees, "degree"), significant(t.PValue, 2))
+		fmt.Fprintf(w, "\nTest of the Markov property: χ² = %s on %s of freedom, p = %s.\n", display.Significant(t.Statistic, 4), display.Counted(t.Degrees, "degree"), display.Significant(t.PValue, 2))
 	}
 	fmt.Fprintln(w)
 }

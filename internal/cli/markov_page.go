@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/chainfile"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/markov"
 )
 
@@ -23,7 +24,7 @@ type analysisPage struct {
 const shownColumns = 8
 
 func (p analysisPage) print(w io.Writer) {
-	fmt.Fprintf(w, "%s, read as %s.\n", counted(p.Chain.Len(), "state"), p.how)
+	fmt.Fprintf(w, "%s, read as %s.\n", display.Counted(p.Chain.Len(), "state"), p.how)
 	p.printStructure(w)
 	for _, section := range []func(io.Writer){p.printStationary, p.printAbsorption, p.printStart, p.printPassage} {
 		var text strings.Builder
@@ -36,7 +37,7 @@ func (p analysisPage) print(w io.Writer) {
 }
 
 func (p analysisPage) list(states []int) string {
-	return harmless(chainfile.List(states, p.Chain.Label))
+	return display.Harmless(chainfile.List(states, p.Chain.Label))
 }
 
 func (p analysisPage) className(class markov.Class) string {
@@ -72,7 +73,7 @@ func (p analysisPage) printStructure(w io.Writer) {
 		}
 	}
 	if p.Stationary != nil && len(p.Absorbing) < len(p.Closed) {
-		fmt.Fprintln(w, harmless(p.reversibility()))
+		fmt.Fprintln(w, display.Harmless(p.reversibility()))
 	}
 }
 
@@ -95,8 +96,8 @@ func (p analysisPage) reversibility() string {
 	if len(names) < len(imbalance.Cycle) {
 		names = append(names, "…")
 	}
-	digits := 3 + max(0, -exponent(imbalance.Ratio-1, 1))
-	return fmt.Sprintf("Not reversible: the cycle %s → %s is %s times as likely as its reverse.", strings.Join(names, " → "), names[0], significant(imbalance.Ratio, digits))
+	digits := 3 + max(0, -display.Exponent(imbalance.Ratio-1, 1))
+	return fmt.Sprintf("Not reversible: the cycle %s → %s is %s times as likely as its reverse.", strings.Join(names, " → "), names[0], display.Significant(imbalance.Ratio, digits))
 }
 
 func (p analysisPage) printStationary(w io.Writer) {
@@ -117,17 +118,17 @@ func (p analysisPage) printStationary(w io.Writer) {
 		}
 		indices, remark := shown(s.P, "likeliest")
 		if len(p.Closed) > 1 {
-			remark = " on " + harmless(p.className(p.Closed[k])) + remark
+			remark = " on " + display.Harmless(p.className(p.Closed[k])) + remark
 		}
 		rows := make([][]string, len(indices))
 		for r, at := range indices {
-			rows[r] = []string{p.Chain.Label(s.States[at]), significant(s.P[at], 6), significant(1/s.P[at], 6)}
+			rows[r] = []string{p.Chain.Label(s.States[at]), display.Significant(s.P[at], 6), display.Significant(1/s.P[at], 6)}
 		}
 		fmt.Fprintf(w, "Stationary distribution%s:\n", remark)
-		printTable(w, []string{"state", "probability", "mean return time"}, rows)
+		display.Table(w, []string{"state", "probability", "mean return time"}, rows)
 	}
 	if worst := slices.MaxFunc(p.Stationary, func(a, b markov.Stationary) int { return cmp.Compare(a.Error, b.Error) }); worst.Error > 0 {
-		fmt.Fprintf(w, "Found by %s, with a relative error of about %s or less.\n", worst.Method, significant(worst.Error, 1))
+		fmt.Fprintf(w, "Found by %s, with a relative error of about %s or less.\n", worst.Method, display.Significant(worst.Error, 1))
 	}
 }
 
@@ -146,13 +147,13 @@ func (p analysisPage) printAbsorption(w io.Writer) {
 		header = append(header, "P(ends in "+p.className(class)+")")
 	}
 	for r, at := range indices {
-		rows[r] = []string{p.Chain.Label(p.Transient[at]), significant(a.Steps[at], 6)}
+		rows[r] = []string{p.Chain.Label(p.Transient[at]), display.Significant(a.Steps[at], 6)}
 		for column := range columns {
-			rows[r] = append(rows[r], significant(a.Probabilities[at][column], 6))
+			rows[r] = append(rows[r], display.Significant(a.Probabilities[at][column], 6))
 		}
 	}
 	fmt.Fprintf(w, "Absorption%s:\n", remark)
-	printTable(w, header, rows)
+	display.Table(w, header, rows)
 	if a.Probabilities == nil {
 		fmt.Fprintln(w, "With so many classes, the probabilities need --only absorption, or --start for one state.")
 	} else if len(p.Closed) > shownColumns {
@@ -166,18 +167,18 @@ func (p analysisPage) printStart(w io.Writer) {
 	}
 	header, columns := []string{"state", "long run"}, [][]float64{p.LongRun.P}
 	if p.After != nil {
-		header, columns = []string{"state", "after " + counted(p.steps, "step"), "long run"}, [][]float64{p.After, p.LongRun.P}
+		header, columns = []string{"state", "after " + display.Counted(p.steps, "step"), "long run"}, [][]float64{p.After, p.LongRun.P}
 	}
 	indices, remark := shown(columns[0], "likeliest")
 	rows := make([][]string, len(indices))
 	for r, i := range indices {
 		rows[r] = []string{p.Chain.Label(i)}
 		for _, column := range columns {
-			rows[r] = append(rows[r], significant(column[i], 6))
+			rows[r] = append(rows[r], display.Significant(column[i], 6))
 		}
 	}
-	fmt.Fprintf(w, "Starting from %s%s:\n", harmless(cmp.Or(p.start, p.Chain.Label(0))), remark)
-	printTable(w, header, rows)
+	fmt.Fprintf(w, "Starting from %s%s:\n", display.Harmless(cmp.Or(p.start, p.Chain.Label(0))), remark)
+	display.Table(w, header, rows)
 	if p.LongRun.Periodic {
 		fmt.Fprintln(w, "The long run is an average over time: in a periodic class the distribution need not settle.")
 	}
@@ -186,18 +187,18 @@ func (p analysisPage) printStart(w io.Writer) {
 func (p analysisPage) printPassage(w io.Writer) {
 	var facts []string
 	if p.Passage != nil {
-		if facts = []string{"Kemeny's constant " + significant(p.Passage.Kemeny, 6)}; p.Chain.Len() > shownColumns {
+		if facts = []string{"Kemeny's constant " + display.Significant(p.Passage.Kemeny, 6)}; p.Chain.Len() > shownColumns {
 			fmt.Fprintln(w, "--json has the mean first-passage times.")
 		} else {
 			fmt.Fprintln(w, "Mean first-passage times:")
-			printSquare(w, p.Chain, func(i, j int) string { return significant(p.Passage.Times[i][j], 5) })
+			printSquare(w, p.Chain, func(i, j int) string { return display.Significant(p.Passage.Times[i][j], 5) })
 		}
 	}
 	if !math.IsNaN(p.SpectralGap) {
-		facts = append(facts, "spectral gap "+significant(p.SpectralGap, 6))
+		facts = append(facts, "spectral gap "+display.Significant(p.SpectralGap, 6))
 	}
 	if p.MixingTime < math.Inf(1) {
-		facts = append(facts, "mixing time "+significant(p.MixingTime, 9))
+		facts = append(facts, "mixing time "+display.Significant(p.MixingTime, 9))
 	}
 	if text := strings.Join(facts, "; "); text != "" {
 		fmt.Fprintln(w, strings.ToUpper(text[:1])+text[1:]+".")
@@ -216,5 +217,5 @@ func printSquare(w io.Writer, chain *markov.Chain, cell func(i, j int) string) {
 			rows[i] = append(rows[i], cell(i, j))
 		}
 	}
-	printTable(w, header, rows)
+	display.Table(w, header, rows)
 }

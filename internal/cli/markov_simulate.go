@@ -10,6 +10,7 @@ import (
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/chainfile"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/markov"
 )
 
@@ -92,13 +93,13 @@ func intervalsJSON(low, high []float64) []numbers {
 // intervalCells shows an estimate and its 95% interval to the digits that the width warrants.
 func intervalCells(x, low, high float64) []string {
 	se := (high - low) / 4
-	return []string{rounded(x, se), rounded(low, se), rounded(high, se)}
+	return []string{display.Rounded(x, se), display.Rounded(low, se), display.Rounded(high, se)}
 }
 
 func printPaths(w io.Writer, how string, s markov.Simulation, f *markov.Frequencies) {
 	chain := f.Chain
-	fmt.Fprintf(w, "%s, read as %s.\n", counted(chain.Len(), "state"), how)
-	fmt.Fprintf(w, "%s of %s, after a warm-up of %s.\n", counted(s.Paths, "path"), counted(s.Steps, "step"), counted(s.Warmup, "step"))
+	fmt.Fprintf(w, "%s, read as %s.\n", display.Counted(chain.Len(), "state"), how)
+	fmt.Fprintf(w, "%s of %s, after a warm-up of %s.\n", display.Counted(s.Paths, "path"), display.Counted(s.Steps, "step"), display.Counted(s.Warmup, "step"))
 	var opening []string
 	for _, state := range f.Opening[:min(len(f.Opening), s.Steps+1, shownStates)] {
 		opening = append(opening, chain.Label(int(state)))
@@ -106,7 +107,7 @@ func printPaths(w io.Writer, how string, s markov.Simulation, f *markov.Frequenc
 	if s.Steps >= shownStates {
 		opening = append(opening, "…")
 	}
-	fmt.Fprintf(w, "Path: %s\n\n", harmless(strings.Join(opening, " ")))
+	fmt.Fprintf(w, "Path: %s\n\n", display.Harmless(strings.Join(opening, " ")))
 }
 
 func printFrequencies(w io.Writer, f *markov.Frequencies) {
@@ -118,9 +119,9 @@ func printFrequencies(w io.Writer, f *markov.Frequencies) {
 	}
 	for r, i := range indices {
 		if rows[r] = append([]string{f.Chain.Label(i)}, intervalCells(f.P[i], f.Low[i], f.High[i])...); f.Exact != nil {
-			rows[r] = append(rows[r], significant(f.Exact[i], 6))
+			rows[r] = append(rows[r], display.Significant(f.Exact[i], 6))
 		}
 	}
-	printTable(w, header, rows)
+	display.Table(w, header, rows)
 	fmt.Fprintln(w)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/plot"
 )
@@ -99,7 +100,7 @@ func (p *plotRun) run(ctx context.Context, args []string) (*result, error) {
 	}
 	p.result.certain, p.result.json = true, plotJSON{name, path, format}
 	if !c.stdoutTaken {
-		p.result.print = func(w io.Writer) { fmt.Fprintf(w, "Wrote %s.\n", harmless(path)) }
+		p.result.print = func(w io.Writer) { fmt.Fprintf(w, "Wrote %s.\n", display.Harmless(path)) }
 	}
 	return &p.result, writeFigure(out, figure, format, &p.result)
 }
@@ -164,7 +165,7 @@ func (p *plotRun) kind(name string) (found plotKind, err error) {
 		}
 	}
 	if found.draw == nil {
-		return found, fmt.Errorf("unknown kind of figure %q; expected %s", name, oneOf(names))
+		return found, fmt.Errorf("unknown kind of figure %q; expected %s", name, display.OneOf(names))
 	}
 	for _, flag := range flags {
 		if p.c.given(flag) && !slices.Contains(found.flags, flag) {

@@ -9,6 +9,7 @@ import (
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/chainfile"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/plot"
 )
@@ -28,7 +29,7 @@ func (p *plotRun) ofDraws(few int, draw tableFigure) figureReader {
 		t := *whole
 		if t.Variables = nil; p.variables == nil {
 			if t.Variables = whole.Variables[:min(few, len(whole.Variables))]; few < len(whole.Variables) {
-				p.result.verdict.Notef("The figure shows the first %d of %s; --variables picks others.", few, counted(len(whole.Variables), "variable"))
+				p.result.verdict.Notef("The figure shows the first %d of %s; --variables picks others.", few, display.Counted(len(whole.Variables), "variable"))
 			}
 		}
 		for _, list := range p.variables {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/plot"
 	"github.com/carlo-mc/carlo/report"
@@ -67,10 +68,10 @@ func (c *command) writeReport(r *result) error {
 	}
 	sections := r.sections
 	if sections == nil {
-		sections = []report.Section{{Verdict: &r.verdict, Blocks: blocksOf(r.detail, r.print), Figures: r.drawn()}}
+		sections = []report.Section{{Verdict: &r.verdict, Blocks: display.Blocks(r.detail, r.print), Figures: r.drawn()}}
 	}
 	if c.report.page != "" {
-		page := report.Page{Title: c.CommandPath(), Subtitle: harmless(c.subject()), Sections: sections, Facts: c.facts()}
+		page := report.Page{Title: c.CommandPath(), Subtitle: display.Harmless(c.subject()), Sections: sections, Facts: c.facts()}
 		o, err := c.createReport(c.report.page)
 		if err != nil {
 			return err

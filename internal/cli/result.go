@@ -9,6 +9,7 @@ import (
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/plot"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -73,7 +74,7 @@ func (c *command) show(r *result) error {
 
 func printVerdict(w io.Writer, r *result) {
 	for _, note := range r.verdict.Notes {
-		fmt.Fprintln(w, "Note:", harmless(note))
+		fmt.Fprintln(w, "Note:", display.Harmless(note))
 	}
 	if r.verdict.OK() {
 		if !r.certain {
@@ -83,9 +84,9 @@ func printVerdict(w io.Writer, r *result) {
 	}
 	fmt.Fprintln(w, "Verdict: do not trust this result.")
 	for _, problem := range r.verdict.Problems {
-		fmt.Fprintln(w, "  -", harmless(problem))
+		fmt.Fprintln(w, "  -", display.Harmless(problem))
 	}
 	if r.verdict.Next != "" {
-		fmt.Fprintln(w, "Next:", harmless(r.verdict.Next))
+		fmt.Fprintln(w, "Next:", display.Harmless(r.verdict.Next))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/mcmc"
 )
 
@@ -116,13 +117,13 @@ func sampleResult(r *mcmc.Result, out *drawsOutput) (*result, error) {
 func describeMethod(r *mcmc.Result) string {
 	parts := []string{"Method: " + string(r.Method)}
 	if r.Method == mcmc.NUTS {
-		parts[0] += fmt.Sprintf(", with a %s metric and step %s", r.Metric, significant(r.Step, 2))
+		parts[0] += fmt.Sprintf(", with a %s metric and step %s", r.Metric, display.Significant(r.Step, 2))
 	}
 	if r.Warmup > 0 {
-		parts = append(parts, "warm-up of "+counted(r.Warmup, "iteration"))
+		parts = append(parts, "warm-up of "+display.Counted(r.Warmup, "iteration"))
 	}
 	if r.Thin > 1 {
-		parts = append(parts, counted(r.Thin, "iteration")+" a draw")
+		parts = append(parts, display.Counted(r.Thin, "iteration")+" a draw")
 	}
 	return strings.Join(parts, "; ")
 }

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/runfile"
 	"github.com/carlo-mc/carlo/internal/slurm"
 )
@@ -144,10 +145,10 @@ func (c *command) submit(ctx context.Context) (*result, error) {
 	for _, job := range s.submission.Jobs {
 		ids = append(ids, job.ID)
 	}
-	where := fmt.Sprintf("Slurm has it as %s, with its shards and logs in %s.", strings.Join(ids, " and "), harmless(s.folder))
+	where := fmt.Sprintf("Slurm has it as %s, with its shards and logs in %s.", strings.Join(ids, " and "), display.Harmless(s.folder))
 	if !s.wait {
 		return &result{certain: true, json: submissionJSON{s.folder, s.submission.Jobs}, print: func(w io.Writer) {
-			fmt.Fprintf(w, "%s\nThe result will be in %s; the same command with --wait prints it.\n", where, harmless(s.path(resultFile)))
+			fmt.Fprintf(w, "%s\nThe result will be in %s; the same command with --wait prints it.\n", where, display.Harmless(s.path(resultFile)))
 		}}, nil
 	}
 	c.remarkf("%s", where)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/runfile"
 )
 
@@ -54,7 +55,7 @@ func (c *command) relay() error {
 	if err != nil {
 		if missing := c.missingShards(); len(missing) > 0 {
 			return fmt.Errorf("%s failed, so the merge was cancelled; the same command redoes only what is missing:%s",
-				counted(len(missing), "task"), c.describeMissing(missing))
+				display.Counted(len(missing), "task"), c.describeMissing(missing))
 		}
 		return fmt.Errorf("the merge did not finish, and the same command submits it again: %s", endOfLog(s.path(mergeLog)))
 	}

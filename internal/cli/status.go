@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/carlo-mc/carlo/internal/cli/display"
 )
 
 const (
@@ -68,7 +70,7 @@ func explain(stderr io.Writer, cmd *cobra.Command, err error) int {
 		e = exit{statusBadInput, fmt.Errorf("%s (see %s --help)", text, cmd.CommandPath())}
 	}
 	if e.err != nil {
-		fmt.Fprintln(stderr, "carlo:", harmlessLines(e.err.Error()))
+		fmt.Fprintln(stderr, "carlo:", display.HarmlessLines(e.err.Error()))
 	}
 	return e.status
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/carlo-mc/carlo/diag"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 )
 
 // summaryJSON holds the keys of every command that summarises chains. Embed it to add more.
@@ -72,17 +73,17 @@ func printSummaryRows(w io.Writer, s *diag.Summary, all bool) {
 	for i, v := range shown {
 		rows[i] = summaryRow(v)
 	}
-	printTable(w, []string{"variable", "mean", "mcse", "sd", "5%", "median", "95%", "ess_bulk", "ess_tail", "rhat"}, rows)
+	display.Table(w, []string{"variable", "mean", "mcse", "sd", "5%", "median", "95%", "ess_bulk", "ess_tail", "rhat"}, rows)
 	if hidden := len(s.Variables) - len(shown); hidden > 0 {
 		fmt.Fprintf(w, "These are the worst %d, with %s left out; --variables picks others, and --json gives all.\n",
-			len(shown), counted(hidden, "variable"))
+			len(shown), display.Counted(hidden, "variable"))
 	}
-	fmt.Fprintf(w, "\n%s of %s", counted(s.Chains, "chain"), counted(s.Draws, "draw"))
+	fmt.Fprintf(w, "\n%s of %s", display.Counted(s.Chains, "chain"), display.Counted(s.Draws, "draw"))
 	if !math.IsNaN(s.Acceptance) {
 		fmt.Fprintf(w, "; acceptance %.2f", s.Acceptance)
 	}
 	if s.Divergences >= 0 {
-		fmt.Fprintf(w, "; %s", counted(s.Divergences, "divergence"))
+		fmt.Fprintf(w, "; %s", display.Counted(s.Divergences, "divergence"))
 	}
 	fmt.Fprintln(w)
 }
@@ -108,17 +109,17 @@ func summaryRow(v diag.Variable) []string {
 	quantileError := (v.Q95 - v.Q5) / 2 / math.Sqrt(min(v.ESSBulk, v.ESSTail))
 	quantile := func(q float64) string {
 		if q == math.Trunc(q) && math.Abs(q) < 1e9 {
-			return fixed(q, 0)
+			return display.Fixed(q, 0)
 		}
 		// One that hugs a bound at zero is known to its own scale.
 		if v.Q5 >= 0 || v.Q95 <= 0 {
-			return rounded(q, min(coarser*quantileError, math.Abs(q)))
+			return display.Rounded(q, min(coarser*quantileError, math.Abs(q)))
 		}
-		return rounded(q, coarser*quantileError)
+		return display.Rounded(q, coarser*quantileError)
 	}
 	return []string{
-		v.Name, rounded(v.Mean, coarser*v.MCSEMean), rounded(v.MCSEMean, coarser*v.MCSEMean),
-		rounded(v.SD, min(coarser*v.MCSESD, v.SD)), quantile(v.Q5), quantile(v.Median), quantile(v.Q95),
-		fixed(v.ESSBulk, 0), fixed(v.ESSTail, 0), fixed(v.RHat, 3),
+		v.Name, display.Rounded(v.Mean, coarser*v.MCSEMean), display.Rounded(v.MCSEMean, coarser*v.MCSEMean),
+		display.Rounded(v.SD, min(coarser*v.MCSESD, v.SD)), quantile(v.Q5), quantile(v.Median), quantile(v.Q95),
+		display.Fixed(v.ESSBulk, 0), display.Fixed(v.ESSTail, 0), display.Fixed(v.RHat, 3),
 	}
 }

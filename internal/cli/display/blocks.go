@@ -1,4 +1,4 @@
-package cli
+package display
 
 import (
 	"io"
@@ -9,13 +9,14 @@ import (
 )
 
 // A blockWriter turns what is printed for a terminal into the paragraphs and tables of a page.
-// [printTable] hands it whole tables.
+// [Table] hands it whole tables.
 type blockWriter struct {
 	blocks []report.Block
 	text   strings.Builder
 }
 
-func blocksOf(printers ...func(io.Writer)) []report.Block {
+// Blocks returns what the printers write, as the blocks of a report. A printer may be nil.
+func Blocks(printers ...func(io.Writer)) []report.Block {
 	var w blockWriter
 	for _, printer := range printers {
 		if printer != nil {
@@ -32,7 +33,7 @@ func (w *blockWriter) table(header []string, rows [][]string) {
 	b := report.Block{Text: strings.Trim(w.text.String(), "\n")}
 	w.text.Reset()
 	for _, name := range header {
-		b.Header = append(b.Header, harmless(name))
+		b.Header = append(b.Header, Harmless(name))
 	}
 	columns := 0
 	for _, row := range rows {
