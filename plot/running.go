@@ -8,6 +8,7 @@ import (
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/estimate"
 	"github.com/carlo-mc/carlo/plot/internal/chart"
 )
 
@@ -19,6 +20,22 @@ type Run struct {
 
 // A Stage is an estimate after so much work, with its 95% interval, whose ends may be NaN.
 type Stage struct{ N, Estimate, Low, High float64 }
+
+// History returns that of an integral or an expectation. It never shows a miss as 0 ± 0.
+func History(r *estimate.Result) Run {
+	run := Run{Name: string(r.Method)}
+	for _, step := range r.Running {
+		s := Stage{N: float64(step.Evaluations), Estimate: step.Estimate, Low: step.Low, High: step.High}
+		if r.NoHits {
+			// The bound of n misses is in inverse proportion to n.
+			s.Low, s.High = r.Low, r.High*float64(r.Running[len(r.Running)-1].Evaluations)/s.N
+		} else if s.Low == s.High && r.StdError > 0 {
+			s.Low, s.High = math.NaN(), math.NaN()
+		}
+		run.Stages = append(run.Stages, s)
+	}
+	return run
+}
 
 const runningCaption = "The estimate so far, with its 95% interval. It should settle as the band narrows."
 

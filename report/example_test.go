@@ -16,7 +16,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	figures := report.Draws(r.Table, r.Variables, report.DrawsSettings{})
+	figures := report.Sample(r, report.Exact{})
 	page := report.Page{Title: "A normal", Sections: []report.Section{{Verdict: &r.Verdict, Figures: figures}}}
 	if err := page.Write(io.Discard); err != nil {
 		log.Fatal(err)

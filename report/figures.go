@@ -1,13 +1,10 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
+	"math"
 
-	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/estimate"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/plot"
 )
@@ -23,122 +20,51 @@ func (list *Figures) Add(f *plot.Figure, err error) {
 	}
 }
 
-// DrawsSettings say what is known of draws. The zero value suits any chains.
-type DrawsSettings struct {
-	Independent bool // they have no order worth showing
-	Walk        bool // they come from Metropolis–Hastings, whose acceptance rate matters
-	OneAtATime  bool // each step moved one variable after another
-	Timeline    plot.Timeline
-	Exact       []plot.Density  // of the first variables
-	Joint       plot.LogDensity // of the first two
+// Estimate returns the figures of an integral or an expectation. If it is of an event in two
+// variables, which are named, and [estimate.Settings.Keep] kept its points, those are shown too.
+func Estimate(r *estimate.Result, variables ...string) (list Figures) {
+	list.Add(plot.Running("evaluations", math.NaN(), plot.History(r)))
+	if len(variables) != 2 {
+		return list
+	}
+	t, inside := draws.New(1, len(r.Sample), variables, nil), make([]bool, len(r.Sample))
+	for i, p := range r.Sample {
+		if len(p.X) != 2 || p.Value != 0 && p.Value != 1 {
+			return list
+		}
+		t.Variables[0].Values[i], t.Variables[1].Values[i], inside[i] = p.X[0], p.X[1], p.Value == 1
+	}
+	list.Add(plot.Hits(t, inside))
+	return list
 }
 
-// Draws returns the figures of a table, given the summary of each of its variables. Of many
-// variables it shows a few: those at fault, then scalars, then those of least effective sample size.
-func Draws(t *draws.Table, variables []diag.Variable, s DrawsSettings) (list Figures) {
-	const mostPairs, longRun = 5, 250_000
-	most := 12
-	if t.Chains*t.Draws > longRun {
-		most = 6
-	}
-	order := byInterest(variables)
-	shown, exact := subset(t, order, most), s.Exact
-	if len(shown.Variables) < len(t.Variables) {
-		exact = nil
-	}
-	list.Add(plot.Histogram(shown, exact...))
-	if !s.Independent {
-		list.Add(plot.Trace(shown, s.Timeline))
-		list.Add(plot.Rank(shown))
-		list.Add(plot.Autocorrelation(shown, 1))
-	}
-	for _, f := range list {
-		if len(shown.Variables) < len(t.Variables) {
-			f.Caption += fmt.Sprintf(" These are %d of the %d variables.", len(shown.Variables), len(t.Variables))
-		}
-	}
-	if s.Walk {
-		list.Add(plot.Acceptance(t, s.Timeline))
-	}
-	list.Add(plot.Pairs(subset(t, order, mostPairs)))
-	if plane := plane(t); plane != nil {
-		if s.Walk || s.OneAtATime {
-			list.Add(plot.Path(plane, s.path()))
-		}
-		list.Add(plot.HeatMap(plane, s.Joint))
-		list.Add(plot.Surface(plane, s.Joint))
-	}
-	if len(variables) > 3 {
-		list.Add(plot.Intervals(variables))
+// Analysis returns the figures of the analysis of a Markov chain.
+func Analysis(a *markov.Analysis) Figures {
+	list := moves(a.Chain)
+	list.Add(plot.Stationary(a))
+	list.Add(plot.Approach(a))
+	return list
+}
+
+// Simulation returns the figures of simulated paths of a Markov chain.
+func Simulation(f *markov.Frequencies) Figures {
+	list := moves(f.Chain)
+	list.Add(plot.Frequencies(f.Chain, markov.FittedStationary{P: f.P, Low: f.Low, High: f.High}, f.Exact))
+	list.Add(plot.Visits(f))
+	return list
+}
+
+// Fit returns the figures of a Markov chain that was fitted to data.
+func Fit(r *markov.Review) Figures {
+	list := moves(r.Chain)
+	if r.Stationary != nil {
+		list.Add(plot.Frequencies(r.Chain, *r.Stationary, nil))
 	}
 	return list
 }
 
-func byInterest(variables []diag.Variable) []int {
-	tier := func(v diag.Variable) int {
-		switch {
-		case v.Suspect:
-			return 0
-		case v.SD == 0:
-			return 3
-		case strings.HasSuffix(v.Name, "]"):
-			return 2
-		}
-		return 1
-	}
-	order := make([]int, len(variables))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int {
-		a, b := variables[i], variables[j]
-		return cmp.Or(cmp.Compare(tier(a), tier(b)), cmp.Compare(a.ESSBulk, b.ESSBulk))
-	})
-	return order
-}
-
-// subset keeps the first few of the ordered variables, in the table's order.
-func subset(t *draws.Table, order []int, few int) *draws.Table {
-	s := *t
-	s.Variables = nil
-	for _, i := range slices.Sorted(slices.Values(order[:min(few, len(order))])) {
-		if i < len(t.Variables) {
-			s.Variables = append(s.Variables, t.Variables[i])
-		}
-	}
-	return &s
-}
-
-// plane returns the first two variables if they are continuous and any others are derived from
-// them. Otherwise it returns nil.
-func plane(t *draws.Table) *draws.Table {
-	v := t.Variables
-	if len(v) < 2 || v[0].Role != v[1].Role || len(v) > 2 && v[0].Role == draws.Derived ||
-		slices.ContainsFunc(v[2:], func(v draws.Column) bool { return v.Role != draws.Derived }) ||
-		plot.AllWhole(v[0].Values) || plot.AllWhole(v[1].Values) {
-		return nil
-	}
-	return subset(t, []int{0, 1}, 2)
-}
-
-// path starts in the burn-in, if enough of its first iterations were all kept.
-func (s DrawsSettings) path() plot.PathSettings {
-	p := plot.PathSettings{Steps: 25, OneAtATime: s.OneAtATime}
-	if s.Walk {
-		p.Steps = 100 // most stay where they are
-	}
-	unbroken := 0
-	for unbroken < len(s.Timeline.Iterations) && s.Timeline.Iterations[unbroken] == unbroken+1 {
-		unbroken++
-	}
-	if unbroken > 10 {
-		p.Steps, p.Warmup = min(p.Steps, unbroken-1), s.Timeline.Warmup
-	}
-	return p
-}
-
-// Chain returns the figures of a Markov chain's moves: its diagram, if it is small, and its matrix.
-func Chain(c *markov.Chain) (list Figures) {
+// moves returns a chain's diagram, if it is small, and its matrix.
+func moves(c *markov.Chain) (list Figures) {
 	list.Add(plot.Diagram(c))
 	list.Add(plot.Matrix(c))
 	return list

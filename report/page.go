@@ -1,7 +1,13 @@
 // Package report writes results as one HTML page, which needs no network and runs no script.
 //
 // A [Page] holds a [Section] for each result: its verdict, its tables, its figures and the command
-// that reproduces it. [Draws] and [Chain] choose the figures that fit a result. All text is escaped.
+// that reproduces it. All text is escaped.
+//
+// These functions choose the figures that fit a result:
+//
+//   - of draws: [Sample], [Chains] and [Independent];
+//   - of an integral or an expectation: [Estimate];
+//   - of a Markov chain: [Analysis], [Simulation] and [Fit].
 package report
 
 import (

@@ -45,7 +45,7 @@ func figuresOf(t *testing.T, chains, n int, names ...string) (report.Figures, di
 	}
 	s, err := diag.Summarise(t.Context(), table, diag.Settings{})
 	check(t, err)
-	return report.Draws(table, s.Variables, report.DrawsSettings{}), s.Verdict
+	return report.Chains(table, s.Variables), s.Verdict
 }
 
 func numbered(n int) (names []string) {

@@ -37,7 +37,7 @@
 //	output, reserve           files that appear whole, and replace no input
 //	draws_output              the -o and --variables of a table of draws
 //	estimate                  all that integrate and expect have in common
-//	report, figures           --report and --figures, and the figures of each result
+//	report                    --report and --figures; package report chooses the figures
 //	long_flags, long_job      --checkpoint and --shard, and what makes two runs the same job
 //	long_file, long_run       opening and saving their files, and the loop that does so
 //	slurm                     --slurm: what is submitted, and how it ended

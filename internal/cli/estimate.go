@@ -12,6 +12,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/runfile"
 	"github.com/carlo-mc/carlo/model"
+	"github.com/carlo-mc/carlo/report"
 )
 
 // An estimateInput holds the flags that integrate and expect share.
@@ -54,6 +55,14 @@ func (in *estimateInput) settings(variables []string) (estimate.Settings, error)
 		s.Controls = append(s.Controls, control)
 	}
 	return s, nil
+}
+
+// keptPoints returns how many points of an estimate its figures need.
+func (c *command) keptPoints(variables []string) int {
+	if c.wantsFigures() && len(variables) == 2 {
+		return 2500
+	}
+	return 0
 }
 
 func parseControl(text string, variables []string) (control estimate.Control, err error) {
@@ -153,7 +162,7 @@ func estimateResult(name string, variables []string, r *estimate.Result) *result
 	}
 	return &result{
 		verdict: r.Verdict, json: out, print: func(w io.Writer) { printEstimate(w, name, r) },
-		figures: estimateFigures(r, variables), history: historyOf(r),
+		figures: func() report.Figures { return report.Estimate(r, variables...) }, estimate: r,
 	}
 }
 

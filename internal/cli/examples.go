@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -12,41 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/cli/display"
-	"github.com/carlo-mc/carlo/plot"
+	"github.com/carlo-mc/carlo/internal/cli/examples"
 	"github.com/carlo-mc/carlo/report"
 )
 
 func init() { register(examplesCommand) }
 
-// An example is a textbook problem, with the commands that solve it.
-type example struct {
-	name, title string
-	steps       []exampleStep
-}
-
-type exampleStep struct {
-	words   []string
-	figures string // the kinds to show, of those that the command draws
-	// check sets the results beside the exact answers, and may add figures.
-	check func(o *outcome)
-}
-
-type exampleJSON struct {
-	Name  string            `json:"name"`
-	Title string            `json:"title"`
-	Steps []exampleStepJSON `json:"steps,omitempty"`
-}
-
-type exampleStepJSON struct {
-	Command     string       `json:"command"`
-	Comparisons []comparison `json:"comparisons"`
-	Remarks     []string     `json:"remarks,omitempty"` // from the command's own verdict
-}
-
 type examplesJSON struct {
-	Examples []exampleJSON `json:"examples"`
+	Examples []examples.Solution `json:"examples"`
 }
 
 func examplesCommand() *cobra.Command {
@@ -74,13 +47,13 @@ four and a half standard errors.`,
 		if err != nil {
 			return nil, err
 		}
-		return c.runExamples(ctx, chosen)
+		return c.solveExamples(ctx, chosen)
 	})
 }
 
 func exampleNames() (names []string) {
-	for _, e := range textbook() {
-		names = append(names, e.name)
+	for _, e := range examples.All() {
+		names = append(names, e.Name)
 	}
 	return append(names, "all")
 }
@@ -88,8 +61,8 @@ func exampleNames() (names []string) {
 func listExamples() *result {
 	var list examplesJSON
 	var rows [][]string
-	for _, e := range textbook() {
-		list.Examples, rows = append(list.Examples, exampleJSON{Name: e.name, Title: e.title}), append(rows, []string{e.name, e.title})
+	for _, e := range examples.All() {
+		list.Examples, rows = append(list.Examples, examples.Solution{Example: e}), append(rows, []string{e.Name, e.Title})
 	}
 	return &result{certain: true, json: list, print: func(w io.Writer) {
 		display.Table(w, nil, rows)
@@ -98,10 +71,10 @@ func listExamples() *result {
 }
 
 // chooseExamples takes no names to mean all.
-func chooseExamples(names []string) (chosen []example, err error) {
-	all := textbook()
+func chooseExamples(names []string) (chosen []examples.Example, err error) {
+	all := examples.All()
 	for _, name := range names {
-		switch i := slices.IndexFunc(all, func(e example) bool { return strings.EqualFold(e.name, name) }); {
+		switch i := slices.IndexFunc(all, func(e examples.Example) bool { return strings.EqualFold(e.Name, name) }); {
 		case i >= 0:
 			chosen = append(chosen, all[i])
 		case strings.EqualFold(name, "all"):
@@ -116,85 +89,44 @@ func chooseExamples(names []string) (chosen []example, err error) {
 	return chosen, nil
 }
 
-func (c *command) runExamples(ctx context.Context, chosen []example) (*result, error) {
-	var found examplesJSON
+func (c *command) solveExamples(ctx context.Context, chosen []examples.Example) (*result, error) {
+	var solutions []examples.Solution
 	r := new(result)
 	r.sections = []report.Section{{Verdict: &r.verdict}}
 	for _, e := range chosen {
-		done, title := exampleJSON{Name: e.name, Title: e.title}, e.title
-		var earlier *outcome
-		for _, step := range e.steps {
-			o, err := c.runStep(ctx, step, earlier)
-			if err != nil {
-				return nil, err
-			}
-			shown := exampleStepJSON{o.command, o.comparisons, remarksOf(o.result.verdict)}
-			for _, k := range o.comparisons {
-				if !k.Agrees {
-					r.verdict.Fail(fmt.Sprintf("In %s, %s is %s, but should be %s.", e.name, k.Quantity, k.Computed, k.Exact),
-						"Try another --seed. If it still disagrees, Carlo has a fault: please report it.")
-				}
-			}
-			r.sections = append(r.sections, report.Section{Title: title, Command: o.command, Blocks: display.Blocks(shown.print), Figures: o.figures})
-			done.Steps, earlier, title = append(done.Steps, shown), o, ""
+		s, err := e.Solve(func(words []string) (*examples.Result, error) { return c.runStep(ctx, words) })
+		if err != nil {
+			return nil, err
 		}
-		found.Examples = append(found.Examples, done)
+		r.verdict.Add(s.Verdict())
+		solutions, r.sections = append(solutions, s), append(r.sections, s.Sections()...)
 	}
-	r.json, r.print = found, found.print
+	r.json, r.print = examplesJSON{solutions}, func(w io.Writer) {
+		for _, s := range solutions {
+			s.Print(w)
+		}
+	}
 	return r, nil
 }
 
 // runStep runs a command as the user would, but for its JSON in place of its table or draws.
-func (c *command) runStep(ctx context.Context, step exampleStep, earlier *outcome) (*outcome, error) {
-	o, words := &outcome{earlier: earlier, drawing: c.wantsFigures()}, step.words
+func (c *command) runStep(ctx context.Context, words []string) (*examples.Result, error) {
 	if !slices.Contains(words, "analyze") {
 		words = slices.Concat(words, []string{"--seed", strconv.FormatUint(c.seed, 10)})
 	}
-	o.command = commandLine(words)
 	var stdout, stderr bytes.Buffer
-	collecting := context.WithValue(ctx, invocationKey{}, invocation{collect: func(r *result) { o.result = r }})
+	var r *result
+	collecting := context.WithValue(ctx, invocationKey{}, invocation{collect: func(found *result) { r = found }})
 	execute(collecting, slices.Concat(words, []string{"--json", "--threads", strconv.Itoa(c.threads)}), &stdout, &stderr)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if err := json.Unmarshal(stdout.Bytes(), &o.printed); err != nil || o.result == nil {
-		return nil, fmt.Errorf("%s failed: %s", o.command, strings.TrimSpace(stderr.String()))
+	if r == nil {
+		return nil, fmt.Errorf("%s failed: %s", commandLine(words), strings.TrimSpace(stderr.String()))
 	}
-	if o.drawing {
-		o.figures = slices.DeleteFunc(o.result.drawn(), func(f *plot.Figure) bool { return !slices.Contains(strings.Fields(step.figures), f.Kind) })
+	found := &examples.Result{Command: commandLine(words), JSON: stdout.Bytes(), Verdict: r.verdict, Draws: r.draws, Estimate: r.estimate}
+	if c.wantsFigures() {
+		found.Figures = r.figures
 	}
-	step.check(o)
-	return o, nil
-}
-
-func remarksOf(v diag.Verdict) (remarks []string) {
-	for _, problem := range v.Problems {
-		remarks = append(remarks, "Its verdict fails: "+problem)
-	}
-	for _, note := range v.Notes {
-		remarks = append(remarks, "It notes: "+note)
-	}
-	return remarks
-}
-
-func (j examplesJSON) print(w io.Writer) {
-	for _, e := range j.Examples {
-		fmt.Fprintf(w, "== %s: %s\n\n", e.Name, e.Title)
-		for _, step := range e.Steps {
-			fmt.Fprintf(w, "$ %s\n", step.Command)
-			step.print(w)
-			fmt.Fprintln(w)
-		}
-	}
-}
-
-func (s exampleStepJSON) print(w io.Writer) {
-	rows := make([][]string, len(s.Comparisons))
-	for i, k := range s.Comparisons {
-		rows[i] = []string{k.Quantity, k.Computed, k.Exact, map[bool]string{true: "yes", false: "NO"}[k.Agrees]}
-	}
-	display.Table(w, []string{"quantity", "computed", "exact", "agrees"}, rows)
-	for _, remark := range s.Remarks {
-		fmt.Fprintln(w, remark)
-	}
+	return found, nil
 }

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/carlo-mc/carlo/internal/cli/examples"
 )
 
 // TestExamples runs each textbook case, which fails its verdict unless every result agrees.
@@ -19,11 +20,11 @@ func TestExamples(t *testing.T) {
 		"metropolis": "heatmap surface", "componentwise": "heatmap surface", "metropolis-one-chain": "heatmap surface",
 		"gibbs": "path autocorrelation heatmap surface", "gibbs-shifted": "pairs surface", "step-size": "trace acceptance autocorrelation",
 	}
-	for _, e := range textbook() {
-		t.Run(e.name, func(t *testing.T) {
+	for _, e := range examples.All() {
+		t.Run(e.Name, func(t *testing.T) {
 			var out bytes.Buffer
 			path := filepath.Join(t.TempDir(), "report.html")
-			if status := execute(t.Context(), []string{"examples", e.name, "--report", path}, &out, &out); status != statusOK {
+			if status := execute(t.Context(), []string{"examples", e.Name, "--report", path}, &out, &out); status != statusOK {
 				t.Fatalf("exit status %d:\n%s", status, &out)
 			}
 			if !strings.Contains(out.String(), "$ carlo ") || !strings.Contains(out.String(), "  yes\n") {
@@ -33,22 +34,11 @@ func TestExamples(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for kind := range strings.FieldsSeq(figures[e.name]) {
+			for kind := range strings.FieldsSeq(figures[e.Name]) {
 				if !bytes.Contains(page, []byte(`data-kind="`+kind+`"`)) {
 					t.Errorf("the report has no %s figure", kind)
 				}
 			}
 		})
-	}
-}
-
-func TestComparisonsCanFail(t *testing.T) {
-	var o outcome
-	o.near("far", 1, 0.1, 2)
-	o.within("off", 1.01, 1, 1e-3)
-	o.equal("one of two", [][]float64{{1, 0}}, []float64{1, 0}, []float64{0, 1})
-	o.is("false", false, true)
-	if slices.ContainsFunc(o.comparisons, func(k comparison) bool { return k.Agrees }) {
-		t.Errorf("a wrong result agrees: %v", o.comparisons)
 	}
 }

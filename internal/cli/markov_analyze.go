@@ -13,6 +13,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/chainfile"
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/markov"
+	"github.com/carlo-mc/carlo/report"
 )
 
 // partNames are in the order of the bits of [markov.Parts].
@@ -72,7 +73,7 @@ func analyzeCommand() *cobra.Command {
 			return nil, err
 		}
 		page := analysisPage{a, r.How, *start, *steps}
-		found := &result{verdict: withReading(r, a.Verdict), print: page.print, figures: analysisFigures(a)}
+		found := &result{verdict: withReading(r, a.Verdict), print: page.print, figures: func() report.Figures { return report.Analysis(a) }}
 		if c.json {
 			found.json, found.lists = newAnalysisJSON(r, a), analysisLists(a)
 		}

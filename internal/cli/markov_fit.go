@@ -12,6 +12,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/chainfile"
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/markov"
+	"github.com/carlo-mc/carlo/report"
 )
 
 func fitCommand() *cobra.Command {
@@ -43,7 +44,8 @@ standard output, which has the report as comments when it is not a terminal.`,
 		if err != nil {
 			return nil, err
 		}
-		found := &result{verdict: withReading(r, review.Verdict), figures: fitFigures(review), print: func(w io.Writer) { printFit(w, r.How, review) }}
+		found := &result{verdict: withReading(r, review.Verdict), print: func(w io.Writer) { printFit(w, r.How, review) }}
+		found.figures = func() report.Figures { return report.Fit(review) }
 		if c.json {
 			found.json, found.lists = newFitJSON(r, review), labelsJSON(r.Chain)
 		}

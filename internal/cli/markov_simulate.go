@@ -12,6 +12,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/chainfile"
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/markov"
+	"github.com/carlo-mc/carlo/report"
 )
 
 func simulateCommand() *cobra.Command {
@@ -53,7 +54,8 @@ func simulateCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		found := &result{verdict: withReading(r, f.Verdict), figures: frequencyFigures(f), print: func(w io.Writer) {
+		figures := func() report.Figures { return report.Simulation(f) }
+		found := &result{verdict: withReading(r, f.Verdict), figures: figures, print: func(w io.Writer) {
 			printPaths(w, r.How, s, f)
 			printFrequencies(w, f)
 		}}

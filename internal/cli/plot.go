@@ -70,6 +70,7 @@ Other commands write the figures of their results with --figures or --report.`,
 	flags.String("start", "", "for approach, "+startUsage+" (default the first state)")
 	flags.BoolVar(&p.zigzag, "zigzag", false, "draw each step of a path one variable at a time, as Gibbs sampling makes it")
 	p.steps = c.countFlag("steps", "", 30, 1, "how many steps a path shows")
+	c.MarkFlagsMutuallyExclusive("exact", "density", "log-density")
 	return c.runs(p.run)
 }
 

@@ -76,11 +76,11 @@ func withTimeline(draw func(*draws.Table, plot.Timeline) (*plot.Figure, error)) 
 }
 
 func (p *plotRun) histogram(t *draws.Table) (*plot.Figure, error) {
-	exact, joint, err := p.c.exactDensity(t)
+	exact, err := p.c.typedDensity(t)
 	switch {
 	case err != nil:
 		return nil, err
-	case joint != nil:
+	case exact.Joint != nil:
 		return nil, errors.New("a histogram needs a density of one variable; try heatmap or surface")
 	case p.c.given("exact"):
 		_, d, err := parseNamed(p.c.flagText("exact"))
@@ -88,23 +88,23 @@ func (p *plotRun) histogram(t *draws.Table) (*plot.Figure, error) {
 			return nil, err
 		}
 		one, ok := d.(oneVariable)
-		if !ok || exact != nil {
-			return nil, errors.New("--exact needs a distribution of one variable, and no --density")
+		if !ok {
+			return nil, errors.New("--exact needs a distribution of one variable")
 		}
-		exact = slices.Repeat([]plot.Density{one.Prob}, len(t.Variables))
+		return plot.Histogram(t, slices.Repeat([]plot.Density{one.Prob}, len(t.Variables))...)
 	}
-	return plot.Histogram(t, exact...)
+	return plot.Histogram(t, exact.Density)
 }
 
 func (p *plotRun) besideExact(draw func(*draws.Table, plot.LogDensity) (*plot.Figure, error)) tableFigure {
 	return func(t *draws.Table) (*plot.Figure, error) {
-		exact, joint, err := p.c.exactDensity(t)
+		exact, err := p.c.typedDensity(t)
 		if err != nil {
 			return nil, err
-		} else if exact != nil {
+		} else if exact.Density != nil {
 			return nil, errors.New("this figure needs a density of two variables")
 		}
-		return draw(t, joint)
+		return draw(t, exact.Joint)
 	}
 }
 

@@ -8,8 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/model"
 	"github.com/carlo-mc/carlo/plot"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -157,6 +159,16 @@ func (c *command) subject() string {
 		text = append(text[:longest], '…')
 	}
 	return string(text)
+}
+
+// typedDensity returns the distribution of the command's --density or --log-density, if it has one.
+func (c *command) typedDensity(t *draws.Table) (report.Exact, error) {
+	spec := model.DensitySpec{Formula: c.flagText("density") + c.flagText("log-density"), Log: c.given("log-density")}
+	if spec.Formula == "" {
+		return report.Exact{}, nil
+	}
+	spec.Over, _ = c.Flags().GetStringArray("over") // it comes with --density
+	return report.ExactOf(spec, t)
 }
 
 // flagText returns the value of a flag that the command need not have.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/estimate"
 	"github.com/carlo-mc/carlo/internal/cli/display"
-	"github.com/carlo-mc/carlo/plot"
 	"github.com/carlo-mc/carlo/report"
 )
 
@@ -22,11 +22,11 @@ type result struct {
 	print   func(w io.Writer) // writes it for people, without seed or verdict; may be nil
 	certain bool              // it has no error to judge, so a verdict that passes is left unsaid
 
-	figures  figureMaker         // for --report and --figures; may be nil
-	detail   func(w io.Writer)   // what a report shows before print; may be nil
-	sections []report.Section    // the whole of a report, in place of the usual one
-	draws    func() *draws.Table // for carlo examples to check; may be nil
-	history  plot.Run            // of an estimate, for carlo examples to set beside another
+	figures  func() report.Figures // called only for --report and --figures; may be nil
+	detail   func(w io.Writer)     // what a report shows before print; may be nil
+	sections []report.Section      // the whole of a report, in place of the usual one
+	draws    func() *draws.Table   // for carlo examples to check; may be nil
+	estimate *estimate.Result      // for carlo examples to set beside another; may be nil
 }
 
 // finish delivers a result: its files and report, then its table or JSON, then its exit status. Whatever

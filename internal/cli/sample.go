@@ -12,6 +12,7 @@ import (
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/mcmc"
+	"github.com/carlo-mc/carlo/report"
 )
 
 func init() { register(sampleCommand) }
@@ -106,7 +107,13 @@ func sampleResult(r *mcmc.Result, out *drawsOutput) (*result, error) {
 	return &result{
 		verdict: r.Verdict,
 		json:    sampleJSON{r.Method, r.Warmup, r.Thin, r.Metric, number(r.Step), r.Evaluations, r.Partial, newSummaryJSON(&shown)},
-		figures: out.c.sampleFigures(r, chosen, shown.Variables), draws: func() *draws.Table { return chosen },
+		draws:   func() *draws.Table { return chosen },
+		figures: func() report.Figures {
+			narrowed := *r
+			narrowed.Table, narrowed.Summary = chosen, &shown
+			exact, _ := out.c.typedDensity(chosen) // the draws of a density that cannot be normalised are shown alone
+			return report.Sample(&narrowed, exact)
+		},
 		print: func(w io.Writer) {
 			printSummary(w, &shown)
 			fmt.Fprintln(w, describeMethod(r))

@@ -10,6 +10,7 @@ import (
 	"github.com/carlo-mc/carlo/drawfile"
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/table"
+	"github.com/carlo-mc/carlo/report"
 )
 
 func init() { register(summaryCommand) }
@@ -45,8 +46,9 @@ with chain and draw columns, or bare columns of numbers; - is standard input.`,
 			return nil, err
 		}
 		return &result{
-			verdict: s.Verdict, json: newSummaryJSON(s), figures: summaryFigures(chosen, s),
-			print: func(w io.Writer) { printSummaryRows(w, s, *all) },
+			verdict: s.Verdict, json: newSummaryJSON(s),
+			figures: func() report.Figures { return report.Chains(chosen, s.Variables) },
+			print:   func(w io.Writer) { printSummaryRows(w, s, *all) },
 		}, out.write(whole)
 	})
 }

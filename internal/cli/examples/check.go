@@ -1,4 +1,4 @@
-package cli
+package examples
 
 import (
 	"fmt"
@@ -16,13 +16,11 @@ import (
 // An outcome is what a step of an example found.
 type outcome struct {
 	printed
-	command string
-	result  *result
+	result  *Result
 	earlier *outcome // of the step before
-	drawing bool     // figures are wanted
 	table   *draws.Table
 
-	comparisons []comparison
+	comparisons []Comparison
 	figures     report.Figures
 }
 
@@ -30,7 +28,9 @@ type outcome struct {
 type printed struct {
 	Chains, Draws int
 	Acceptance    float64
-	Variables     []variableJSON
+	Variables     []struct {
+		ESSBulk float64 `json:"ess_bulk"`
+	}
 
 	AcceptanceRate float64 `json:"acceptance_rate"`
 	Bound          float64
@@ -48,7 +48,8 @@ type printed struct {
 	StdErrors               []float64 `json:"std_errors"`
 }
 
-type comparison struct {
+// A Comparison sets a result beside the exact answer.
+type Comparison struct {
 	Quantity string `json:"quantity"`
 	Computed string `json:"computed"`
 	Exact    string `json:"exact"`
@@ -56,7 +57,7 @@ type comparison struct {
 }
 
 func (o *outcome) compare(quantity, computed, exact string, agrees bool) {
-	o.comparisons = append(o.comparisons, comparison{quantity, computed, exact, agrees})
+	o.comparisons = append(o.comparisons, Comparison{quantity, computed, exact, agrees})
 }
 
 // near compares an estimate that has a standard error.
@@ -100,7 +101,7 @@ func (o *outcome) moments(variable int, mean, sd float64) {
 
 func (o *outcome) draws() *draws.Table {
 	if o.table == nil {
-		o.table = o.result.draws()
+		o.table = o.result.Draws()
 	}
 	return o.table
 }
@@ -158,7 +159,7 @@ func (o *outcome) frequencies(exact ...float64) {
 
 // show adds a figure, if figures are wanted.
 func (o *outcome) show(draw func() (*plot.Figure, error)) {
-	if o.drawing {
+	if o.result.Figures != nil {
 		o.figures.Add(draw())
 	}
 }
