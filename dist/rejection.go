@@ -99,7 +99,10 @@ func (r *Rejection) logRatio(x []graph.Value) graph.Value {
 // Dim returns the count of numbers in a draw.
 func (r *Rejection) Dim() int { return r.proposal.dim }
 
-// LogBound returns the logarithm of the bound.
+// Bound returns the number C with target ≤ C·proposal.
+func (r *Rejection) Bound() float64 { return scalar.Exp(r.logBound) }
+
+// LogBound returns the logarithm of the bound, which may itself overflow or underflow.
 func (r *Rejection) LogBound() float64 { return r.logBound }
 
 // Acceptance returns the expected share of proposals that are accepted. It is exact in one

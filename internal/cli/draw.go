@@ -10,6 +10,7 @@ import (
 
 	"github.com/carlo-mc/carlo/dist"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/drawrun"
 )
 
 func init() { register(drawCommand) }
@@ -41,7 +42,7 @@ With --proposal, a density of any number of variables is drawn by accepting and 
 			c.features &^= withSeed
 			return listDistributions(), nil
 		}
-		run := &drawRun{c: c, n: *n}
+		run := &drawRun{Run: drawrun.Run{Draws: *n}, c: c}
 		if err := run.open(); err != nil {
 			return nil, err
 		}

@@ -1,15 +1,14 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"math"
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/dist"
-	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/drawrun"
 	"github.com/carlo-mc/carlo/plot"
 	"github.com/carlo-mc/carlo/report"
 	"github.com/carlo-mc/carlo/rng"
@@ -21,30 +20,12 @@ type oneVariable interface {
 	CDF(x float64) float64
 }
 
-// firstDraws makes the first draws of a run again, since a run keeps none.
-func (r *drawRun) firstDraws() *draws.Table {
-	const mostDraws, mostNumbers = 1 << 20, 1 << 22
-	names := r.source.names
-	dim, fill := len(names), r.source.filler()
-	t := draws.New(1, min(r.done, mostDraws, max(mostNumbers/dim, 1)), names, nil)
-	block := make([]float64, r.perBlock()*dim)
-	for done := 0; done < t.Draws; done += r.perBlock() {
-		block = block[:min(r.perBlock(), t.Draws-done)*dim]
-		// These draws have been made once without an error.
-		_, _, _ = fill(context.Background(), rng.New(r.c.seed, uint64(done/r.perBlock())), block)
-		for i, x := range block {
-			t.Variables[i%dim].Values[done+i/dim] = x
-		}
-	}
-	return t
-}
-
-func (r *drawRun) figures(summary []drawVariableJSON) func() report.Figures {
+func (r *drawRun) figures(summary []drawrun.Variable) func() report.Figures {
 	return func() (list report.Figures) {
-		source, t, exact := r.source, r.firstDraws(), report.Exact{}
-		switch d := source.distribution.(type) {
+		t, exact := r.FirstDraws(), report.Exact{}
+		switch d := r.Distribution.(type) {
 		case oneVariable:
-			if exact.Density = d.Prob; !source.distribution.Discrete() && plot.AllWhole(t.Variables[0].Values) {
+			if exact.Density = d.Prob; !r.Distribution.Discrete() && plot.AllWhole(t.Variables[0].Values) {
 				exact.Density = func(x float64) float64 { return d.CDF(x+0.5) - d.CDF(x-0.5) } // a CDF that only jumps
 			}
 		case *dist.Multivariate:
@@ -52,18 +33,18 @@ func (r *drawRun) figures(summary []drawVariableJSON) func() report.Figures {
 				exact.Joint = func(x, y float64) float64 { return d.LogProb([]float64{x, y}) }
 			}
 		case nil:
-			list.Add(plot.Rejection(source.rejection, rng.New(r.c.seed), source.names...))
-			if len(source.names) == 1 {
-				exact.Density = func(x float64) float64 { return source.rejection.Prob(x) }
+			list.Add(plot.Rejection(r.Rejection, rng.New(r.Seed), r.Names...))
+			if len(r.Names) == 1 {
+				exact.Density = func(x float64) float64 { return r.Rejection.Prob(x) }
 			}
-			exact.Joint = func(x, y float64) float64 { return math.Log(source.rejection.Prob(x, y)) }
+			exact.Joint = func(x, y float64) float64 { return math.Log(r.Rejection.Prob(x, y)) }
 		}
 		variables := make([]diag.Variable, len(summary))
 		for i, v := range summary {
-			variables[i] = diag.Variable{Name: v.Name, SD: float64(v.SD), Q5: float64(v.Q5), Median: float64(v.Median), Q95: float64(v.Q95)}
+			variables[i] = diag.Variable{Name: v.Name, SD: v.SD, Q5: v.Q5, Median: v.Median, Q95: v.Q95}
 		}
 		list = append(report.Independent(t, variables, exact), list...)
-		if t.Draws < r.done && len(list) > 0 {
+		if t.Draws < r.Done && len(list) > 0 {
 			list[0].Caption += fmt.Sprintf(" Figures are of the first %s.", display.Counted(t.Draws, "draw"))
 		}
 		return list
@@ -71,15 +52,15 @@ func (r *drawRun) figures(summary []drawVariableJSON) func() report.Figures {
 }
 
 // printDrawn prints the table that draw leaves to its report.
-func printDrawn(w io.Writer, variables []drawVariableJSON, n int) {
+func printDrawn(w io.Writer, variables []drawrun.Variable, n int) {
 	var rows [][]string
 	for _, v := range variables[:min(len(variables), longTable)] {
 		row := []string{v.Name}
-		for _, x := range []number{v.Mean, v.MCSEMean, v.SD} {
-			row = append(row, display.Rounded(float64(x), float64(v.MCSEMean)))
+		for _, x := range []float64{v.Mean, v.MCSEMean, v.SD} {
+			row = append(row, display.Rounded(x, v.MCSEMean))
 		}
-		for _, x := range []number{v.Q5, v.Median, v.Q95} {
-			row = append(row, display.Significant(float64(x), 4))
+		for _, x := range []float64{v.Q5, v.Median, v.Q95} {
+			row = append(row, display.Significant(x, 4))
 		}
 		rows = append(rows, row)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/dist"
-	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/drawrun"
 	"github.com/carlo-mc/carlo/model"
 )
 
@@ -58,7 +58,7 @@ func newTypedTarget(kind, text string, over []string) (*typedTarget, error) {
 	return t, nil
 }
 
-func (in *drawInput) typed(kind, text string, n int) (*drawSource, error) {
+func (in *drawInput) typed(kind, text string) (*drawSource, error) {
 	t, err := newTypedTarget(kind, text, in.over)
 	if err != nil {
 		return nil, err
@@ -72,17 +72,17 @@ func (in *drawInput) typed(kind, text string, n int) (*drawSource, error) {
 	case len(t.variables) > 1 && (kind == "cdf" || *in.method == "invert"):
 		return nil, fmt.Errorf("inversion needs one variable, but there are %s", strings.Join(t.variables, ", "))
 	case !rejecting && *in.method != "reject" && len(t.variables) == 1:
-		return t.invert(in.hints, n)
+		return t.invert(in.hints)
 	case len(in.hints) > 0:
 		return nil, errors.New("--hint is for inversion")
 	case in.c.given("bound") && !(in.bound > 0):
 		return nil, fmt.Errorf("--bound is %v, but must be positive", in.bound)
 	}
-	return t.reject(in.proposals, in.bound, n)
+	return t.reject(in.proposals, in.bound)
 }
 
-func (t *typedTarget) invert(hints []float64, n int) (*drawSource, error) {
-	s, method := &drawSource{names: t.variables}, dist.InvertDensity
+func (t *typedTarget) invert(hints []float64) (*drawSource, error) {
+	s, method := &drawSource{Source: drawrun.Source{Names: t.variables}}, dist.InvertDensity
 	switch t.kind {
 	case "cdf":
 		method = dist.InvertCDF
@@ -99,46 +99,20 @@ func (t *typedTarget) invert(hints []float64, n int) (*drawSource, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.distribution, s.searched = inverse, [2]float64{low, high}
+	s.Distribution, s.searched = inverse, [2]float64{low, high}
 	if rise := math.Exp(inverse.LogMass()); t.kind == "cdf" && rise < 1-1e-9 {
 		s.verdict.Notef("The CDF rises by only %.6g over the range, so the draws are from the distribution truncated to it.", rise)
-	}
-	// An error matters once it nears the sampling error of a probability.
-	if accuracy := inverse.Accuracy(); accuracy*math.Sqrt(float64(n)) > 0.1 {
-		s.verdict.Fail(fmt.Sprintf("The formula could be inverted only to %.1g in probability.", accuracy), "Narrow its range with --over, or give a --proposal.")
 	}
 	return s, nil
 }
 
-// The limits past which missed mass fails the verdict, and past which a run is not worth starting.
-const mostUnreached, mostProposals, poorAcceptance = 0.01, 5e9, 1e-3
-
-func (t *typedTarget) reject(texts []string, bound float64, n int) (*drawSource, error) {
+func (t *typedTarget) reject(texts []string, bound float64) (*drawSource, error) {
 	proposal, err := t.proposal(texts)
 	if err != nil {
 		return nil, err
 	}
 	r, err := dist.NewRejection(t.function, dist.RejectionSettings{Proposal: proposal, Bound: bound, Region: t.region})
-	if err != nil {
-		return nil, err
-	}
-	if rate := r.Acceptance(); rate < poorAcceptance && float64(n)/rate > mostProposals {
-		return nil, fmt.Errorf("%w: at about %.2g, %s would take %.1g proposals", dist.ErrHopeless, rate, display.Counted(n, "draw"), float64(n)/rate)
-	}
-	s := &drawSource{rejection: r, names: t.variables}
-	if r.Dim() > 1 {
-		s.shape = []int{r.Dim()}
-	}
-	missed := fmt.Sprintf("The proposal cannot reach %s%% of the target's mass, so the draws are from the rest.", display.Significant(100*r.Unreached(), 2+int(1.05*r.Unreached())))
-	switch {
-	case math.IsNaN(r.Unreached()):
-		s.verdict.Notef("The formula's mass seems infinite where the proposal cannot reach, so the draws are from the part that it can.")
-	case r.Unreached() > mostUnreached:
-		s.verdict.Fail(missed, "Choose a proposal that covers the target, or confine the target with --over.")
-	case r.Unreached() > 1e-9:
-		s.verdict.Notef("%s", missed)
-	}
-	return s, nil
+	return &drawSource{Source: drawrun.Source{Rejection: r, Names: t.variables}}, err
 }
 
 // proposal gives each variable the proposal that names it, or else the next that has no name, or

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/drawfile"
+	"github.com/carlo-mc/carlo/internal/drawrun"
 )
 
 const npyFormat = "npy"
@@ -50,14 +51,14 @@ func (r *drawRun) newWriter() (rowWriter, error) {
 	case "":
 		return rowWriter{close: func(int) error { return nil }}, nil
 	case npyFormat:
-		return newNpyWriter(r.output, r.n, r.source.shape)
+		return newNpyWriter(r.output, r.Draws, r.Shape())
 	}
-	w, err := drawfile.NewWriter(r.output, r.source.names, drawfile.Settings{Format: drawfile.Format(r.format), Threads: r.c.threads})
-	columns := make([][]float64, len(r.source.names))
+	w, err := drawfile.NewWriter(r.output, r.Names, drawfile.Settings{Format: drawfile.Format(r.format), Threads: r.c.threads})
+	columns := make([][]float64, len(r.Names))
 	return rowWriter{
 		write: func(numbers []float64) error {
 			for j := range columns {
-				columns[j] = columnOf(numbers, j, len(columns), &columns[j])
+				columns[j] = drawrun.Column(numbers, j, len(columns), &columns[j])
 			}
 			return w.Write(columns)
 		},

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,40 +8,15 @@ import (
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/dist"
+	"github.com/carlo-mc/carlo/internal/drawrun"
 	"github.com/carlo-mc/carlo/model"
-	"github.com/carlo-mc/carlo/rng"
 )
 
-// A drawSource is what draws come from: a distribution, or else accept–reject sampling.
+// A drawSource is a source of draws, with what is to be said of how it was set up.
 type drawSource struct {
-	distribution dist.Distribution
-	rejection    *dist.Rejection
-	names        []string // of the numbers in a draw
-	shape        []int
-	searched     [2]float64 // the range of an inversion
-	verdict      diag.Verdict
-}
-
-// A blockFiller fills a block from a stream, and counts the proposals made and accepted.
-type blockFiller func(ctx context.Context, stream *rng.Stream, dst []float64) (proposed, accepted int64, err error)
-
-// filler returns a filler for one goroutine.
-func (s *drawSource) filler() blockFiller {
-	if s.rejection == nil {
-		sampler := s.distribution.Sampler(rng.New(0))
-		return func(_ context.Context, stream *rng.Stream, dst []float64) (proposed, accepted int64, err error) {
-			sampler.Reset(stream)
-			sampler.Fill(dst)
-			return 0, 0, nil
-		}
-	}
-	sampler := s.rejection.Sampler(rng.New(0))
-	return func(ctx context.Context, stream *rng.Stream, dst []float64) (proposed, accepted int64, err error) {
-		sampler.Reset(stream)
-		err = sampler.Fill(ctx, dst)
-		proposed, accepted = sampler.Counts()
-		return proposed, accepted, withAdvice(err)
-	}
+	drawrun.Source
+	searched [2]float64 // the range of an inversion
+	verdict  diag.Verdict
 }
 
 // drawInput holds the flags that say what to draw from.
@@ -88,8 +62,14 @@ func (in *drawInput) source(args []string, n int) (*drawSource, error) {
 		return nil, badInputf("draw needs exactly one of a distribution, such as 'normal(0, 1)', --density, --log-density, --cdf or --pmf; see carlo draw --list")
 	}
 	if kind != "" {
-		s, err := in.typed(kind, text, n)
-		return s, withAdvice(err)
+		s, err := in.typed(kind, text)
+		if err == nil {
+			err = s.CheckWork(n)
+		}
+		if err = explainDrawing(err); errors.Is(err, dist.ErrBound) || errors.Is(err, dist.ErrHopeless) {
+			return nil, err // the input is sound, but the method has failed
+		}
+		return s, badInput(err)
 	}
 	for _, flag := range []string{"over", "hint", "method", "proposal", "bound"} {
 		if in.c.given(flag) {
@@ -106,14 +86,12 @@ func (in *drawInput) source(args []string, n int) (*drawSource, error) {
 	if name == "" {
 		name = "x"
 	}
-	return &drawSource{distribution: d, names: elementNames(name, d.Shape()), shape: d.Shape()}, nil
+	return &drawSource{Source: drawrun.Source{Distribution: d, Names: elementNames(name, d.Shape())}}, nil
 }
 
-// withAdvice adds the next step to an error of inversion or rejection, and gives it a status.
-func withAdvice(err error) error {
+// explainDrawing adds the next step to an error of inversion or rejection.
+func explainDrawing(err error) error {
 	switch {
-	case errors.Is(err, context.Canceled):
-		return err
 	case errors.Is(err, dist.ErrInvalid):
 		return badInputf("%w; check the formula, and its range in --over", err)
 	case errors.Is(err, dist.ErrNoMass):
@@ -123,7 +101,7 @@ func withAdvice(err error) error {
 	case errors.Is(err, dist.ErrHopeless):
 		return fmt.Errorf("%w; choose a proposal more like the target and with tails no lighter, or use carlo sample", err)
 	}
-	return badInput(err)
+	return err
 }
 
 // parseNamed reads a distribution, which may follow a name and a tilde.

@@ -32,9 +32,8 @@ type printed struct {
 		ESSBulk float64 `json:"ess_bulk"`
 	}
 
-	AcceptanceRate float64 `json:"acceptance_rate"`
-	Bound          float64
-	Unreached      float64 `json:"unreached_mass"`
+	Bound     float64
+	Unreached float64 `json:"unreached_mass"`
 
 	Estimate float64
 	StdError float64 `json:"std_error"`

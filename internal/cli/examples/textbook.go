@@ -43,7 +43,7 @@ func drawExamples() []Example {
 		}, "draw", "--pmf", "exp(-2)*2^k/tgamma(k + 1)", "--over", "k=0:inf", "-n", "1e4")),
 
 		newExample("rejection", "Normal(0, 1), by rejection from Uniform(−3, 3)", newStep("rejection histogram", func(o *outcome) {
-			rate := o.AcceptanceRate
+			rate := o.Acceptance
 			o.within("least bound", o.Bound, 6/math.Sqrt(2*math.Pi), 1e-5)
 			o.near("acceptance rate", rate, rate*math.Sqrt((1-rate)/float64(o.Draws)), 0.41664)
 			o.moments(0, 0, 0.98658)
