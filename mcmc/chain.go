@@ -8,18 +8,18 @@ import (
 	"github.com/carlo-mc/carlo/rng"
 )
 
-// A chain is all that one chain carries between legs. It holds no generator: its randomness is
+// A chain is all that one chain carries between blocks. It holds no generator: its randomness is
 // keyed by its number and its draw, so it can stop after any draw and go on in any lane.
 type chain struct {
-	Number    int
-	X         []float64
-	Steps     []float64 // one step size, or one for each coordinate
-	Level     float64   // the mean log density in the last window of warm-up
-	Scout     bool      // it started far out, in search of other modes
-	Undefined int       // points after warm-up at which the log density was NaN or, for NUTS, infinite
-	Reason    string    // why, at the first of them
-	Flaws     Flaws     // of the draws that are kept
-	trace     trace
+	Number     int
+	X          []float64
+	Steps      []float64  // one step size, or one for each coordinate
+	LogDensity float64    // the mean log density in the last window of warm-up
+	Dispersed  bool       // it started far out, in search of other modes
+	Undefined  int        // points after warm-up at which the log density was NaN or, for NUTS, infinite
+	Reason     string     // why, at the first of them
+	Errors     DrawErrors // of the draws that are kept
+	trace      trace
 }
 
 // The uses of random streams, which keep them apart.
@@ -30,43 +30,43 @@ const (
 	forMetric
 )
 
-// seed points r at the randomness that takes the chain to draw i of the leg.
-func (c *chain) seed(r *rng.Stream, l *leg, i int) { r.Seed(l.seed, c.key(l.first+i, forMove)) }
+// seed points r at the randomness that takes the chain to draw i of the block.
+func (c *chain) seed(r *rng.Stream, b *block, i int) { r.Seed(b.seed, c.key(b.first+i, forMove)) }
 
 // key names the stream of a chain for one draw and use. There are at most 2¹⁶ chains.
 func (c *chain) key(draw int, use uint64) uint64 { return uint64(draw)<<18 | uint64(c.Number)<<2 | use }
 
-// A leg is a stretch of iterations that chains run without meeting.
-type leg struct {
-	seed       uint64
-	first      int // the number of its first draw, counting those of warm-up
-	draws      int
-	thin       int // iterations for each draw
-	metric     *metric
-	acceptance float64 // what tuning aims at
-	gain       float64 // how hard each iteration corrects the step; 0 fixes it
-	depth      int     // the greatest depth of a tree
-	leastDepth int     // and that below which it is not tested for a turn
-	finestCut  int     // of a step of NUTS that is too long for where it is; 0 cuts none
-	forgiving  bool    // whether NUTS takes a point far uphill whatever its energy, as only warm-up may
-	gradients  bool    // whether traces keep them
+// A block is a stretch of iterations that chains run without meeting.
+type block struct {
+	seed        uint64
+	first       int // the number of its first draw, counting those of warm-up
+	draws       int
+	thin        int // iterations for each draw
+	metric      *metric
+	acceptance  float64 // what tuning aims at
+	gain        float64 // how hard each iteration corrects the step; 0 fixes it
+	maxDepth    int     // the greatest depth of a tree
+	minDepth    int     // and that below which it is not tested for a turn
+	maxHalvings int     // of a step of NUTS that is too long for where it is
+	greedy      bool    // whether NUTS takes a point far uphill whatever its energy, as only warm-up may
+	gradients   bool    // whether traces keep them
 }
 
-// A stepper moves as many chains as it has lanes. It serves one goroutine.
-type stepper interface {
-	// advance runs the leg from each chain's X, and changes only the chain's trace. After an
+// A sampler moves as many chains as it has lanes. It serves one goroutine.
+type sampler interface {
+	// advance runs the block from each chain's X, and changes only the chain's trace. After an
 	// error the traces hold the draws that were complete.
-	advance(ctx context.Context, l *leg, chains []*chain) error
+	advance(ctx context.Context, b *block, chains []*chain) error
 }
 
-// A trace is what a chain did in one leg.
+// A trace is what a chain did in one block.
 type trace struct {
 	x, gradient []float64 // draw after draw
 	moves       []move
 	steps       []float64 // as tuning left them
 	undefined   int       // as in a chain, since the last draw
-	witness     []float64 // the first of the leg
-	flaws       Flaws
+	undefinedAt []float64 // the first of the block
+	errors      DrawErrors
 }
 
 // A move describes the iterations that led to one draw.
@@ -77,15 +77,15 @@ type move struct {
 	divergent                      bool
 }
 
-func (c *chain) begin(l *leg) {
+func (c *chain) begin(b *block) {
 	t := &c.trace
-	t.x = slices.Grow(t.x[:0], l.draws*len(c.X))
-	if t.gradient = t.gradient[:0]; l.gradients {
-		t.gradient = slices.Grow(t.gradient, l.draws*len(c.X))
+	t.x = slices.Grow(t.x[:0], b.draws*len(c.X))
+	if t.gradient = t.gradient[:0]; b.gradients {
+		t.gradient = slices.Grow(t.gradient, b.draws*len(c.X))
 	}
-	t.moves = slices.Grow(t.moves[:0], l.draws)
+	t.moves = slices.Grow(t.moves[:0], b.draws)
 	t.steps = append(t.steps[:0], c.Steps...)
-	t.undefined, t.witness = 0, t.witness[:0]
+	t.undefined, t.undefinedAt = 0, t.undefinedAt[:0]
 }
 
 // record adds a draw, whose position is in a lane of x.
@@ -101,8 +101,8 @@ func (t *trace) noteUndefined(x rows, lane int) {
 			return
 		}
 	}
-	if t.undefined++; len(t.witness) == 0 {
-		t.witness = x.appendLane(t.witness, lane)
+	if t.undefined++; len(t.undefinedAt) == 0 {
+		t.undefinedAt = x.appendLane(t.undefinedAt, lane)
 	}
 }
 

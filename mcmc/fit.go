@@ -12,9 +12,9 @@ import (
 // normal (arXiv:2603.18845). Its covariance Σ solves Σ·cov(gradient)·Σ = cov(x). For a normal
 // target that is exact from any draws that span the space, however little they have moved.
 
-// mostGrowth bounds a fitted variance by a multiple of the variance seen. Where the log density is
+// maxGrowth bounds a fitted variance by a multiple of the variance seen. Where the log density is
 // nearly linear, gradients alone would suggest any width.
-const mostGrowth = 400
+const maxGrowth = 400
 
 // A fitter fits metrics to windows. It serves one goroutine.
 type fitter struct {
@@ -26,7 +26,7 @@ type fitter struct {
 
 func newFitter(j *job) *fitter {
 	// Fresh memory is slow, and the windows of a small model all fit in this much.
-	room := func() matrix { return newMatrix(j.schedule().least*GroupSize, min(j.Dim, tileColumns)) }
+	room := func() matrix { return newMatrix(j.schedule().minWindow*GroupSize, min(j.Dim, tileColumns)) }
 	return &fitter{multiplier: multiplier{}, cost: gradientCost(j.Description), x: room(), gradient: room()}
 }
 
@@ -76,8 +76,8 @@ func fisherScale(w *window, old []float64) (scale []float64, complete bool) {
 		if !finite(fitted) {
 			fitted, complete = ofX, false
 		}
-		if fitted > mostGrowth*ofX {
-			fitted = min(fitted, mostGrowth*(ofX+w.spread(i).between))
+		if fitted > maxGrowth*ofX {
+			fitted = min(fitted, maxGrowth*(ofX+w.spread(i).between))
 		}
 		if scale[i] = math.Sqrt(fitted); !(scale[i] > 0 && finite(scale[i])) {
 			scale[i], complete = old[i], false
@@ -150,7 +150,7 @@ func (f *fitter) covariance(w *window, old *metric) *metric {
 			return old
 		}
 	}
-	if w.dim == 1 || w.dim > mostDense {
+	if w.dim == 1 || w.dim > maxDenseDim {
 		return diagonalMetric(scale)
 	}
 	x := w.centred(&f.x, positionsOf, inverses(scale))

@@ -87,7 +87,7 @@ type Func struct {
 	Space
 	// LogDensity returns the log density up to a constant, and −Inf where the density is 0.
 	LogDensity func(x []float64) float64
-	// Gradient does the same, and writes every entry of the gradient. It makes NUTS the default.
+	// Gradient returns the log density too, and writes every entry of its gradient. It makes NUTS the default.
 	Gradient func(x, gradient []float64) float64
 }
 

@@ -18,13 +18,13 @@ func newSweeper(sweep Sweep, dim, lanes int) *sweeper {
 	return &sweeper{sweep: sweep, x: newRows(dim, lanes), keys: make([]uint64, lanes)}
 }
 
-func (s *sweeper) advance(ctx context.Context, l *leg, chains []*chain) error {
+func (s *sweeper) advance(ctx context.Context, b *block, chains []*chain) error {
 	s.x.setChains(chains)
-	for i := range l.draws {
+	for i := range b.draws {
 		for lane, c := range chains {
-			c.seed(&s.random[lane], l, i)
+			c.seed(&s.random[lane], b, i)
 		}
-		for range l.thin {
+		for range b.thin {
 			if err := ctx.Err(); err != nil {
 				return err
 			}

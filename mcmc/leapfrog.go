@@ -36,7 +36,7 @@ type phaseSpace struct {
 	phaseLayout
 	memory               rows
 	leftSums             []rows  // for each level of the tree, the momenta of its left half
-	keptEnds             [2]rows // of steps that are being cut; made when first needed
+	keptEnds             [2]rows // of steps that are being halved; made when first needed
 	set                  selector
 	copier, swapper      *kernel.Machine
 	merger, refresher    *kernel.Machine
@@ -84,14 +84,14 @@ func (s *phaseSpace) gradientRow() int {
 }
 
 // enter makes the chains' positions the chosen points.
-func (s *phaseSpace) enter(l *leg, chains []*chain) error {
-	s.metric = l.metric
-	if _, ok := s.integrators[l.metric.Shape]; !ok {
-		s.integrators[l.metric.Shape] = integrator{s.compile(s.driftProgram()), s.compile(s.kickProgram())}
+func (s *phaseSpace) enter(b *block, chains []*chain) error {
+	s.metric = b.metric
+	if _, ok := s.integrators[b.metric.Shape]; !ok {
+		s.integrators[b.metric.Shape] = integrator{s.compile(s.driftProgram()), s.compile(s.kickProgram())}
 	}
-	s.integrator = s.integrators[l.metric.Shape]
+	s.integrator = s.integrators[b.metric.Shape]
 	s.gradient, s.extraRows = s.memory.span(s.current+s.gradientRow(), s.dim), 0
-	if l.gradients {
+	if b.gradients {
 		s.extraRows = s.gradientRow() - s.forceRow()
 	}
 	s.position.setChains(chains)
@@ -132,7 +132,7 @@ func (s *phaseSpace) driftProgram() *kernel.Program {
 	for _, row := range []int{0, s.dim + rowPosition, s.dim + s.forceRow()} {
 		l.Store(memory.Each(s.previous+row, 1), l.Load(memory.Each(s.momentum+row, 1)))
 	}
-	s.metric.Shape.push(p, entries, place{memory, s.current + rowPosition}, place{memory, s.step}, place{memory, s.momentum})
+	s.metric.Shape.addScaled(p, entries, place{memory, s.current + rowPosition}, place{memory, s.step}, place{memory, s.momentum})
 	return p
 }
 
@@ -140,7 +140,7 @@ func (s *phaseSpace) kickProgram() *kernel.Program {
 	p := kernel.NewProgram()
 	memory, entries := p.Argument(), p.Argument()
 	if shape := s.metric.Shape; !shape.diagonal() {
-		shape.pull(p, entries, place{memory, s.current + s.forceRow()}, place{memory, s.current + s.gradientRow()})
+		shape.whitenGradient(p, entries, place{memory, s.current + s.forceRow()}, place{memory, s.current + s.gradientRow()})
 	}
 	l, momentum := s.halfKick(p, memory, entries)
 	l.Accumulate(memory.At(s.kinetic), momentum, momentum)

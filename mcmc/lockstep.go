@@ -10,45 +10,45 @@ import (
 
 // The rows of a lockstep's memory.
 const (
-	rowHeld     = iota // the log density of the chain's state
-	rowTried           // and that of the trial
-	rowQueries         // densities asked for since the last draw
-	rowAccepted        // and proposals accepted
+	rowCurrent     = iota // the log density of the chain's state
+	rowProposed           // and that of the proposal
+	rowEvaluations        // densities asked for since the last draw
+	rowAccepted           // and proposals accepted
 	rowStreams
 	rowOwn = rowStreams + random.StateRows // the first that is the method's own
 )
 
 // A lockstep runs a method that needs no gradient, with all lanes at the same iteration.
 type lockstep struct {
-	iterate         func(l *leg) error
-	density         Evaluator
-	x, trial, steps rows
-	memory          rows
-	tuning          [2]float64 // the acceptance to aim at, and the gain
-	random          [GroupSize]rng.Stream
-	chains          []*chain
-	ctx             context.Context // of the leg; one sweep may be too long to wait for
+	iterate            func(b *block) error
+	density            Evaluator
+	x, proposal, steps rows
+	memory             rows
+	tuning             [2]float64 // the acceptance to aim at, and the gain
+	random             [GroupSize]rng.Stream
+	chains             []*chain
+	ctx                context.Context // of the block; one sweep may be too long to wait for
 }
 
 func newLockstep(density Evaluator, dim, steps, memory, lanes int) *lockstep {
 	return &lockstep{
-		density: density, x: newRows(dim, lanes), trial: newRows(dim, lanes),
+		density: density, x: newRows(dim, lanes), proposal: newRows(dim, lanes),
 		steps: newRows(steps, lanes), memory: newRows(memory, lanes),
 	}
 }
 
-func (s *lockstep) advance(ctx context.Context, l *leg, chains []*chain) error {
-	s.chains, s.ctx, s.tuning = chains, ctx, [2]float64{l.acceptance, l.gain}
+func (s *lockstep) advance(ctx context.Context, b *block, chains []*chain) error {
+	s.chains, s.ctx, s.tuning = chains, ctx, [2]float64{b.acceptance, b.gain}
 	s.x.setChains(chains)
-	copy(s.trial.values, s.x.values)
+	copy(s.proposal.values, s.x.values)
 	for lane, c := range chains {
 		s.steps.setLane(lane, c.Steps)
 	}
-	if err := s.density(s.x.values, s.memory.row(rowHeld), nil); err != nil {
+	if err := s.density(s.x.values, s.memory.row(rowCurrent), nil); err != nil {
 		return err
 	}
-	for i := range l.draws {
-		if err := s.draw(l, i); err != nil {
+	for i := range b.draws {
+		if err := s.draw(b, i); err != nil {
 			return err
 		}
 	}
@@ -58,34 +58,34 @@ func (s *lockstep) advance(ctx context.Context, l *leg, chains []*chain) error {
 	return nil
 }
 
-func (s *lockstep) draw(l *leg, i int) error {
+func (s *lockstep) draw(b *block, i int) error {
 	for lane, c := range s.chains {
-		c.seed(&s.random[lane], l, i)
+		c.seed(&s.random[lane], b, i)
 		s.memory.seedLane(rowStreams, lane, &s.random[lane])
 	}
-	held, queries, accepted := s.memory.row(rowHeld), s.memory.row(rowQueries), s.memory.row(rowAccepted)
-	clear(queries)
+	current, evaluations, accepted := s.memory.row(rowCurrent), s.memory.row(rowEvaluations), s.memory.row(rowAccepted)
+	clear(evaluations)
 	clear(accepted)
-	for range l.thin {
-		if err := s.iterate(l); err != nil {
+	for range b.thin {
+		if err := s.iterate(b); err != nil {
 			return err
 		}
 	}
 	for lane, c := range s.chains {
-		c.trace.record(move{logDensity: held[lane], acceptance: accepted[lane] / queries[lane], evaluations: int(queries[lane])}, s.x, lane)
+		c.trace.record(move{logDensity: current[lane], acceptance: accepted[lane] / evaluations[lane], evaluations: int(evaluations[lane])}, s.x, lane)
 	}
 	return nil
 }
 
-// evaluate finds the log density of the trial.
+// evaluate finds the log density of the proposal.
 func (s *lockstep) evaluate() error {
-	tried := s.memory.row(rowTried)
-	if err := s.density(s.trial.values, tried, nil); err != nil {
+	proposed := s.memory.row(rowProposed)
+	if err := s.density(s.proposal.values, proposed, nil); err != nil {
 		return err
 	}
-	for lane, logDensity := range tried[:len(s.chains)] {
+	for lane, logDensity := range proposed[:len(s.chains)] {
 		if math.IsNaN(logDensity) {
-			s.chains[lane].trace.noteUndefined(s.trial, lane)
+			s.chains[lane].trace.noteUndefined(s.proposal, lane)
 		}
 	}
 	return s.ctx.Err()

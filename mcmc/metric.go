@@ -29,8 +29,8 @@ type shape struct {
 
 const (
 	panelWidth = 8
-	// mostDense bounds the straight-line code of a dense metric. Past it, panels reach any rank.
-	mostDense = 64
+	// maxDenseDim bounds the straight-line code of a dense metric. Past it, panels reach any rank.
+	maxDenseDim = 64
 )
 
 func diagonalMetric(scale []float64) *metric {
@@ -86,7 +86,7 @@ func (m *metric) outgrows(old *metric) bool {
 
 func (s shape) diagonal() bool { return !s.Dense && s.Panels == 0 }
 
-// cost is roughly the number of operations in a push and a pull, beyond those of a diagonal.
+// cost is roughly the number of operations in addScaled and whitenGradient, beyond those of a diagonal.
 func (s shape) cost() int {
 	if s.Dense {
 		return s.Dim * (s.Dim + 4)
@@ -101,8 +101,8 @@ func (s shape) panels(k int) (b, c int) {
 	return b, b + panelWidth*s.Dim
 }
 
-// push appends the loops for x += step·L·v.
-func (s shape) push(p *kernel.Program, entries kernel.Buffer, x, step, v place) {
+// addScaled appends the loops for x += step·L·v.
+func (s shape) addScaled(p *kernel.Program, entries kernel.Buffer, x, step, v place) {
 	if s.Dense {
 		l := p.Loop(1)
 		for i := range s.Dim {
@@ -120,8 +120,8 @@ func (s shape) push(p *kernel.Program, entries kernel.Buffer, x, step, v place) 
 	}
 }
 
-// pull appends the loops for whitened = Lᵀ·gradient, for a metric that is not diagonal.
-func (s shape) pull(p *kernel.Program, entries kernel.Buffer, whitened, gradient place) {
+// whitenGradient appends the loops for whitened = Lᵀ·gradient, for a metric that is not diagonal.
+func (s shape) whitenGradient(p *kernel.Program, entries kernel.Buffer, whitened, gradient place) {
 	if s.Dense {
 		l := p.Loop(1)
 		for j := range s.Dim {

@@ -7,8 +7,8 @@ import (
 	"github.com/carlo-mc/carlo/rng"
 )
 
-// divergence is the rise in energy past which the integrator has failed.
-const divergence = 1000
+// maxEnergyError is the rise in energy past which the integrator has failed.
+const maxEnergyError = 1000
 
 // nuts is the no-U-turn sampler (Hoffman and Gelman, 2014), which draws from each trajectory by
 // weight and favours its newer half (Betancourt, 2017). A tree has turned back when the summed
@@ -18,15 +18,15 @@ const divergence = 1000
 // points of a tree are counted in binary: each carry joins two subtrees.
 type nuts struct {
 	*phaseSpace
-	leg      *leg
-	trees    [GroupSize]tree
-	count    [mostDepth + 1]laneSet // bit k of each lane's number of points
-	top      [mostDepth + 1]laneSet // the lanes whose tree is doubling from 2^k points
-	active   laneSet                // growing a tree
-	ready    laneSet                // waiting to begin one
-	refining laneSet                // in the middle of a step that is being cut
-	tick     int                    // counts leapfrogs
-	pace     pace
+	block       *block
+	trees       [GroupSize]tree
+	count       [maxTreeDepth + 1]laneSet // bit k of each lane's number of points
+	top         [maxTreeDepth + 1]laneSet // the lanes whose tree is doubling from 2^k points
+	active      laneSet                   // growing a tree
+	ready       laneSet                   // waiting to begin one
+	substepping laneSet                   // in the middle of a step that is being halved
+	tick        int                       // counts leapfrogs
+	alignment   treeAlignment
 }
 
 // A tree is the trajectory of one lane.
@@ -38,33 +38,33 @@ type tree struct {
 	acceptance            float64 // summed over the points
 	points                int
 	began                 int // the tick
-	refinement            refinement
-	refined               bool // whether the step to the newest point was cut
+	search                substepSearch
+	halved                bool // whether the step to the newest point was halved
 	iterations            int  // since the last draw
 	move                  move
 }
 
 func newNUTS(target Evaluator, d Description, lanes int) *nuts {
-	return &nuts{phaseSpace: newPhaseSpace(target, d.Dim, lanes), pace: pace{dim: d.Dim, cost: gradientCost(d), period: 1}}
+	return &nuts{phaseSpace: newPhaseSpace(target, d.Dim, lanes), alignment: treeAlignment{dim: d.Dim, cost: gradientCost(d), period: 1}}
 }
 
-func (n *nuts) advance(ctx context.Context, l *leg, chains []*chain) error {
-	n.leg, n.active, n.refining, n.ready = l, 0, 0, firstLanes(len(chains))
+func (n *nuts) advance(ctx context.Context, b *block, chains []*chain) error {
+	n.block, n.active, n.substepping, n.ready = b, 0, 0, firstLanes(len(chains))
 	for lane, c := range chains {
 		n.trees[lane] = tree{chain: c, trace: &c.trace}
 	}
 	n.memory.span(n.step, 1).setIdle(0)
-	err := n.enter(l, chains)
+	err := n.enter(b, chains)
 	for clock := 0; err == nil && n.active|n.ready != 0; clock++ {
 		if n.active == 0 {
 			clock = 0
 		}
-		if n.ready != 0 && clock&(n.pace.period-1) == 0 {
+		if n.ready != 0 && clock&(n.alignment.period-1) == 0 {
 			n.begin()
 		}
 		if err = n.leapfrog(); err == nil {
 			n.tick++
-			n.join(n.weigh(n.refine()))
+			n.join(n.weigh(n.substep()))
 			err = ctx.Err()
 		}
 	}
@@ -77,14 +77,14 @@ func (n *nuts) begin() {
 	for lane := range n.ready.all {
 		t := &n.trees[lane]
 		if t.iterations == 0 {
-			t.chain.seed(&t.random, n.leg, len(t.trace.moves))
+			t.chain.seed(&t.random, n.block, len(t.trace.moves))
 		}
 		n.memory.seedLane(n.streams, lane, &t.random)
-		t.weight, t.subtreeWeight, t.acceptance, t.points, t.began, t.refined = 1, 0, 0, 0, n.tick, false
+		t.weight, t.subtreeWeight, t.acceptance, t.points, t.began, t.halved = 1, 0, 0, 0, n.tick, false
 		steps[lane] = t.trace.steps[0]
 	}
 	n.refresh(n.ready)
-	for level := range n.leg.depth + 1 {
+	for level := range n.block.maxDepth + 1 {
 		n.count[level] &^= n.ready
 		n.top[level] &^= n.ready
 	}
@@ -101,17 +101,17 @@ func (n *nuts) weigh(arrived laneSet) laneSet {
 	for lane := range arrived.all {
 		t, w := &n.trees[lane], weights[lane]
 		rise := energy[lane] - initial[lane]
-		if n.leg.forgiving && rise > 0 && n.hasFallen(lane, rise) {
+		if n.block.greedy && rise > 0 && n.isFarUphill(lane, rise) {
 			rise, w = 0, 1
 		}
-		if !(rise < divergence && finite(rise)) {
+		if !(rise < maxEnergyError && finite(rise)) {
 			n.diverge(lane)
 			continue
 		}
-		if t.points++; !t.refined { // to tuning, a step that had to be cut was too long
+		if t.points++; !t.halved { // to tuning, a step that had to be halved was too long
 			t.acceptance += min(w, 1)
 		}
-		t.refined = false
+		t.halved = false
 		t.subtreeWeight += w
 		taken |= laneIf(t.random.Float64()*t.subtreeWeight <= w, lane)
 	}
@@ -119,10 +119,10 @@ func (n *nuts) weigh(arrived laneSet) laneSet {
 	return arrived & n.active
 }
 
-// hasFallen reports whether the log density has risen by far more than it would in the bulk of the
+// isFarUphill reports whether the log density has risen by far more than it would in the bulk of the
 // target, and by more than the energy is off. A chain on a long slope, such as that of a positive
 // parameter towards 1e9, would only crawl if its steps had to keep the energy to within 1.
-func (n *nuts) hasFallen(lane int, rise float64) bool {
+func (n *nuts) isFarUphill(lane int, rise float64) bool {
 	gain := n.logDensity[lane] + n.memory.row(n.initial)[lane]
 	return gain > float64(50+3*n.dim) && gain > rise && finite(gain)
 }
@@ -144,7 +144,7 @@ func (n *nuts) join(arrived laneSet) {
 		turns := n.merge(level, carry&^n.count[level])
 		n.count[level] ^= carry
 		carry &^= n.count[level]
-		if level >= max(1, n.leg.leastDepth-1) { // two points alone are too few to show a turn
+		if level >= max(1, n.block.minDepth-1) { // two points alone are too few to show a turn
 			for lane := range carry.all {
 				ended |= laneIf(!(turns[lane] > 0), lane)
 			}
@@ -158,7 +158,7 @@ func (n *nuts) join(arrived laneSet) {
 		}
 		n.top[level] &^= doubled
 		n.top[level+1] |= doubled
-		if level+1 == n.leg.depth {
+		if level+1 == n.block.maxDepth {
 			ended |= doubled
 		}
 		carry &^= ended
@@ -176,20 +176,20 @@ func (n *nuts) join(arrived laneSet) {
 
 // finish ends the iteration of a lane at its chosen point.
 func (n *nuts) finish(lane int) {
-	t, l := &n.trees[lane], n.leg
-	n.active, n.refining = n.active&^(1<<lane), n.refining&^(1<<lane)
+	t, b := &n.trees[lane], n.block
+	n.active, n.substepping = n.active&^(1<<lane), n.substepping&^(1<<lane)
 	n.memory.row(n.step)[lane] = math.NaN() // makes the lane idle
-	n.pace.observe(n.tick - t.began)
+	n.alignment.observe(n.tick - t.began)
 	acceptance := t.acceptance / float64(t.points)
-	if l.gain > 0 {
-		t.trace.steps[0] = nudged(t.trace.steps[0], acceptance, l)
+	if b.gain > 0 {
+		t.trace.steps[0] = nudged(t.trace.steps[0], acceptance, b)
 	}
 	t.move.acceptance += acceptance
 	t.move.evaluations += n.tick - t.began
-	if t.iterations++; t.iterations == l.thin {
+	if t.iterations++; t.iterations == b.thin {
 		n.record(lane)
 	}
-	n.ready |= laneIf(len(t.trace.moves) < l.draws, lane)
+	n.ready |= laneIf(len(t.trace.moves) < b.draws, lane)
 }
 
 func (n *nuts) record(lane int) {
@@ -200,7 +200,7 @@ func (n *nuts) record(lane int) {
 		t.move.depth++
 	}
 	t.trace.record(t.move, n.memory.span(n.chosen+rowPosition, n.dim), lane)
-	if n.leg.gradients {
+	if n.block.gradients {
 		t.trace.gradient = n.memory.span(n.chosen+n.gradientRow(), n.dim).appendLane(t.trace.gradient, lane)
 	}
 	t.move, t.iterations = move{}, 0

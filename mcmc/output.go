@@ -7,15 +7,15 @@ import (
 	"github.com/carlo-mc/carlo/rng"
 )
 
-// A sheet is the part of a table where the draws of a leg go.
-type sheet struct {
+// A tableSlot is the part of a table where the draws of a block go.
+type to struct {
 	*draws.Table
 	firstChain, firstDraw int
 }
 
 // write turns the traces of the chains into variables and sampler columns. The lanes of the
 // output are successive draws of one chain, which is how the table holds them.
-func (w *worker) write(l *leg, chains []*chain, to sheet) error {
+func (w *worker) write(b *block, chains []*chain, to to) error {
 	const lanes = GroupSize
 	dim := w.job.Dim
 	if w.output == nil {
@@ -25,20 +25,20 @@ func (w *worker) write(l *leg, chains []*chain, to sheet) error {
 	var r rng.Stream
 	for _, c := range chains {
 		t, at := &c.trace, (c.Number-to.firstChain)*to.Draws+to.firstDraw
-		t.flaws = nil
+		t.errors = nil
 		for first := 0; first < len(t.moves); first += lanes {
 			n := min(lanes, len(t.moves)-first)
 			for lane := range w.keys {
 				// Spare lanes are idle, but a model with no dimensions cannot tell.
 				i := first + min(lane, n-1)
 				w.x.setLane(lane, t.x[i*dim:][:dim])
-				r.Seed(l.seed, c.key(l.first+i, forOutput))
+				r.Seed(b.seed, c.key(b.first+i, forOutput))
 				w.keys[lane] = r.Uint64()
 			}
 			w.x.setIdle(n)
 			err := w.output(w.x.values, w.keys, w.values.values)
-			if flaws, ok := errors.AsType[Flaws](err); ok {
-				t.flaws = t.flaws.with(flaws)
+			if faults, ok := errors.AsType[DrawErrors](err); ok {
+				t.errors = t.errors.with(faults)
 			} else if err != nil {
 				return err
 			}
@@ -101,8 +101,8 @@ func (j *job) newTable(chains, length int) *draws.Table {
 	return t
 }
 
-// copyDraws copies the first n draws of each chain of a table to a sheet.
-func copyDraws(to sheet, from *draws.Table, n int) {
+// copyDraws copies the first n draws of each chain of a table to a slot.
+func copyDraws(to to, from *draws.Table, n int) {
 	columns := to.Columns()
 	for i, column := range from.Columns() {
 		for c := range from.Chains {

@@ -250,7 +250,7 @@ func TestJumpInTheDensityIsCrossed(t *testing.T) {
 	checkMoments(t, r, "x[1]", math.Sqrt(2/math.Pi)*math.Tanh(2), math.NaN())
 }
 
-// The neck here is far narrower than the tuned step, so only cut steps can enter it.
+// The neck here is far narrower than the tuned step, so only halved steps can enter it.
 func TestNeckOfAFunnelHasItsMass(t *testing.T) {
 	m := compile(2, func(x []graph.Value) graph.Value {
 		return halfSquares(x[0].Scale(1/1.5), x[1].Mul(vmath.Exp(x[0].Neg()))).Sub(x[0])

@@ -70,7 +70,7 @@ func (s *State) Result(ctx context.Context, threads int) (*Result, error) {
 		r.Metric, r.Step = first.Metric.name(), first.medianStep(0)
 	}
 	r.WarmupDraws, r.WarmupIterations = first.joinWarmup(&s.Job)
-	if r.Verdict = s.judge(r); every > 1 {
+	if r.Verdict = s.verdict(r); every > 1 {
 		r.Verdict.Notef("To stop promptly, only one draw in %d was summarised. All of them are kept.", every)
 	}
 	r.addCopies(s.Job.Copies)
@@ -110,7 +110,7 @@ func (s *State) draws() *draws.Table {
 		return s.Table
 	}
 	t := s.Job.newTable(s.Table.Chains, n)
-	copyDraws(sheet{Table: t}, s.Table, n)
+	copyDraws(to{Table: t}, s.Table, n)
 	return t
 }
 
@@ -124,7 +124,7 @@ func (g *group) joinWarmup(j *job) (*draws.Table, []int) {
 	if len(iterations) == 0 {
 		return nil, nil
 	}
-	to := sheet{Table: j.newTable(len(g.Chains), len(iterations))}
+	to := to{Table: j.newTable(len(g.Chains), len(iterations))}
 	for _, w := range g.WarmupDraws {
 		copyDraws(to, w.Table, w.Table.Draws)
 		to.firstDraw += w.Table.Draws

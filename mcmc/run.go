@@ -32,7 +32,7 @@ func Sample(ctx context.Context, m Model, s Settings) (*Result, error) {
 type Run struct {
 	settings Settings
 	state    *State
-	team     team
+	pool     pool
 }
 
 // sliceTime is about how long a slice lasts, where iterations are quick enough.
@@ -57,23 +57,23 @@ func NewRun(m Model, s Settings) (*Run, error) {
 }
 
 func newRun(m Model, s Settings, state *State) (*Run, error) {
-	state.Least, state.ESS, state.Insist = cmp.Or(s.Draws, defaultDraws), s.ESS, s.ESS > 0
+	state.MinDraws, state.ESS, state.ESSRequired = cmp.Or(s.Draws, defaultDraws), s.ESS, s.ESS > 0
 	if s.Draws == 0 {
 		state.ESS = cmp.Or(s.ESS, defaultESS)
 	}
-	if state.Goal = max(state.Goal, state.Least); state.ESS == 0 {
-		state.Goal = state.Least
+	if state.Goal = max(state.Goal, state.MinDraws); state.ESS == 0 {
+		state.Goal = state.MinDraws
 	}
-	if most := state.Job.mostDraws(mostValues); state.Goal > most {
+	if most := state.Job.maxDraws(maxValues); state.Goal > most {
 		return nil, badSettings(fmt.Errorf("%d chains of %d draws of %d variables would take over %d GiB; keep at most %d draws a chain, and thin them",
-			state.Job.Chains, state.Goal, len(state.Job.Variables), mostValues>>27, most))
+			state.Job.Chains, state.Goal, len(state.Job.Variables), maxValues>>27, most))
 	}
 	state.Finished, state.summary = false, nil
-	return &Run{settings: s, state: state, team: newTeam(m, &state.Job, s)}, nil
+	return &Run{settings: s, state: state, pool: newPool(m, &state.Job, s)}, nil
 }
 
-// mostDraws returns how many draws of each chain fit in a table of so many values.
-func (j *job) mostDraws(values int) int {
+// maxDraws returns how many draws of each chain fit in a table of so many values.
+func (j *job) maxDraws(values int) int {
 	return values / j.Chains / max(1, len(j.Variables)+len(j.samplerColumns()))
 }
 
@@ -90,10 +90,10 @@ func (r *Run) Advance(ctx context.Context) (done bool, err error) {
 	case s.kept() < s.Goal:
 		err = r.sample(ctx)
 	case !s.Finished:
-		err = r.review(ctx)
+		err = r.checkStopping(ctx)
 	}
-	if judged, ok := r.team.model.(interface{ Verdict() diag.Verdict }); ok && s.Finished {
-		s.OfModel = judged.Verdict()
+	if checked, ok := r.pool.model.(interface{ Verdict() diag.Verdict }); ok && s.Finished {
+		s.ModelVerdict = checked.Verdict()
 	}
 	return s.Finished, err
 }
@@ -103,25 +103,25 @@ func (r *Run) warm(ctx context.Context) error {
 	s, deadline := r.state, time.Now().Add(sliceTime)
 	for s.warming() && time.Now().Before(deadline) {
 		groups := slices.DeleteFunc(slices.Clone(s.Groups), func(g *group) bool { return g.Stage == sampling })
-		if err := r.team.start(ctx, groups); err != nil {
+		if err := r.pool.start(ctx, groups); err != nil {
 			return err
 		}
-		var stints []stint
+		var tasks []task
 		for _, g := range groups {
 			if g.Stage == sampling {
 				continue
 			}
-			t := stint{group: g, leg: g.nextWindow(&s.Job)}
+			t := task{group: g, block: g.nextWindow(&s.Job)}
 			if r.settings.KeepWarmup && g == s.Groups[0] {
-				t.sheet = sheet{s.Job.newTable(len(g.Chains), t.leg.draws), g.Chains[0].Number, 0}
+				t.to = to{s.Job.newTable(len(g.Chains), t.block.draws), g.Chains[0].Number, 0}
 			}
-			stints = append(stints, t)
+			tasks = append(tasks, t)
 		}
-		if err := r.team.run(ctx, stints); err != nil {
+		if err := r.pool.run(ctx, tasks); err != nil {
 			return err
 		}
-		if err := r.team.each(len(stints), func(w *worker, i int) error {
-			stints[i].endWindow(w)
+		if err := r.pool.each(len(tasks), func(w *worker, i int) error {
+			tasks[i].endWindow(w)
 			return nil
 		}); err != nil {
 			return err
@@ -143,30 +143,30 @@ func (r *Run) sample(ctx context.Context) error {
 	// Lanes wait for each other at the end of a slice, so it must not be too short.
 	const fewest, cached = 16, 1 << 13
 	length := max(4*fewest, cached/max(j.Dim, 1))
-	if r.team.pace*time.Duration(s.Thin*s.Goal) < wholeTime { // touching less memory then saves more
+	if r.pool.perIteration*time.Duration(s.Thin*s.Goal) < unsplitTime { // touching less memory then saves more
 		length = 4 * fewest
 	}
-	length = max(fewest, min(length, int(sliceTime/max(r.team.pace, 1))/s.Thin)/fewest*fewest)
-	if r.team.pace == 0 || j.Dim > cached/2 {
+	length = max(fewest, min(length, int(sliceTime/max(r.pool.perIteration, 1))/s.Thin)/fewest*fewest)
+	if r.pool.perIteration == 0 || j.Dim > cached/2 {
 		length = fewest
 	}
 	end := s.kept() + length
 	if end+length/2 > s.Goal {
 		end = s.Goal
 	}
-	var stints []stint
+	var tasks []task
 	for _, g := range s.Groups {
 		if g.Kept < end {
-			l := &leg{seed: j.Seed, first: g.Dropped + g.Kept, draws: end - g.Kept, thin: s.Thin, metric: g.Metric, depth: j.MaxDepth, leastDepth: g.LeastDepth, finestCut: g.FinestCut}
-			stints = append(stints, stint{g, l, sheet{s.Table, s.Groups[0].Chains[0].Number, g.Kept}})
+			b := &block{seed: j.Seed, first: g.Dropped + g.Kept, draws: end - g.Kept, thin: s.Thin, metric: g.Metric, maxDepth: j.MaxDepth, minDepth: g.MinDepth, maxHalvings: g.MaxHalvings}
+			tasks = append(tasks, task{g, b, to{s.Table, s.Groups[0].Chains[0].Number, g.Kept}})
 		}
 	}
-	err := r.team.run(ctx, stints)
+	err := r.pool.run(ctx, tasks)
 	if err != nil && !cancelled(err) {
 		return err
 	}
-	for _, t := range stints {
-		t.keep(r.team.model)
+	for _, t := range tasks {
+		t.keepDraws(r.pool.model)
 	}
 	if r.settings.Progress != nil {
 		r.settings.Progress("sampling", s.kept()*s.Thin, s.Goal*s.Thin)

@@ -90,10 +90,10 @@ const (
 	defaultDraws = 250
 	defaultESS   = 1600
 	defaultDepth = 10
-	mostDepth    = 20
-	mostChains   = 1 << 16
-	mostValues   = 1 << 30 // in the table of draws: 8 GiB
-	mostThin     = 1 << 30
+	maxTreeDepth = 20
+	maxChains    = 1 << 16
+	maxValues    = 1 << 30 // in the table of draws: 8 GiB
+	maxThin      = 1 << 30
 )
 
 // ErrSettings is wrapped by the error for settings that are invalid, or do not suit the model.
@@ -132,18 +132,18 @@ func newJob(m Model, s Settings) (job, error) {
 
 func (s Settings) check() error {
 	switch {
-	case s.Chains < 0 || s.Chains > mostChains:
-		return fmt.Errorf("the number of chains, %d, is not from 1 to %d", s.Chains, mostChains)
+	case s.Chains < 0 || s.Chains > maxChains:
+		return fmt.Errorf("the number of chains, %d, is not from 1 to %d", s.Chains, maxChains)
 	case s.Warmup < NoWarmup || s.Draws < 0 || s.ESS < 0 || s.Thin < 0:
 		return errors.New("the warm-up, draws, ESS and thinning cannot be negative")
-	case s.Thin > mostThin:
-		return fmt.Errorf("the thinning, %d, is past the limit of %d", s.Thin, mostThin)
+	case s.Thin > maxThin:
+		return fmt.Errorf("the thinning, %d, is past the limit of %d", s.Thin, maxThin)
 	case !(s.Step >= 0) || math.IsInf(s.Step, 1):
 		return fmt.Errorf("the step, %v, is not positive and finite", s.Step)
 	case !(s.Acceptance >= 0 && s.Acceptance < 1):
 		return fmt.Errorf("the acceptance to aim at, %v, is not between 0 and 1", s.Acceptance)
-	case s.MaxDepth < 0 || s.MaxDepth > mostDepth:
-		return fmt.Errorf("the greatest tree depth, %d, is not from 1 to %d", s.MaxDepth, mostDepth)
+	case s.MaxDepth < 0 || s.MaxDepth > maxTreeDepth:
+		return fmt.Errorf("the greatest tree depth, %d, is not from 1 to %d", s.MaxDepth, maxTreeDepth)
 	}
 	return s.checkShard()
 }

@@ -30,13 +30,13 @@ func newSlicer(density Evaluator, dim, lanes int, costly bool) *lockstep {
 	s := newLockstep(density, dim, dim, rowPhase+len(new(slice).rows()), lanes)
 	compile := func(job sliceJob) *kernel.Machine { return sliceProgram(job).Compile(lanes).NewMachine() }
 	begin, search, searchAndTune := compile(beginSearch), compile(continueSearch), compile(continueAndTune)
-	s.iterate = func(l *leg) error {
+	s.iterate = func(b *block) error {
 		settle, phases := search, s.memory.row(rowPhase)[:len(s.chains)]
-		if l.gain > 0 {
+		if b.gain > 0 {
 			settle = searchAndTune
 		}
 		for i := range dim {
-			x, trial := s.x.row(i), s.trial.row(i)
+			x, trial := s.x.row(i), s.proposal.row(i)
 			for machine := begin; ; machine = settle {
 				machine.Run(0, s.memory.values, s.tuning[:], s.steps.row(i), x, trial)
 				if !slices.ContainsFunc(phases, func(phase float64) bool { return phase < settled }) {
@@ -50,7 +50,7 @@ func newSlicer(density Evaluator, dim, lanes int, costly bool) *lockstep {
 				}
 			}
 			if costly {
-				copy(s.trial.row(0), s.x.row(0))
+				copy(s.proposal.row(0), s.x.row(0))
 			}
 		}
 		return nil
@@ -61,7 +61,7 @@ func newSlicer(density Evaluator, dim, lanes int, costly bool) *lockstep {
 func (s *lockstep) idleSettled() {
 	for lane, phase := range s.memory.row(rowPhase) {
 		if phase == settled {
-			s.trial.values[lane] = math.NaN()
+			s.proposal.values[lane] = math.NaN()
 		}
 	}
 }
@@ -100,20 +100,20 @@ func sliceProgram(job sliceJob) *kernel.Program {
 	for i := range stream {
 		stream[i] = l.Load(memory.At(rowStreams + i))
 	}
-	source, held := random.From(stream.Next), l.Load(memory.At(rowHeld))
+	source, held := random.From(stream.Next), l.Load(memory.At(rowCurrent))
 	if job == beginSearch {
 		s.begin(source, held)
 	} else {
 		for i, v := range s.rows() {
 			*v = l.Load(memory.At(rowPhase + i))
 		}
-		at, tried := l.Load(trial), l.Load(memory.At(rowTried))
+		at, tried := l.Load(trial), l.Load(memory.At(rowProposed))
 		found := s.settle(at, tried)
-		l.Store(memory.At(rowHeld), found.Select(tried, held))
+		l.Store(memory.At(rowCurrent), found.Select(tried, held))
 		if job == continueAndTune {
 			// The share of the width that was travelled plays the part of an acceptance.
 			travelled := at.Sub(s.origin).Abs().Div(s.width).Min(graph.Const(1))
-			l.Store(width, found.Select(nudge(s.width, travelled, l.Broadcast(tuning.At(0)), l.Broadcast(tuning.At(1))), s.width))
+			l.Store(width, found.Select(adaptedStep(s.width, travelled, l.Broadcast(tuning.At(0)), l.Broadcast(tuning.At(1))), s.width))
 		}
 		s.origin = found.Select(at, s.origin)
 		l.Store(x, s.origin)
@@ -125,7 +125,7 @@ func sliceProgram(job sliceJob) *kernel.Program {
 	for i, v := range s.rows() {
 		l.Store(memory.At(rowPhase+i), *v)
 	}
-	l.Accumulate(memory.At(rowQueries), s.in(settled).Not().Indicator(), graph.Const(1))
+	l.Accumulate(memory.At(rowEvaluations), s.in(settled).Not().Indicator(), graph.Const(1))
 	return p
 }
 

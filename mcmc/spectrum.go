@@ -47,7 +47,7 @@ func fisherSpectrum(x, g *mat.SymDense) (spectrum, bool) {
 	product.Mul(rootX, vectors)
 	for j := range values {
 		seen := mat.Dot(product.ColView(j), product.ColView(j))
-		values[j] = min(values[j], max(1, mostGrowth*seen))
+		values[j] = min(values[j], max(1, maxGrowth*seen))
 	}
 	return spectrum{values, vectors}, values[0] > 0
 }
@@ -91,7 +91,7 @@ func (s spectrum) bestShape(dim, cost int) shape {
 			best, least = candidate, w
 		}
 	}
-	if len(order) == dim && dim <= mostDense {
+	if len(order) == dim && dim <= maxDenseDim {
 		consider(shape{Dim: dim, Dense: true}, dim)
 	}
 	for panels := 1; (panels-1)*panelWidth < len(order); panels++ {

@@ -15,14 +15,14 @@ var ErrNoStart = errors.New("no valid start")
 
 // The search for starts widens as its rounds go by.
 const (
-	usualRounds  = 30  // coordinates from −2 to 2
-	narrowRounds = 100 // closer to 0; after that, on any scale, or near another chain's start
-	mostRounds   = 20000
-	scoutRounds  = 300 // that scouts spend far out, before they do as the others
+	usualRounds     = 30  // coordinates from −2 to 2
+	narrowRounds    = 100 // closer to 0; after that, on any scale, or near another chain's start
+	maxRounds       = 20000
+	dispersedRounds = 300 // that dispersed chains spend far out, before they do as the others
 )
 
-// A search looks for a start for each chain of a group.
-type search struct {
+// A startSearch looks for a start for each chain of a group.
+type startSearch struct {
 	*worker
 	chains  []*chain // one for each lane: those past the wanted help to search, and to compare with
 	wanted  int
@@ -35,7 +35,7 @@ type search struct {
 // start gives each chain a valid position, and the group its first metric and steps.
 func (w *worker) start(ctx context.Context, g *group) error {
 	lanes := lanesFor(len(g.Chains))
-	s := search{worker: w, chains: slices.Clone(g.Chains), wanted: len(g.Chains), missing: firstLanes(lanes), x: newRows(w.job.Dim, lanes)}
+	s := startSearch{worker: w, chains: slices.Clone(g.Chains), wanted: len(g.Chains), missing: firstLanes(lanes), x: newRows(w.job.Dim, lanes)}
 	for lane := range lanes {
 		if lane >= s.wanted {
 			s.chains = append(s.chains, &chain{Number: g.Chains[0].Number})
@@ -56,7 +56,7 @@ func (w *worker) start(ctx context.Context, g *group) error {
 	return err
 }
 
-func (s *search) forDensity(ctx context.Context, first *metric) error {
+func (s *startSearch) forDensity(ctx context.Context, first *metric) error {
 	evaluate, err := s.evaluator(s.x.lanes)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (s *search) forDensity(ctx context.Context, first *metric) error {
 	logDensity, gradient := newRows(1, s.x.lanes).values, newRows(s.job.Dim, s.x.lanes)
 	slopes := make([][]float64, len(s.chains))
 	var invalid []float64 // the first such point, which is of the kind that users expect
-	rounds := min(mostRounds, 2*narrowRounds+200_000_000/gradientCost(s.job.Description))
+	rounds := min(maxRounds, 2*narrowRounds+200_000_000/gradientCost(s.job.Description))
 	for round := 0; s.missing != 0; round++ {
 		if err := errors.Join(s.propose(round), ctx.Err()); err != nil {
 			return err
@@ -74,21 +74,21 @@ func (s *search) forDensity(ctx context.Context, first *metric) error {
 		}
 		for lane := range s.missing.all {
 			c := s.chains[lane]
-			c.Level, slopes[lane] = logDensity[lane], gradient.appendLane(slopes[lane][:0], lane)
+			c.LogDensity, slopes[lane] = logDensity[lane], gradient.appendLane(slopes[lane][:0], lane)
 			switch {
-			case finite(c.Level) && allFinite(slopes[lane]) && allFinite(c.X):
+			case finite(c.LogDensity) && allFinite(slopes[lane]) && allFinite(c.X):
 				s.missing &^= 1 << lane
 			case s.given&(1<<lane) != 0:
-				return fmt.Errorf("%w: at the one given, %w", ErrNoStart, s.explain(c.X, c.Level))
+				return fmt.Errorf("%w: at the one given, %w", ErrNoStart, s.explain(c.X, c.LogDensity))
 			case invalid == nil:
-				invalid = append(slices.Clone(c.X), c.Level)
+				invalid = append(slices.Clone(c.X), c.LogDensity)
 			case round >= rounds:
 				return fmt.Errorf("%w among %d points tried; give one with --init. At the first, %w",
 					ErrNoStart, rounds*len(s.chains), s.explain(invalid[:len(c.X)], invalid[len(c.X)]))
 			}
 		}
 		if s.missing == 0 && round < usualRounds {
-			s.missing = s.absurd()
+			s.missing = s.farBelow()
 		}
 	}
 	if s.job.Method == NUTS && s.job.Step == 0 {
@@ -97,24 +97,24 @@ func (s *search) forDensity(ctx context.Context, first *metric) error {
 	return s.climb(ctx, evaluate, logDensity, gradient)
 }
 
-// absurd returns the random starts that are so far below the others, as in an explosive
+// farBelow returns the random starts that are so far below the others, as in an explosive
 // recurrence, that their chains would only be restarted later.
-func (s *search) absurd() (lanes laneSet) {
+func (s *startSearch) farBelow() (lanes laneSet) {
 	levels := make([]float64, len(s.chains))
 	for lane, c := range s.chains {
-		levels[lane] = -c.Level
+		levels[lane] = -c.LogDensity
 	}
 	slices.Sort(levels)
 	const times = 1000
 	worst := levels[0] + times*(levels[len(levels)/4]-levels[0]+100)
 	for lane, c := range s.chains {
-		lanes |= laneIf(-c.Level > worst && !c.Scout, lane)
+		lanes |= laneIf(-c.LogDensity > worst && !c.Dispersed, lane)
 	}
 	return lanes &^ s.given
 }
 
 // explain says why a point is no start.
-func (s *search) explain(x []float64, logDensity float64) error {
+func (s *startSearch) explain(x []float64, logDensity float64) error {
 	if err := s.model.(Target).Explain(x); err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func guessScale(scale []float64, gradients [][]float64) {
 }
 
 // propose puts a point in each lane that lacks a start.
-func (s *search) propose(round int) error {
+func (s *startSearch) propose(round int) error {
 	s.x.setIdle(0)
 	for lane := range s.missing.all {
 		c := s.chains[lane]
@@ -145,7 +145,7 @@ func (s *search) propose(round int) error {
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrNoStart, err)
 		}
-		c.Scout = c.Scout && !complete
+		c.Dispersed = c.Dispersed && !complete
 		s.given |= laneIf(complete, lane)
 		s.x.setLane(lane, c.X)
 	}
@@ -153,14 +153,14 @@ func (s *search) propose(round int) error {
 }
 
 // scatter gives a chain a random position, of the kind that the round calls for.
-func (s *search) scatter(lane, round int) {
+func (s *startSearch) scatter(lane, round int) {
 	c, r := s.chains[lane], &s.random[lane]
-	scout := s.job.scouts() && s.wanted >= 4 && 2*lane >= s.wanted && lane < s.wanted
-	if c.Scout = scout && round < scoutRounds; c.Scout {
+	dispersed := s.job.dispersesStarts() && s.wanted >= 4 && 2*lane >= s.wanted && lane < s.wanted
+	if c.Dispersed = dispersed && round < dispersedRounds; c.Dispersed {
 		s.job.scatterFar(c.X, r, lane, round)
 		return
-	} else if scout {
-		round -= scoutRounds
+	} else if dispersed {
+		round -= dispersedRounds
 	}
 	other := pick(r, len(s.chains))
 	switch {
@@ -205,7 +205,7 @@ func scatterAnywhere(x []float64, r *rng.Stream) {
 }
 
 // forSweeps finds starts from which a sweep succeeds: a scale, say, may have to be positive.
-func (s *search) forSweeps() error {
+func (s *startSearch) forSweeps() error {
 	sweep, keys := s.model.(Conditionals).NewSweep(s.x.lanes), make([]uint64, s.x.lanes)
 	for lane := range s.wanted {
 		s.missing = 1 << lane

@@ -26,18 +26,18 @@ type State struct {
 
 // record is what is stored of a state.
 type record struct {
-	Job      job
-	Shard    Shard
-	Groups   []*group
-	Table    *draws.Table // has room for at least Goal draws
-	Thin     int
-	Least    int  // draws of each chain
-	ESS      int  // to reach, or 0
-	Insist   bool // on that ESS, as the user asked for it
-	Goal     int  // the draws of each chain at which the run is next reviewed
-	Doubts   int  // times that it went on only for the verdict
-	Finished bool
-	OfModel  diag.Verdict // what the model had to say at the end
+	Job          job
+	Shard        Shard
+	Groups       []*group
+	Table        *draws.Table // has room for at least Goal draws
+	Thin         int
+	MinDraws     int  // draws of each chain
+	ESS          int  // to reach, or 0
+	ESSRequired  bool // on that ESS, as the user asked for it
+	Goal         int  // the draws of each chain at which the run is next checked
+	Extensions   int  // times that it went on only for the verdict
+	Finished     bool
+	ModelVerdict diag.Verdict // what the model had to say at the end
 }
 
 func (s *State) warming() bool {
@@ -57,7 +57,7 @@ func (s *State) chains() int {
 func (s *State) reserve() {
 	if old := s.Table; old == nil || old.Draws < s.Goal {
 		if s.Table = s.Job.newTable(s.chains(), s.Goal); old != nil {
-			copyDraws(sheet{Table: s.Table}, old, old.Draws)
+			copyDraws(to{Table: s.Table}, old, old.Draws)
 		}
 	}
 	s.summary = nil
@@ -112,7 +112,7 @@ func DecodeState(r io.Reader) (*State, error) {
 	if err == nil {
 		err = cmp.Or(decoder.Decode(&s.record), decoder.Decode(&n))
 	}
-	if err == nil && (len(s.Groups) == 0 || s.Job.Chains < max(1, s.chains()) || n < 0 || n > s.Job.mostDraws(mostValues)) {
+	if err == nil && (len(s.Groups) == 0 || s.Job.Chains < max(1, s.chains()) || n < 0 || n > s.Job.maxDraws(maxValues)) {
 		err = errors.New("its size is impossible")
 	}
 	if err == nil && n > 0 {
@@ -174,7 +174,7 @@ func Merge(shards ...*State) (*State, error) {
 	whole := &State{record: shards[0].record}
 	whole.Shard, whole.Groups, whole.Table = Shard{}, nil, whole.Job.newTable(whole.Job.Chains, whole.Goal)
 	for _, s := range shards {
-		copyDraws(sheet{whole.Table, s.Groups[0].Chains[0].Number, 0}, s.Table, whole.Goal)
+		copyDraws(to{whole.Table, s.Groups[0].Chains[0].Number, 0}, s.Table, whole.Goal)
 		for _, g := range s.Groups {
 			whole.Groups = append(whole.Groups, new(*g))
 		}

@@ -70,7 +70,7 @@ func TestThreadsAndBackEndsGiveTheSameBits(t *testing.T) {
 		s := Settings{Method: method, Seed: 1, Chains: 27, Draws: 100}
 		want := mustSample(t, m, s)
 		s.Threads, s.KeepWarmup = 4, true
-		split := finished(t, m, s, nil, func(r *Run) { r.team.began = time.Now().Add(-time.Hour) })
+		split := finished(t, m, s, nil, func(r *Run) { r.pool.began = time.Now().Add(-time.Hour) })
 		checkSame(t, "splitting groups over threads", resultOf(t, split), want)
 		portable := *m
 		portable.backend = kernel.Portable
@@ -183,8 +183,8 @@ func TestIterationsAllocateNothing(t *testing.T) {
 			_, err = r.Advance(t.Context())
 		}
 		g := r.state.Groups[0]
-		l := &leg{draws: 20, thin: 2, metric: g.Metric, depth: defaultDepth}
-		if n := testing.AllocsPerRun(3, func() { err = errors.Join(err, r.team.workers[0].advance(t.Context(), l, g.Chains)) }); n > 0 || err != nil {
+		b := &block{draws: 20, thin: 2, metric: g.Metric, maxDepth: defaultDepth}
+		if n := testing.AllocsPerRun(3, func() { err = errors.Join(err, r.pool.workers[0].advance(t.Context(), b, g.Chains)) }); n > 0 || err != nil {
 			t.Errorf("%s: %v allocations, error %v", method, n, err)
 		}
 	}

@@ -9,7 +9,7 @@ package mcmc
 // lane whose first coordinate is NaN is idle: its results are ignored, so it may be skipped.
 //
 // If a model has a method Verdict() diag.Verdict, what it finds is added to the run's verdict. That
-// must not depend on the run: an [Output] reports faults of draws as [Flaws].
+// must not depend on the run: an [Output] reports faults of draws as [DrawErrors].
 type Model interface {
 	Describe() Description
 	// NewOutput returns the map from positions to the variables.

@@ -12,21 +12,21 @@ type group struct {
 	Chains []*chain
 	Metric *metric
 	Stage  stage
-	Survey survey
+	Modes  modeRecord
 
-	Window      int     // the length of the next window
-	Windows     int     // those so far in this stage
-	Iterations  int     // of warm-up
-	Dropped     int     // the draws of warm-up, after which kept ones are numbered
-	Correlation float64 // of successive iterations, in the slowest coordinate
-	Effort      float64 // evaluations of the density in an iteration of a chain, lately
-	Agreed      bool    // whether the chains did so before warm-up ended
-	Separate    bool    // or whether it ended because they never would
-	LeastDepth  int     // of a tree of NUTS
-	FinestCut   int     // of a step of NUTS
-	Restarted   []int   // the chains that were moved out of regions of negligible mass
-	Evaluations int     // of the density, over all chains and stages
-	Kept        int     // draws of each chain
+	Window          int     // the length of the next window
+	Windows         int     // those so far in this stage
+	Iterations      int     // of warm-up
+	Dropped         int     // the draws of warm-up, after which kept ones are numbered
+	Correlation     float64 // of successive iterations, in the slowest coordinate
+	EvaluationsEach float64 // evaluations of the density in an iteration of a chain, lately
+	Agreed          bool    // whether the chains did so before warm-up ended
+	Separate        bool    // or whether it ended because they never would
+	MinDepth        int     // of a tree of NUTS
+	MaxHalvings     int     // of a step of NUTS
+	Restarted       []int   // the chains that were moved out of regions of negligible mass
+	Evaluations     int     // of the density, over all chains and stages
+	Kept            int     // draws of each chain
 
 	WarmupDraws []warmupWindow // if wanted
 }
@@ -42,128 +42,128 @@ type stage uint8
 
 const (
 	unstarted stage = iota
-	// In exploring, each chain tunes its own step. Windows grow, and the metric is refitted after
+	// In adaptingMetric, each chain tunes its own step. Windows grow, and the metric is refitted after
 	// each, until the chains agree.
-	exploring
-	// In closing, the metric is fixed, and the pooled step is tuned until it is steady.
-	closing
+	adaptingMetric
+	// In adaptingStep, the metric is fixed, and the pooled step is tuned until it is steady.
+	adaptingStep
 	sampling
 )
 
 func (g *group) beginWarmup(j *job) {
 	s := j.schedule()
-	g.Stage, g.Window = exploring, s.first
+	g.Stage, g.Window = adaptingMetric, s.firstWindow
 	if j.Warmup == NoWarmup {
 		g.Stage = sampling
 	}
 }
 
-// closingIterations is the part of a warm-up of fixed length that is left for closing.
-func (j *job) closingIterations() int {
+// finalIterations is the part of a warm-up of fixed length that is left to tune the step.
+func (j *job) finalIterations() int {
 	if j.tuned() {
 		return j.Warmup / 4
 	}
 	return 0
 }
 
-// nextWindow returns the leg that warm-up runs next.
-func (g *group) nextWindow(j *job) *leg {
+// nextWindow returns the block that warm-up runs next.
+func (g *group) nextWindow(j *job) *block {
 	s, parts := j.schedule(), segmentsInChain(len(g.Chains))
 	iterations := g.Window * parts
 	if j.Warmup > 0 {
 		left := j.Warmup - g.Iterations
-		if g.Stage == exploring {
-			left -= j.closingIterations()
+		if g.Stage == adaptingMetric {
+			left -= j.finalIterations()
 		}
 		if left < 2*iterations {
 			iterations = left
 		}
 	}
-	l := &leg{seed: j.Seed, first: g.Dropped, metric: g.Metric, depth: j.MaxDepth, acceptance: s.acceptance, finestCut: g.FinestCut}
-	l.thin = max(1, (iterations+s.records*parts/2)/(s.records*parts))
-	l.draws = iterations / l.thin
+	b := &block{seed: j.Seed, first: g.Dropped, metric: g.Metric, maxDepth: j.MaxDepth, acceptance: s.acceptance, maxHalvings: g.MaxHalvings}
+	b.thin = max(1, (iterations+s.maxDraws*parts/2)/(s.maxDraws*parts))
+	b.draws = iterations / b.thin
 	switch {
 	case !j.tuned():
 	case j.Method != NUTS:
-		l.gain = s.gain / float64(min(max(iterations, s.first), 8*s.least))
-	case g.Stage == exploring:
+		b.gain = s.gain / float64(min(max(iterations, s.firstWindow), 8*s.minWindow))
+	case g.Stage == adaptingMetric:
 		// Deep trees are wasted on a poor metric, and short ones are enough to fit a better.
-		l.gradients, l.depth = true, min(j.MaxDepth, 2*(bits.Len(uint(g.Window))-1))
-		l.gain = s.gain / float64(min(g.Window, 2*s.least))
+		b.gradients, b.maxDepth = true, min(j.MaxDepth, 2*(bits.Len(uint(g.Window))-1))
+		b.gain = s.gain / float64(min(g.Window, 2*s.minWindow))
 		const windowsToArrive = 7 // which is enough for most targets
-		l.forgiving = g.Windows >= windowsToArrive
+		b.greedy = g.Windows >= windowsToArrive
 	}
-	return l
+	return b
 }
 
-// learn ends a window of warm-up, whose draws are in the chains' traces.
-func (g *group) learn(j *job, l *leg, evaluations int, f *fitter) {
-	g.Iterations += l.draws * l.thin
-	g.Dropped += l.draws
+// adapt ends a window of warm-up, whose draws are in the chains' traces.
+func (g *group) adapt(j *job, b *block, evaluations int, f *fitter) {
+	g.Iterations += b.draws * b.thin
+	g.Dropped += b.draws
 	g.Windows++
-	g.Effort = float64(evaluations) / float64(l.draws*l.thin*len(g.Chains))
-	if g.Stage == exploring {
-		g.explore(j, l, f)
+	g.EvaluationsEach = float64(evaluations) / float64(b.draws*b.thin*len(g.Chains))
+	if g.Stage == adaptingMetric {
+		g.adaptMetric(j, b, f)
 	} else {
-		g.close(j, l)
+		g.adaptStep(j, b)
 	}
 }
 
-// examine compares the chains in a window, mends what it can, and sets the length of the next.
-func (g *group) examine(j *job, l *leg, f *fitter) {
-	w, least := newWindow(g.Chains), j.schedule().least
+// compareChains compares the chains in a window, mends what it can, and sets the length of the next.
+func (g *group) compareChains(j *job, b *block, f *fitter) {
+	w, least := newWindow(g.Chains), j.schedule().minWindow
 	c := w.compare()
-	g.Agreed, g.Correlation = c.agree() && g.Window >= least, c.perIteration(l)
+	g.Agreed, g.Correlation = c.agree() && g.Window >= least, c.perIteration(b)
 	if !j.Conditional {
-		g.Survey.observe(w)
+		g.Modes.addWarmup(w)
 	}
-	level := g.rescue(j, w)
-	g.Separate = level && c.separate(w.length)
+	levelled := g.restartLaggards(j, w)
+	g.Separate = levelled && c.separate(w.length)
 	if j.tuned() {
-		f.random.Seed(j.Seed, g.Chains[0].key(l.first, forMetric))
-		g.refit(j, w, f, level)
+		f.random.Seed(j.Seed, g.Chains[0].key(b.first, forMetric))
+		g.refit(j, w, f, levelled)
 	}
 	switch {
-	case level && g.Window < least:
+	case levelled && g.Window < least:
 		g.Window = min(2*g.Window, least)
-	case level:
+	case levelled:
 		g.Window += g.Window / 2
 	default: // while chains are falling, frequent refits help most
 		g.Window += max(1, g.Window*min(g.Windows, 24)/64)
 	}
 }
 
-func (g *group) explore(j *job, l *leg, f *fitter) {
+func (g *group) adaptMetric(j *job, b *block, f *fitter) {
 	s, parts := j.schedule(), segmentsInChain(len(g.Chains))
-	if l.draws >= shortestSegment*parts && 2*l.draws*l.thin >= g.Window*parts { // not the stub of a fixed warm-up
-		g.examine(j, l, f)
+	if b.draws >= shortestSegment*parts && 2*b.draws*b.thin >= g.Window*parts { // not the stub of a fixed warm-up
+		g.compareChains(j, b, f)
 	}
-	done := g.Agreed || g.Separate || g.Iterations >= s.most*parts
+	done := g.Agreed || g.Separate || g.Iterations >= s.maxIterations*parts
 	if j.Warmup > 0 {
-		done = g.Iterations >= j.Warmup-j.closingIterations()
+		done = g.Iterations >= j.Warmup-j.finalIterations()
 	}
 	if !done {
 		return
 	}
 	// Slow chains need long to show the step all that it will meet, but no step will reconcile
 	// chains that disagree.
-	g.Stage, g.Window, g.Windows = closing, max(s.closing, g.Window/4), 0
+	g.Stage, g.Window, g.Windows = adaptingStep, max(s.finalWindow, g.Window/4), 0
 	if !g.Agreed {
-		g.Window = min(g.Window, 4*s.closing)
+		g.Window = min(g.Window, 4*s.finalWindow)
 	}
 	if j.tuned() {
-		g.FinestCut = finestCut
+		g.MaxHalvings = maxHalvings
 	}
 	if g.poolSteps(); !j.tuned() || g.Iterations == j.Warmup {
 		g.Stage = sampling
 	}
 }
 
-func (g *group) refit(j *job, w *window, f *fitter, level bool) {
+func (g *group) refit(j *job, w *window, f *fitter, levelled bool) {
 	old := g.Metric
 	switch j.Method {
 	case NUTS:
-		if g.Metric = f.fisher(w, old); !level || g.Metric.Shape.diagonal() != old.Shape.diagonal() {
+		if g.Metric = f.fisher(w, old); !levelled || g.Metric.Shape.diagonal() != old.Shape.diagonal() {
 			g.scaleSteps(math.Sqrt(j.idealStep() / g.medianStep(0)))
 		}
 	case Metropolis:
@@ -178,30 +178,30 @@ func (g *group) refit(j *job, w *window, f *fitter, level bool) {
 	}
 }
 
-func (g *group) close(j *job, l *leg) {
-	const mostWindows = 8
+func (g *group) adaptStep(j *job, b *block) {
+	const maxWindows = 8
 	steady := true
 	if j.Method != NUTS {
 		g.poolSteps()
 	} else {
-		steady = g.steadyStep(l.acceptance)
-		// Fine cuts are wasted on walls, and on chains that still disagree after the longest trees.
-		if 20*g.divergences() > l.draws*l.thin*len(g.Chains) || !g.Agreed && g.Effort > math.Ldexp(2, j.MaxDepth) {
-			g.FinestCut = wallCut
+		steady = g.steadyStep(b.acceptance)
+		// Many halvings are wasted on walls, and on chains that still disagree after the longest trees.
+		if 20*g.divergences() > b.draws*b.thin*len(g.Chains) || !g.Agreed && g.EvaluationsEach > math.Ldexp(2, j.MaxDepth) {
+			g.MaxHalvings = wallHalvings
 		}
 	}
-	if parts := segmentsInChain(len(g.Chains)); j.Method == NUTS && l.draws >= shortestSegment*parts {
+	if parts := segmentsInChain(len(g.Chains)); j.Method == NUTS && b.draws >= shortestSegment*parts {
 		// The final metric may mix better than the last one did, and the less of two estimates
 		// offsets taking the worst of many coordinates.
-		g.Correlation = min(g.Correlation, newWindow(g.Chains).compare().perIteration(l))
+		g.Correlation = min(g.Correlation, newWindow(g.Chains).compare().perIteration(b))
 	}
 	if j.Warmup > 0 {
 		g.Window += g.Window / 2
 		steady = g.Iterations >= j.Warmup
 	}
-	if steady || j.Warmup == 0 && g.Windows >= mostWindows {
+	if steady || j.Warmup == 0 && g.Windows >= maxWindows {
 		if g.Stage = sampling; j.Method == NUTS && j.Acceptance == 0 {
-			g.lengthen(j)
+			g.lengthenTrees(j)
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A window holds the statistics of one leg of warm-up. A group of few chains is cut into
+// A window holds the statistics of one block of warm-up. A group of few chains is cut into
 // segments, so that there are always about GroupSize to compare.
 type window struct {
 	dim, length int // length counts the draws of a segment
@@ -18,7 +18,7 @@ type window struct {
 type segment struct {
 	chain       *chain
 	x, gradient moments
-	level       moments // of the log density
+	logDensity  moments // of the log density
 	weight      float64 // its say in the metric
 	discarded   bool    // its chain was restarted
 }
@@ -49,7 +49,7 @@ func newWindow(chains []*chain) *window {
 			w.accepted += m.acceptance
 		}
 		for i := range parts {
-			s := segment{chain: c, x: newMoments(c.trace.x[i*size:][:size], w.dim), level: newMoments(levels[i*w.length:][:w.length], 1)}
+			s := segment{chain: c, x: newMoments(c.trace.x[i*size:][:size], w.dim), logDensity: newMoments(levels[i*w.length:][:w.length], 1)}
 			if len(c.trace.gradient) > 0 {
 				s.gradient = newMoments(c.trace.gradient[i*size:][:size], w.dim)
 			}
@@ -95,7 +95,7 @@ func (w *window) spread(i int) spread {
 	for k := range w.segments {
 		m, column := &w.segments[k].x, i
 		if i == w.dim {
-			m, column = &w.segments[k].level, 0
+			m, column = &w.segments[k].logDensity, 0
 		}
 		if k == 0 {
 			origin = m.mean[column]
@@ -129,7 +129,7 @@ func (w *window) compare() comparison {
 			return comparison{math.Inf(1), math.Inf(1), 1, 1}
 		}
 		if i == w.dim && slices.ContainsFunc(w.segments, func(t segment) bool {
-			return t.level.variance[0] > 0.6*s.within*float64(len(w.segments))
+			return t.logDensity.variance[0] > 0.6*s.within*float64(len(w.segments))
 		}) {
 			c.drift = math.Inf(1) // one chain is still falling, and its variance hides the others'
 		}
@@ -146,8 +146,8 @@ func (w *window) compare() comparison {
 	return c
 }
 
-// perIteration returns the correlation of successive iterations, given that of the leg's draws.
-func (c comparison) perIteration(l *leg) float64 { return exp(log(c.correlation) / float64(l.thin)) }
+// perIteration returns the correlation of successive iterations, given that of the block's draws.
+func (c comparison) perIteration(b *block) float64 { return exp(log(c.correlation) / float64(b.thin)) }
 
 // agree reports whether the window spans several autocorrelation times, with no trend left.
 func (c comparison) agree() bool { return c.apart < 0.35 && c.drift < 0.5 }

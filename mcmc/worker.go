@@ -6,13 +6,13 @@ import (
 )
 
 // A worker holds the machines and memory of one goroutine. It keeps nothing of a chain between
-// legs, so any worker can run any chains.
+// blocks, so any worker can run any chains.
 type worker struct {
 	model      Model
 	job        *job
 	proposal   Proposal
 	evaluators map[int]Evaluator // by the number of lanes
-	steppers   map[int]stepper
+	samplers   map[int]sampler
 	fitter     *fitter
 
 	output    Output
@@ -38,7 +38,7 @@ func (w *worker) evaluator(lanes int) (Evaluator, error) {
 	return w.evaluators[lanes], nil
 }
 
-func (w *worker) newStepper(lanes int) (stepper, error) {
+func (w *worker) newSampler(lanes int) (sampler, error) {
 	j := w.job
 	switch {
 	case j.Method == Simulation:
@@ -62,16 +62,16 @@ func (w *worker) newStepper(lanes int) (stepper, error) {
 	return newRandomWalk(evaluate, j.Dim, lanes, j.tuned()), nil
 }
 
-// advance runs a leg, and leaves its draws in the chains' traces.
-func (w *worker) advance(ctx context.Context, l *leg, chains []*chain) (err error) {
+// advance runs a block, and leaves its draws in the chains' traces.
+func (w *worker) advance(ctx context.Context, b *block, chains []*chain) (err error) {
 	for _, c := range chains {
-		c.begin(l)
+		c.begin(b)
 	}
 	lanes := lanesFor(len(chains))
-	if w.steppers[lanes] == nil {
-		if w.steppers[lanes], err = w.newStepper(lanes); err != nil {
+	if w.samplers[lanes] == nil {
+		if w.samplers[lanes], err = w.newSampler(lanes); err != nil {
 			return err
 		}
 	}
-	return w.steppers[lanes].advance(ctx, l, chains)
+	return w.samplers[lanes].advance(ctx, b, chains)
 }

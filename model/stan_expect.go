@@ -86,7 +86,7 @@ func (e *expecting) NewOutput(lanes int) mcmc.Output {
 	var columns [][]float64
 	return func(x []float64, keys []uint64, values []float64) error {
 		err := output(x, keys, values[:e.own*lanes])
-		if _, complete := errors.AsType[mcmc.Flaws](err); err != nil && !complete {
+		if _, complete := errors.AsType[mcmc.DrawErrors](err); err != nil && !complete {
 			return err
 		}
 		for i := range e.expectations {

@@ -52,7 +52,7 @@ func compareWithNumbers(t *testing.T, p *Posterior, reach float64) {
 	for _, err := range []error{
 		p.NewGradient(lanes)(x, logDensity, gradient), p.NewDensity(lanes)(x, alone, nil), p.NewOutput(lanes)(x, keys, values),
 	} {
-		if _, complete := errors.AsType[mcmc.Flaws](err); err != nil && !complete {
+		if _, complete := errors.AsType[mcmc.DrawErrors](err); err != nil && !complete {
 			t.Fatal(err)
 		}
 	}

@@ -47,19 +47,19 @@ func (p *Posterior) report(variables []trace.Variable, t trace.Trace) trace.Trac
 
 // NewOutput implements [mcmc.Model]. The variables are the parameters, transformed parameters and
 // generated quantities. As in Stan, if the last block rejects a draw, its variables are NaN there;
-// the error is then [mcmc.Flaws].
+// the error is then [mcmc.DrawErrors].
 func (p *Posterior) NewOutput(lanes int) mcmc.Output {
 	fill := p.newOutputKernel(lanes)
 	point, row := make([]float64, p.model.Dim), make([]float64, len(p.variables)+len(p.copies))
 	return func(x []float64, keys []uint64, values []float64) error {
-		var flaws mcmc.Flaws
+		var flaws mcmc.DrawErrors
 		for lane, status := range fill(x, keys, values) {
 			if !math.IsNaN(status) || !readLane(point, x, lanes, lane) {
 				continue
 			}
 			err := p.model.OutputsAt(point, keys[lane], p.density.Prints, row)
 			if rejection, ok := errors.AsType[*trace.Rejection](err); ok {
-				flaws = append(flaws, mcmc.Flaw{
+				flaws = append(flaws, mcmc.DrawError{
 					Place: rejection.Cause.Pos.String(), Key: keys[lane],
 					Problem: fmt.Sprintf("The generated quantities failed in some draws, and are NaN there. For one: %s.", rejection.Cause.Summary()),
 					Next:    "Mend that line of the generated quantities; the draws of the parameters are not affected.",

@@ -87,7 +87,7 @@ func TestFailedGeneratedQuantitiesAreNaNAndReported(t *testing.T) {
 	p := must(bind(t, `parameters { real x; } transformed parameters { real t = 2 * x; }
 		generated quantities { real a = 1; real<lower=0> b = x; }`, model.Options{}))(t)
 	values := make([]float64, 4*2)
-	flaws, _ := errors.AsType[mcmc.Flaws](p.NewOutput(2)([]float64{3, -1}, []uint64{1, 2}, values))
+	flaws, _ := errors.AsType[mcmc.DrawErrors](p.NewOutput(2)([]float64{3, -1}, []uint64{1, 2}, values))
 	if [5]float64(values) != [5]float64{3, -1, 6, -2, 1} || !math.IsNaN(values[5]) || values[6] != 3 || !math.IsNaN(values[7]) {
 		t.Errorf("got %v", values)
 	}

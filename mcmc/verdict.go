@@ -12,8 +12,8 @@ import (
 	"github.com/carlo-mc/carlo/draws"
 )
 
-// judge adds what only the sampler knows to the verdict on the draws.
-func (s *State) judge(r *Result) diag.Verdict {
+// verdict adds what only the sampler knows to the verdict on the draws.
+func (s *State) verdict(r *Result) diag.Verdict {
 	var v diag.Verdict
 	if r.Partial {
 		v.Fail(fmt.Sprintf("The run was stopped after %d of %d draws a chain.", r.Table.Draws, s.Goal), "Let it finish.")
@@ -26,10 +26,10 @@ func (s *State) judge(r *Result) diag.Verdict {
 		v.Fail(fmt.Sprintf("The draws of %s pile up at %.6g, as near as numbers can come: the target is improper there, or has mass that is out of reach.", name, bound),
 			"Check that the density has a finite integral; if it has, sample the logarithm of the distance from that point.")
 	}
-	for _, flaw := range s.flaws() {
-		v.Fail(flaw.Problem, flaw.Next)
+	for _, e := range s.drawErrors() {
+		v.Fail(e.Problem, e.Next)
 	}
-	v.Add(s.OfModel)
+	v.Add(s.ModelVerdict)
 	if points, reason := s.undefined(); s.hitsWalls(points) {
 		v.Fail("Many trajectories ran into a wall, past which there is no density."+reason,
 			"Declare that bound on the parameter (with --over, for a formula), or use --method mh.")
@@ -40,14 +40,14 @@ func (s *State) judge(r *Result) diag.Verdict {
 		v.Fail(fmt.Sprintf("%d transitions diverged, which is many for chains that mix this slowly: part of the target may have been missed.", r.Divergences),
 			"Reparameterise the model: write a hierarchy in non-centred form, and declare every bound.")
 	}
-	if v.OK() && slices.ContainsFunc(s.Groups, func(g *group) bool { return g.Survey.lostMass() }) {
+	if v.OK() && slices.ContainsFunc(s.Groups, func(g *group) bool { return g.Modes.lostMode() }) {
 		v.Fail("In warm-up, chains found mass in a region that no draw comes near: the target seems to have separate modes, and one was left.",
 			"Look at the warm-up with --report, and sample each mode on its own.")
 	}
-	s.judgeExpectations(&v)
+	s.checkExpectations(&v)
 	if ess < float64(s.ESS) && v.OK() {
 		short := fmt.Sprintf("The run ended at %d draws a chain with an ESS of %.0f for %s, short of %d.", r.Draws, math.Floor(ess), name, s.ESS)
-		if s.Insist {
+		if s.ESSRequired {
 			v.Fail(short, "Keep fewer of more iterations, with --thin.")
 		} else {
 			v.Notef("%s", short)
@@ -57,7 +57,7 @@ func (s *State) judge(r *Result) diag.Verdict {
 	return v
 }
 
-func (s *State) judgeExpectations(v *diag.Verdict) {
+func (s *State) checkExpectations(v *diag.Verdict) {
 	const fewestHits = 10 // k independent hits of a rare event fix its sd to one part in 2√k
 	for i, e := range s.summary.Variables {
 		switch {
@@ -194,7 +194,7 @@ func (s *State) addNotes(v *diag.Verdict, r *Result) {
 	if r.Method == NUTS && !v.OK() && !s.Groups[0].Agreed && r.Divergences == 0 && s.Job.Dim <= 3 && s.runaway(r.Table) == "" {
 		v.Notef("In so few dimensions, --method mh may cross between modes that NUTS does not.")
 	}
-	if u := s.unsure(); u != nil && v.OK() && s.ESS > 0 {
+	if u := s.longTailed(); u != nil && v.OK() && s.ESS > 0 {
 		cause := "has a long tail"
 		if u.Q5 == u.Q95 {
 			cause = "seldom changes"

@@ -2,16 +2,16 @@ package mcmc
 
 import "math"
 
-// A pace says on which ticks trees may begin. A kernel costs the same for one lane as for all, so
+// A treeAlignment says on which ticks trees may begin. A kernel costs the same for one lane as for all, so
 // it can pay to keep lanes waiting until their merges coincide. It has no effect on the draws.
-type pace struct {
+type treeAlignment struct {
 	dim, cost int
 	period    int
 	trees     int
 	ticks     [5]int // that those trees would take with each period 2^k
 }
 
-func (p *pace) observe(leapfrogs int) {
+func (p *treeAlignment) observe(leapfrogs int) {
 	for k := range p.ticks {
 		p.ticks[k] += (leapfrogs + 1<<k - 1) >> k << k
 	}

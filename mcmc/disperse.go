@@ -10,15 +10,15 @@ import (
 	"github.com/carlo-mc/carlo/rng"
 )
 
-// scouts reports whether half of the chains start far out. They need a warm-up that waits for
+// dispersesStarts reports whether half of the chains start far out. They need a warm-up that waits for
 // them, and that is long where a scale parameter can grow to excuse their distance.
-func (j *job) scouts() bool {
-	const mostDim, mostCost = 10, 2000
-	simple := len(j.Plain) == j.Dim && j.Dim <= mostDim || j.Dim <= 2
-	return j.Warmup == 0 && j.tuned() && simple && j.Cost <= mostCost
+func (j *job) dispersesStarts() bool {
+	const maxDim, maxCost = 10, 2000
+	simple := len(j.Plain) == j.Dim && j.Dim <= maxDim || j.Dim <= 2
+	return j.Warmup == 0 && j.tuned() && simple && j.Cost <= maxCost
 }
 
-// scatterFar places a scout, along the plain coordinates if there are any.
+// scatterFar places a dispersed chain, along the plain coordinates if there are any.
 func (j *job) scatterFar(x []float64, r *rng.Stream, lane, round int) {
 	if len(j.Plain) > 0 {
 		scatterAlong(x, r, j.Plain, lane, round)
@@ -31,7 +31,7 @@ func (j *job) scatterFar(x []float64, r *rng.Stream, lane, round int) {
 	}
 }
 
-// scatterAlong sends the two scouts of a pair opposite ways in the first round, each pair to another
+// scatterAlong sends the two chains of a pair opposite ways in the first round, each pair to another
 // distance along another diagonal. If that has no density, they try anywhere as far.
 func scatterAlong(x []float64, r *rng.Stream, coordinates []int, lane, round int) {
 	scatterWithin(x, r, 2)
@@ -51,22 +51,22 @@ func scatterAlong(x []float64, r *rng.Stream, coordinates []int, lane, round int
 	}
 }
 
-// climb takes each scout uphill in short steps, so that it stops at the first mode on its way. A
+// climb takes each dispersed chain uphill in short steps, so that it stops at the first mode on its way. A
 // sampler that falls from so far often leaps over that mode. In many dimensions, steps at random
 // would gain too little.
-func (s *search) climb(ctx context.Context, evaluate Evaluator, logDensity []float64, gradient rows) error {
-	const mostDim, rounds, stride = 3, 96, 0.25
-	var scouts laneSet
+func (s *startSearch) climb(ctx context.Context, evaluate Evaluator, logDensity []float64, gradient rows) error {
+	const maxDim, rounds, stride = 3, 96, 0.25
+	var dispersed laneSet
 	for lane, c := range s.chains {
-		scouts |= laneIf(c.Scout, lane)
+		dispersed |= laneIf(c.Dispersed, lane)
 	}
-	if scouts == 0 || s.job.Dim > mostDim {
+	if dispersed == 0 || s.job.Dim > maxDim {
 		return nil
 	}
 	trial := slices.Clone(s.chains[0].X)
 	for range rounds {
 		s.x.setIdle(0)
-		for lane := range scouts.all {
+		for lane := range dispersed.all {
 			c := s.chains[lane]
 			scatterWithin(trial, &s.random[lane], stride)
 			for i, x := range c.X {
@@ -80,11 +80,11 @@ func (s *search) climb(ctx context.Context, evaluate Evaluator, logDensity []flo
 		if err := cmp.Or(evaluate(s.x.values, logDensity, gradient.values), ctx.Err()); err != nil {
 			return err
 		}
-		for lane := range scouts.all {
+		for lane := range dispersed.all {
 			c := s.chains[lane]
-			if level := logDensity[lane]; level > c.Level && finite(level) && allFinite(gradient.appendLane(trial[:0], lane)) &&
+			if found := logDensity[lane]; found > c.LogDensity && finite(found) && allFinite(gradient.appendLane(trial[:0], lane)) &&
 				allFinite(s.x.appendLane(trial[:0], lane)) {
-				c.Level = level
+				c.LogDensity = found
 				copy(c.X, trial)
 			}
 		}

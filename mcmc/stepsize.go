@@ -10,32 +10,32 @@ import (
 
 // A schedule is how a method warms up. Lengths are in iterations.
 type schedule struct {
-	first      int     // the length of the first window
-	least      int     // that of the shortest in which chains can be said to agree
-	closing    int     // that of a window in which only the step is tuned
-	most       int     // that of the whole warm-up
-	records    int     // the most draws kept of a window; a longer one is thinned
-	acceptance float64 // to aim at
-	gain       float64 // summed over a window
+	firstWindow   int     // the length of the first window
+	minWindow     int     // that of the shortest in which chains can be said to agree
+	finalWindow   int     // that of a window in which only the step is tuned
+	maxIterations int     // that of the whole warm-up
+	maxDraws      int     // the most draws kept of a window; a longer one is thinned
+	acceptance    float64 // to aim at
+	gain          float64 // summed over a window
 }
 
 func (j *job) schedule() schedule {
 	var s schedule
 	switch j.Method {
 	case NUTS:
-		s = schedule{first: 4, least: 16, closing: 10, most: 1500, records: 48, acceptance: 0.8, gain: 12}
+		s = schedule{firstWindow: 4, minWindow: 16, finalWindow: 10, maxIterations: 1500, maxDraws: 48, acceptance: 0.8, gain: 12}
 	case Metropolis:
 		s = schedule{
-			first: 24 + 8*j.Dim, least: 128, closing: 128, most: 50_000 + 5000*j.Dim, records: 96,
+			firstWindow: 24 + 8*j.Dim, minWindow: 128, finalWindow: 128, maxIterations: 50_000 + 5000*j.Dim, maxDraws: 96,
 			acceptance: 0.27 + 0.17/float64(j.Dim), gain: 16,
 		}
 	case Componentwise:
-		s = schedule{first: 16, least: 64, closing: 64, most: 50_000, records: 64, acceptance: 0.3, gain: 16}
+		s = schedule{firstWindow: 16, minWindow: 64, finalWindow: 64, maxIterations: 50_000, maxDraws: 64, acceptance: 0.3, gain: 16}
 	default:
-		s = schedule{first: 8, least: 32, closing: 8, most: 20_000, records: 64, acceptance: 0.27, gain: 12}
+		s = schedule{firstWindow: 8, minWindow: 32, finalWindow: 8, maxIterations: 20_000, maxDraws: 64, acceptance: 0.27, gain: 12}
 	}
-	const mostValuesInWindow = 1 << 17 // of one chain
-	s.records = max(16, min(s.records, mostValuesInWindow/max(j.Dim, 1)))
+	const maxValuesInWindow = 1 << 17 // of one chain
+	s.maxDraws = max(16, min(s.maxDraws, maxValuesInWindow/max(j.Dim, 1)))
 	if j.Method != Gibbs {
 		s.acceptance = cmp.Or(j.Acceptance, s.acceptance)
 	}
@@ -64,16 +64,16 @@ func (j *job) firstSteps() []float64 {
 	}
 }
 
-// nudge lengthens a step after an acceptance above the aim, and shortens it after one below.
-func nudge(step, acceptance, aim, gain graph.Value) graph.Value {
+// adaptedStep lengthens a step after an acceptance above the aim, and shortens it after one below.
+func adaptedStep(step, acceptance, aim, gain graph.Value) graph.Value {
 	miss := acceptance.Sub(aim)
 	factor := miss.Abs().FMA(gain, graph.Const(1))
 	step = step.Mul(miss.Less(graph.Const(0)).Select(factor.Inverse(), factor))
 	return step.Max(graph.Const(1e-300)).Min(graph.Const(1e300))
 }
 
-func nudged(step, acceptance float64, l *leg) float64 {
-	return nudge(graph.Const(step), graph.Const(acceptance), graph.Const(l.acceptance), graph.Const(l.gain)).Float()
+func nudged(step, acceptance float64, b *block) float64 {
+	return adaptedStep(graph.Const(step), graph.Const(acceptance), graph.Const(b.acceptance), graph.Const(b.gain)).Float()
 }
 
 // medianStep returns the median over the chains of one of their steps.
@@ -116,7 +116,7 @@ func (g *group) steadyStep(aim float64) bool {
 	return ratio > 0.7 && ratio < 1.6
 }
 
-// divergences counts those of the last leg.
+// divergences counts those of the last block.
 func (g *group) divergences() (n int) {
 	for _, c := range g.Chains {
 		for _, m := range c.trace.moves {
@@ -128,10 +128,10 @@ func (g *group) divergences() (n int) {
 	return n
 }
 
-// lengthen gives NUTS longer trees of shorter steps, where gradients are cheap beside the rest of
+// lengthenTrees gives NUTS longer trees of shorter steps, where gradients are cheap beside the rest of
 // a run. A tree whose halves are nearly half a period apart puts each draw across the mean from the
 // last, which about halves the draws that a mean needs.
-func (g *group) lengthen(j *job) {
+func (g *group) lengthenTrees(j *job) {
 	const across, shorter, worthwhile = 2.8, 0.8, 1.6
 	tuned, depth := g.medianStep(0), 2
 	if tuned > 0.75*across/2 { // four points are as good
@@ -141,11 +141,11 @@ func (g *group) lengthen(j *job) {
 	for step() > shorter*tuned && depth < j.MaxDepth {
 		depth++
 	}
-	effort := max(math.Ldexp(1, depth)-1, g.Effort*tuned/step())
-	if leapfrog := g.evaluationCost(j); step() > tuned || effort*leapfrog+j.drawCost() > worthwhile*(g.Effort*leapfrog+j.drawCost()) {
+	effort := max(math.Ldexp(1, depth)-1, g.EvaluationsEach*tuned/step())
+	if leapfrog := g.evaluationCost(j); step() > tuned || effort*leapfrog+j.drawCost() > worthwhile*(g.EvaluationsEach*leapfrog+j.drawCost()) {
 		return
 	}
-	stretch := effort * step() / (g.Effort * tuned)
+	stretch := effort * step() / (g.EvaluationsEach * tuned)
 	g.scaleSteps(step() / tuned)
-	g.LeastDepth, g.Effort, g.Correlation = depth, effort, exp(log(g.Correlation)*stretch)
+	g.MinDepth, g.EvaluationsEach, g.Correlation = depth, effort, exp(log(g.Correlation)*stretch)
 }

@@ -16,19 +16,19 @@ import (
 // A run with no fixed size stops at this many draws over all chains, unless its ESS needs more,
 // or when its table holds this many values: 1 GiB.
 const (
-	mostOpenDraws  = 256_000
-	mostOpenValues = 1 << 27
+	maxOpenDraws  = 256_000
+	maxOpenValues = 1 << 27
 )
 
 // drawCap is the most draws of each chain that a run with no fixed size keeps.
 func (s *State) drawCap() int {
-	return max(s.Least, min(max(mostOpenDraws, 20*s.ESS)/s.Job.Chains, s.Job.mostDraws(mostOpenValues)))
+	return max(s.MinDraws, min(max(maxOpenDraws, 20*s.ESS)/s.Job.Chains, s.Job.maxDraws(maxOpenValues)))
 }
 
 // chooseThin returns the thinning that gives an effective draw for the least work.
 func (s *State) chooseThin() int {
 	correlation, iteration, draw := 0.0, 0.0, s.Job.drawCost()
-	most := mostThin
+	most := maxThin
 	for _, g := range s.Groups {
 		// A walk that was let go may only be slow, which a run much shorter than its warm-up cannot show.
 		slow := !g.Agreed && !g.Separate && s.Job.Warmup == 0 && s.Job.Method != NUTS
@@ -38,7 +38,7 @@ func (s *State) chooseThin() int {
 		if g.Agreed || slow {
 			correlation = max(correlation, min(g.Correlation, 0.9999))
 		}
-		iteration = max(iteration, max(g.Effort, 1)*g.evaluationCost(&s.Job))
+		iteration = max(iteration, max(g.EvaluationsEach, 1)*g.evaluationCost(&s.Job))
 	}
 	best, least, power := 1, math.Inf(1), 1.0
 	for thin := 1; power > 0.1 && thin <= most; thin++ {
@@ -52,14 +52,14 @@ func (s *State) chooseThin() int {
 	return best
 }
 
-// review decides, when the goal has been reached, whether the run goes on.
-func (r *Run) review(ctx context.Context) error {
+// checkStopping decides, when the goal has been reached, whether the run goes on.
+func (r *Run) checkStopping(ctx context.Context) error {
 	s := r.state
 	if s.ESS == 0 {
 		s.Finished = true
 		return nil
 	}
-	ess := s.glance()
+	ess := s.quickESS()
 	share := ess / float64(s.ESS)
 	if share > 0.9 { // it is worth summarising
 		if err := s.summarise(ctx, s.draws(), r.settings.Threads); err != nil {
@@ -67,15 +67,15 @@ func (r *Run) review(ctx context.Context) error {
 		}
 		if _, ess = s.leastESS(); ess < float64(s.ESS) {
 			share = ess / float64(s.ESS)
-		} else if share = 0.6; s.summary.Verdict.OK() && s.unsure() == nil || s.divergesOften(ess) || s.Doubts >= s.mostDoubts() {
+		} else if share = 0.6; s.summary.Verdict.OK() && s.longTailed() == nil || s.divergesOften(ess) || s.Extensions >= s.maxExtensions() {
 			s.Finished = true
 			return nil
 		} else {
-			s.Doubts++
+			s.Extensions++
 		}
 	}
 	needed := 1.15 * float64(s.Goal) / share
-	hopeless := s.Goal >= 4*s.Least && (needed > 4*float64(s.drawCap()) || s.divergesOften(4*ess)) ||
+	hopeless := s.Goal >= 4*s.MinDraws && (needed > 4*float64(s.drawCap()) || s.divergesOften(4*ess)) ||
 		s.Groups[0].Separate && ess < float64(4*s.Job.Chains)
 	if s.Finished = s.Goal >= s.drawCap() || hopeless; !s.Finished {
 		s.Goal, s.summary = min(s.drawCap(), int(clamp(needed, 1.2*float64(s.Goal)+1, 4*float64(s.Goal)))), nil
@@ -83,8 +83,8 @@ func (r *Run) review(ctx context.Context) error {
 	return nil
 }
 
-// mostDoubts limits how often a run that has its ESS is doubled for the sake of the verdict or its errors.
-func (s *State) mostDoubts() int {
+// maxExtensions limits how often a run that has its ESS is doubled for the sake of the verdict or its errors.
+func (s *State) maxExtensions() int {
 	const costly = 3e9 // operations: some ten seconds
 	work := 0.0
 	for _, g := range s.Groups {
@@ -96,9 +96,9 @@ func (s *State) mostDoubts() int {
 	return 3
 }
 
-// unsure returns a variable whose standard deviation, and so the error of its mean, is not known
+// longTailed returns a variable whose standard deviation, and so the error of its mean, is not known
 // to a few per cent. That marks a long tail, in which a mean may be further off than its error says.
-func (s *State) unsure() *diag.Variable {
+func (s *State) longTailed() *diag.Variable {
 	limit := 0.045 * math.Sqrt(max(1, defaultESS/float64(s.ESS)))
 	for i, v := range s.summary.Variables {
 		if s.Job.Variables[i].Role != Derived && v.MCSESD > limit*v.SD {
@@ -116,9 +116,9 @@ func (s *State) divergesOften(ess float64) bool {
 	return diag.TooManyDivergences(divergences, int(min(4*ess, float64(t.Chains*t.Draws*s.Thin))))
 }
 
-// glance returns the least ESS among the few variables whose chains' means differ most, which
+// quickESS returns the least ESS among the few variables whose chains' means differ most, which
 // spares a full summary of draws that are plainly too few.
-func (s *State) glance() float64 {
+func (s *State) quickESS() float64 {
 	type suspect struct {
 		values []float64
 		apart  float64

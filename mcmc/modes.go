@@ -6,44 +6,44 @@ import (
 )
 
 // Tuning can empty a mode: a chain that leaps into a narrow one shortens its step, and never leaps
-// back. The chains then agree, and are wrong. So in few dimensions a group keeps a survey of where
+// back. The chains then agree, and are wrong. So in few dimensions a group keeps a record of where
 // warm-up found mass, to hold against where the kept draws went.
-type survey struct {
-	Sightings []sighting
+type modeRecord struct {
+	Regions   []region
 	Mass      float64   // that of a usual segment in the latest window
 	Low, High []float64 // the box around the kept draws
 }
 
-// A sighting is the mean position of a segment, and the logarithm of the mass around it.
-type sighting struct {
+// A region is the mean position of a segment, and the logarithm of the mass around it.
+type region struct {
 	X    []float64
 	Mass float64
 }
 
-const mostSurveyedDim = 10
+const maxModeRecordDim = 10
 
-// observe adds the segments of a window that are neither climbing nor falling.
-func (s *survey) observe(w *window) {
-	if w.dim > mostSurveyedDim {
+// addWarmup adds the segments of a window that are neither climbing nor falling.
+func (s *modeRecord) addWarmup(w *window) {
+	if w.dim > maxModeRecordDim {
 		return
 	}
 	masses := make([]float64, len(w.segments))
 	for k := range w.segments {
 		t := &w.segments[k]
-		masses[k] = t.level.mean[0] + t.logVolume()
-		if math.Abs(t.level.drift[0]) < 2 && finite(masses[k]) {
-			s.Sightings = append(s.Sightings, sighting{slices.Clone(t.x.mean), masses[k]})
+		masses[k] = t.logDensity.mean[0] + t.logVolume()
+		if math.Abs(t.logDensity.drift[0]) < 2 && finite(masses[k]) {
+			s.Regions = append(s.Regions, region{slices.Clone(t.x.mean), masses[k]})
 		}
 	}
 	s.Mass = median(masses)
 }
 
-// cover widens the box to hold the positions, which lie one after another.
-func (s *survey) cover(positions []float64) {
-	if len(s.Sightings) == 0 || len(positions) == 0 {
+// addDraws widens the box to hold the positions, which lie one after another.
+func (s *modeRecord) addDraws(positions []float64) {
+	if len(s.Regions) == 0 || len(positions) == 0 {
 		return
 	}
-	dim := len(s.Sightings[0].X)
+	dim := len(s.Regions[0].X)
 	if s.Low == nil {
 		s.Low, s.High = slices.Clone(positions[:dim]), slices.Clone(positions[:dim])
 	}
@@ -60,10 +60,10 @@ func (s *survey) cover(positions []float64) {
 	}
 }
 
-// lostMass reports whether a region with a fair share of the mass lies well outside the box.
-func (s *survey) lostMass() bool {
+// lostMode reports whether a region with a fair share of the mass lies well outside the box.
+func (s *modeRecord) lostMode() bool {
 	const fairShare = -5 // as a logarithm
-	for _, seen := range s.Sightings {
+	for _, seen := range s.Regions {
 		for i, low := range s.Low {
 			if width := s.High[i] - low; seen.Mass > s.Mass+fairShare && (seen.X[i] < low-width || seen.X[i] > low+2*width) {
 				return true

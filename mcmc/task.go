@@ -2,16 +2,16 @@ package mcmc
 
 import "slices"
 
-// A stint is a leg of one group, and the place for its draws, if they are wanted.
-type stint struct {
+// A task is a block of one group, and the place for its draws, if they are wanted.
+type task struct {
 	group *group
-	leg   *leg
-	sheet sheet
+	block *block
+	to    to
 }
 
 // commit moves the chains to the last draw that all have reached, and returns how many that is.
-func (t stint) commit() int {
-	n := t.leg.draws
+func (t task) commit() int {
+	n := t.block.draws
 	for _, c := range t.group.Chains {
 		n = min(n, len(c.trace.moves))
 	}
@@ -27,27 +27,27 @@ func (t stint) commit() int {
 	return n
 }
 
-func (t stint) endWindow(w *worker) {
+func (t task) endWindow(w *worker) {
 	g, before := t.group, t.group.Evaluations
 	t.commit()
-	if t.sheet.Table != nil {
-		g.WarmupDraws = append(g.WarmupDraws, warmupWindow{t.sheet.Table, g.Iterations, t.leg.thin})
+	if t.to.Table != nil {
+		g.WarmupDraws = append(g.WarmupDraws, warmupWindow{t.to.Table, g.Iterations, t.block.thin})
 	}
-	g.learn(w.job, t.leg, g.Evaluations-before, w.fitter)
+	g.adapt(w.job, t.block, g.Evaluations-before, w.fitter)
 }
 
-func (t stint) keep(m Model) {
+func (t task) keepDraws(m Model) {
 	n := t.commit()
 	t.group.Kept += n
 	for _, c := range t.group.Chains {
-		c.Flaws = c.Flaws.with(c.trace.flaws)
-		t.group.Survey.cover(c.trace.x[:n*len(c.X)])
+		c.Errors = c.Errors.with(c.trace.errors)
+		t.group.Modes.addDraws(c.trace.x[:n*len(c.X)])
 		before := c.Undefined
 		for _, move := range c.trace.moves[:n] {
 			c.Undefined += move.undefined
 		}
 		if before == 0 && c.Undefined > 0 && !slices.ContainsFunc(t.group.Chains[:c.Number%GroupSize], (*chain).metUndefined) {
-			if reason := m.(Target).Explain(c.trace.witness); reason != nil {
+			if reason := m.(Target).Explain(c.trace.undefinedAt); reason != nil {
 				c.Reason = reason.Error()
 			}
 		}

@@ -1,0 +1,95 @@
+package mcmc
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A chainProgress is where a chain was in a window.
+type chainProgress struct {
+	chain            *chain
+	logDensity, gain float64 // its mean log density, and how much that rose since the last window
+	noise            float64 // the standard deviation of its log density
+	segment          *segment
+}
+
+// restartLaggards restarts the chains that are stuck, or far behind, in a region of negligible mass. It
+// reports whether the log density of the chains has levelled off.
+func (g *group) restartLaggards(j *job, w *window) (levelled bool) {
+	progress := make([]chainProgress, 0, len(g.Chains))
+	parts, moving := segmentsInChain(len(g.Chains)), 0
+	usualNoise := math.Sqrt(float64(j.Dim) / 2)
+	for k, c := range g.Chains {
+		s := &w.segments[(k+1)*parts-1]
+		t := chainProgress{c, s.logDensity.mean[0], s.logDensity.mean[0] - c.LogDensity, math.Sqrt(s.logDensity.variance[0]), s}
+		if g.Windows == 1 {
+			t.gain = math.Inf(1)
+		}
+		if math.Abs(t.gain) > 2+3*usualNoise {
+			moving++
+		}
+		c.LogDensity, progress = t.logDensity, append(progress, t)
+	}
+	const patience = 5 // windows
+	if levelled = 4*moving <= len(g.Chains) && g.Windows > 1; g.Windows < patience || 2*moving > len(g.Chains) {
+		return levelled
+	}
+	margin := 15 + 4*usualNoise
+	byLevel := func(a, b chainProgress) int { return cmp.Compare(a.logDensity, b.logDensity) }
+	if slices.MaxFunc(progress, byLevel).logDensity-slices.MinFunc(progress, byLevel).logDensity < margin {
+		return levelled
+	}
+	if g.restart(progress, margin) {
+		g.Agreed, levelled = false, false
+	}
+	return levelled
+}
+
+// restart moves each chain whose density and mass are both far below the best, and are not about
+// to catch up, to where a better chain was.
+func (g *group) restart(progress []chainProgress, margin float64) (restarted bool) {
+	masses, best := make([]float64, len(progress)), 0
+	for k, t := range progress {
+		if masses[k] = t.logDensity + t.segment.logVolume(); masses[k] > masses[best] {
+			best = k
+		}
+	}
+	leader := progress[best]
+	margin += 4 * leader.noise
+	donors := slices.DeleteFunc(slices.Clone(progress), func(t chainProgress) bool { return math.Abs(leader.logDensity-t.logDensity) > margin/2 })
+	for k, t := range progress {
+		const windowsToCatchUp, windowsToReturn = 5, 10
+		behind := min(leader.logDensity-t.logDensity, masses[best]-masses[k])
+		if !t.chain.Dispersed || g.Windows < windowsToReturn {
+			behind -= windowsToCatchUp * max(t.gain, 0)
+		}
+		if !(behind > margin) || len(donors) == 0 {
+			continue
+		}
+		c, donor := t.chain, donors[k%len(donors)].chain
+		copy(c.X, donor.X)
+		copy(c.Steps, donor.Steps)
+		if !c.Dispersed && !slices.Contains(g.Restarted, c.Number) {
+			g.Restarted = append(g.Restarted, c.Number)
+		}
+		c.LogDensity, t.segment.discarded, restarted = donor.LogDensity, true, true
+	}
+	return restarted
+}
+
+// logVolume estimates the logarithm of the volume of the region that a segment is in, up to a
+// constant. It is −Inf if the chain has not moved.
+func (s *segment) logVolume() float64 {
+	sum := 0.0
+	for i, v := range s.x.variance {
+		if s.gradient.variance != nil && s.gradient.variance[i] > 0 {
+			v = math.Sqrt(v / s.gradient.variance[i])
+		}
+		sum += log(v) / 2
+	}
+	if !finite(sum) {
+		return math.Inf(-1)
+	}
+	return sum
+}
