@@ -53,6 +53,7 @@ func newPartition(f *graph.Function) *partition {
 		}
 	}
 	uses.spread(g)
+	isLong := longNodes(g, uses)
 	for id := graph.ID(n) - 1; id >= 0; id-- {
 		if p.owners[id] == unowned {
 			continue
@@ -69,7 +70,7 @@ func newPartition(f *graph.Function) *partition {
 		for _, operand := range operands {
 			p.claim(operand, p.owners[id])
 			depths[operand] = max(depths[operand], depths[id]+1)
-			if len(operands) > wide && p.isHeavy(operand, uses) {
+			if isLong(id) && p.isHeavy(operand, uses) {
 				p.owners[operand] = contested // so that the operands of a long sum can roll
 			}
 		}
@@ -78,8 +79,26 @@ func newPartition(f *graph.Function) *partition {
 	return p
 }
 
-func (p *partition) isLeaf(id graph.ID) bool {
-	return p.g.Op(id) == graph.OpConst || p.g.Op(id) == graph.OpInput
+// A sum of up to maxRowWidth parts is taken for part of a row if minRows sums have that width.
+const maxRowWidth, minRows = 128, 256
+
+// longNodes returns a test for the nodes with so many operands that a loop should compute those.
+// The sum over the classes of a mixture is not one, since there the loop is over the rows.
+func longNodes(g *graph.Graph, uses counts) func(graph.ID) bool {
+	var sums [maxRowWidth + 1]int
+	for id := range graph.ID(len(uses)) {
+		if width := len(g.Operands(id)); width <= maxRowWidth && uses[id] > 0 && g.Op(id) == graph.OpAffine {
+			sums[width]++
+		}
+	}
+	return func(id graph.ID) bool {
+		width := len(g.Operands(id))
+		return width > maxRowWidth || width > wide && (g.Op(id) != graph.OpAffine || sums[width] < minRows)
+	}
+}
+
+func isLeaf(g *graph.Graph, id graph.ID) bool {
+	return g.Op(id) == graph.OpConst || g.Op(id) == graph.OpInput
 }
 
 func (p *partition) isOneOfManyResults(id graph.ID) bool {
@@ -91,14 +110,14 @@ func (p *partition) isHeavy(id graph.ID, uses counts) bool {
 	operands := p.g.Operands(id)
 	heavy := p.g.Op(id) == graph.OpApply || len(operands) > 3
 	for _, operand := range operands {
-		heavy = heavy || uses[operand] == 1 && !p.isLeaf(operand)
+		heavy = heavy || uses[operand] == 1 && !isLeaf(p.g, operand)
 	}
 	return heavy
 }
 
 func (p *partition) claim(id graph.ID, owner int32) {
 	switch {
-	case p.isLeaf(id):
+	case isLeaf(p.g, id):
 	case p.owners[id] == unowned:
 		p.owners[id] = owner
 	case p.owners[id] != owner:

@@ -131,20 +131,27 @@ func (d *description) operand(id graph.ID, c int32) {
 // funcSize is the number of instructions that a typical function expands to.
 const funcSize = 25
 
+// sizeOf estimates the instructions of a node.
+func sizeOf(g *graph.Graph, id graph.ID) int {
+	switch g.Op(id) {
+	case graph.OpApply, graph.OpCall:
+		return funcSize
+	case graph.OpAffine:
+		return len(g.Operands(id))
+	default:
+		return 1
+	}
+}
+
 func (p *partition) newShape(members []graph.ID, sink bool) *shape {
 	s := &shape{sink: sink, size: 1}
 	for _, id := range members {
+		s.size += sizeOf(p.g, id)
 		switch p.g.Op(id) {
-		case graph.OpApply:
-			s.size += funcSize
 		case graph.OpAffine:
-			s.size += len(p.g.Operands(id))
 			s.widest = max(s.widest, len(p.g.Operands(id)))
 		case graph.OpCall:
-			s.size += funcSize
 			s.unique = s.unique || p.g.Routine(id).Outputs != 1
-		default:
-			s.size++
 		}
 	}
 	return s

@@ -35,7 +35,7 @@ func simplify(f *graph.Function) *graph.Function {
 		term := r.affine(q.form).Square().Mul(r.factor(q.factor))
 		outputs = append(outputs, graph.Affine(0, []float64{q.weight}, []graph.Value{term}))
 	}
-	return h.Function(outputs...)
+	return h.Function(r.bundle(outputs)...)
 }
 
 // A rewriter copies from g to h what a sum needs.
