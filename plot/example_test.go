@@ -21,7 +21,7 @@ func ExampleHistogram() {
 	t := draws.New(1, 10_000, []string{"x"}, nil)
 	gamma.Sampler(rng.New(1)).Fill(t.Values("x"))
 
-	figure, err := plot.Histogram(t, gamma.Prob)
+	figure, err := plot.Histogram(t, plot.HistogramSettings{Exact: []plot.Density{gamma.Prob}})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -1,6 +1,8 @@
 package plot
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -15,16 +17,28 @@ type Density = func(x float64) float64
 // mostBars is the widest range of whole numbers that get a bar each.
 const mostBars = 60
 
+// MaxBins is the most bins of a histogram.
+const MaxBins = 1000
+
+// HistogramSettings adjust [Histogram]. The zero value is ready for use.
+type HistogramSettings struct {
+	Exact []Density // of the first variables, to draw over their histograms; any may be nil
+	Bins  int       // 0 chooses by the number of draws; whole numbers may get fewer
+}
+
 // Histogram shows the distribution of each variable, with all chains pooled. Whole numbers get a
-// bar each. The exact densities or masses, if any, are those of the first variables.
-func Histogram(t *draws.Table, exact ...Density) (*Figure, error) {
+// bar each.
+func Histogram(t *draws.Table, s HistogramSettings) (*Figure, error) {
+	if s.Bins < 0 || s.Bins > MaxBins {
+		return nil, fmt.Errorf("a histogram cannot have %d bins; the most is %d", s.Bins, MaxBins)
+	}
 	var legend []chart.Key
 	panels, err := eachVariable(t, func(i int, v draws.Column) (panel chart.Panel) {
-		if i >= len(exact) || exact[i] == nil {
-			panel, _ = distribution(v.Values, nil)
+		if i >= len(s.Exact) || s.Exact[i] == nil {
+			panel, _ = newBins(v.Values, s.Bins).panel(nil)
 			return panel
 		}
-		panel, key := distribution(v.Values, exact[i])
+		panel, key := newBins(v.Values, s.Bins).panel(s.Exact[i])
 		legend = []chart.Key{areaKey("draws", tint(chart.Blue)), key}
 		return panel
 	})
@@ -40,17 +54,18 @@ func Histogram(t *draws.Table, exact ...Density) (*Figure, error) {
 // bins are equal parts of a span, with the share of the draws in each for a unit of its width.
 type bins struct {
 	span
-	heights []float64
-	whole   bool // the values are whole numbers
-	hidden  int
+	heights       []float64
+	whole         bool // the values are whole numbers
+	draws, hidden int
 }
 
-func newBins(values []float64) bins {
-	b := bins{span: bulk(values)}
+// newBins makes so many bins or, for 0, as many as suit the values.
+func newBins(values []float64, asked int) bins {
+	b := bins{span: bulk(values), draws: len(values)}
 	b.whole = b.ofCounts(values)
-	count := min(max(int(2.2*math.Cbrt(float64(len(values)))), 8), 80)
+	count := cmp.Or(asked, min(max(int(2.2*math.Cbrt(float64(len(values)))), 8), 80))
 	if b.whole {
-		b.span, count = b.wholeBins(mostBars, count)
+		b.span, count = b.wholeBins(cmp.Or(asked, mostBars), count)
 	} else {
 		if b.half() == 0 {
 			count |= 1 // so that the one value is in the middle of its bin
@@ -109,10 +124,9 @@ func (b bins) outline() chart.Mark {
 	return chart.Shapes{Polygons: [][]chart.Point{append(corners, pt(b.high, 0))}, Colour: tint(chart.Blue), Edge: solid(chart.Blue, 0.5)}
 }
 
-// distribution returns the panel of one variable, and the key of its exact distribution.
-func distribution(values []float64, exact Density) (chart.Panel, chart.Key) {
-	b := newBins(values)
-	panel := chart.Panel{Note: leftOut(b.hidden, len(values)), X: b.padded(0.03).axis(""), Y: chart.Axis{Label: "density"}}
+// panel draws the bins, and returns the key of the exact distribution too.
+func (b bins) panel(exact Density) (chart.Panel, chart.Key) {
+	panel := chart.Panel{Note: leftOut(b.hidden, b.draws), X: b.padded(0.03).axis(""), Y: chart.Axis{Label: "density"}}
 	top, key := slices.Max(b.heights), lineKey("exact", solid(chart.Ink, 1.1))
 	if b.whole {
 		panel.X.Whole, panel.Y.Label = true, "probability"

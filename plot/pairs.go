@@ -98,7 +98,7 @@ func Pairs(t *draws.Table) (*Figure, error) {
 		case column > row:
 			panel.Bare = true
 		case column == row:
-			*panel, _ = distribution(t.Variables[row].Values, nil)
+			*panel, _ = newBins(t.Variables[row].Values, 0).panel(nil)
 			panel.Note, panel.Y.Label = "", axes[row].Label
 		default:
 			panel.Y, panel.Marks = axes[row], c.marks(column, row, 0.8)

@@ -48,7 +48,7 @@ func ofTable(t *draws.Table) (figures []*Figure) {
 		}
 	}
 	normal := func(x, y float64) float64 { return -(x*x + y*y) / 2 }
-	add(Histogram(t, must(dist.NewNormal(0, 1)).Prob))
+	add(Histogram(t, HistogramSettings{Exact: []Density{must(dist.NewNormal(0, 1)).Prob}}))
 	add(Pairs(t))
 	add(Pairs(&draws.Table{Chains: t.Chains, Draws: t.Draws, Variables: slices.Repeat(t.Variables, 2)}))
 	add(HeatMap(t, normal))
@@ -208,14 +208,14 @@ func TestRefusals(t *testing.T) {
 		"empty table":    func() (*Figure, error) { return Trace(empty, Timeline{}) },
 		"large diagram":  func() (*Figure, error) { return Diagram(walk(MaxDiagram+1, nil)) },
 		"no history":     func() (*Figure, error) { return Running("points", 0, Run{}) },
-		"too many":       func() (*Figure, error) { return Histogram(draws.New(1, 1, make([]string, MaxPanels+1), nil)) },
+		"too many":       func() (*Figure, error) { return Histogram(draws.New(1, 1, make([]string, MaxPanels+1), nil), HistogramSettings{}) },
 		"short estimate": func() (*Figure, error) { return Frequencies(walk(2, nil), markov.FittedStationary{}, nil) },
 	} {
 		if _, err := try(); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 	}
-	if _, err := must(Histogram(one)).Write(io.Discard, "gif"); err == nil {
+	if _, err := must(Histogram(one, HistogramSettings{})).Write(io.Discard, "gif"); err == nil {
 		t.Error("an unknown format is accepted")
 	}
 }

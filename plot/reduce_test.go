@@ -12,7 +12,7 @@ import (
 func TestHistogramIsADensity(t *testing.T) {
 	const n = 100_000
 	cauchy := func(z float64) float64 { return math.Tan(math.Pi / 2 * math.Erf(z/math.Sqrt2)) }
-	b := newBins(filled(1, n, cauchy).Variables[0].Values)
+	b := newBins(filled(1, n, cauchy).Variables[0].Values, 0)
 	if b.high > 20 || b.hidden == 0 {
 		t.Fatalf("the tails reach %v, with %d hidden", b.high, b.hidden)
 	}
@@ -25,7 +25,7 @@ func TestHistogramIsADensity(t *testing.T) {
 }
 
 func TestWholeNumbersGetABarEach(t *testing.T) {
-	b := newBins([]float64{3, 3, 3, 5})
+	b := newBins([]float64{3, 3, 3, 5}, 0)
 	if b.low != 2.5 || !slices.Equal(b.heights, []float64{0.75, 0, 0.25}) {
 		t.Errorf("got %+v", b)
 	}

@@ -17,6 +17,18 @@ type Timeline struct {
 	Thin       int          // the iterations for each draw that was kept; 0 means 1
 }
 
+// TimelineOf returns the timeline of the draws that t.Thin(warmup, thin) keeps.
+func TimelineOf(t *draws.Table, warmup, thin int) Timeline {
+	early := &draws.Table{Chains: t.Chains, Draws: min(max(warmup, 0), t.Draws), Variables: slices.Clone(t.Variables)}
+	for i, v := range t.Variables {
+		early.Variables[i].Values = nil
+		for c := range t.Chains {
+			early.Variables[i].Values = append(early.Variables[i].Values, t.Chain(v.Values, c)[:early.Draws]...)
+		}
+	}
+	return Timeline{Warmup: early, Thin: thin}
+}
+
 // dropped returns how many draws of burn-in there are.
 func (l Timeline) dropped() int {
 	if l.Warmup == nil {

@@ -55,7 +55,7 @@ func (o origin) figures(t *draws.Table, variables []diag.Variable) (list Figures
 	if len(shown.Variables) < len(t.Variables) {
 		exact = nil
 	}
-	list.Add(plot.Histogram(shown, exact))
+	list.Add(plot.Histogram(shown, plot.HistogramSettings{Exact: []plot.Density{exact}}))
 	if !o.independent {
 		list.Add(plot.Trace(shown, o.timeline))
 		list.Add(plot.Rank(shown))

@@ -11,8 +11,6 @@ import (
 	"github.com/carlo-mc/carlo/model"
 )
 
-func init() { register(checkCommand) }
-
 type checkedJSON struct {
 	Model      string `json:"model"`
 	Dimensions *int   `json:"dimensions,omitempty"` // known only with the data

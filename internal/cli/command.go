@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +25,7 @@ type command struct {
 	quiet   bool
 	output  string // the path of -o
 	format  string // of --format, as typed
-	report  reportFlags
+	report  reportFiles
 	long    longRun
 
 	outputs     []*output
@@ -54,16 +53,17 @@ const randomSeeds = 1e12
 func newCommand(cmd *cobra.Command, with features) *command {
 	c := &command{Command: cmd, features: with, threads: 1}
 	flags := cmd.Flags()
+	flags.SortFlags = false
 	if with&withSeed != 0 {
-		flags.Var((*seedValue)(&c.seed), "seed", "fix the result (default random, and reported)")
+		flags.Var((*seedValue)(&c.seed), "seed", "the seed of the random numbers, which repeats a result (default random, and reported)")
 	}
 	if with&withThreads != 0 {
 		c.threads = 0
-		flags.Var(&countValue{&c.threads, 1}, "threads", "threads to use (default the CPUs allowed)")
+		flags.Var(&countValue{&c.threads, 1}, "threads", "how many threads to use (default one for each CPU)")
 	}
 	if with&withOutput != 0 {
 		flags.StringVarP(&c.output, "output", "o", "", "write to `FILE`; - is standard output")
-		flags.StringVar(&c.format, "format", "", "the `FORMAT` of the output (default by its extension)")
+		flags.StringVar(&c.format, "format", "", "the `FORMAT` of -o (default by its extension)")
 	}
 	if with&withReport != 0 {
 		c.addReportFlags()
@@ -79,7 +79,7 @@ func newCommand(cmd *cobra.Command, with features) *command {
 	return c
 }
 
-// runs sets what the command does, and returns it ready to be registered.
+// runs sets what the command does, and returns it ready for [Root].
 func (c *command) runs(run func(ctx context.Context, args []string) (*result, error)) *cobra.Command {
 	c.RunE = func(cmd *cobra.Command, args []string) error {
 		defer c.discardOutputs()
@@ -100,8 +100,11 @@ func (c *command) runs(run func(ctx context.Context, args []string) (*result, er
 	return c.Command
 }
 
-// prepare fills in the defaults that depend on the machine.
+// prepare checks the shared flags, and fills in the defaults that depend on the machine.
 func (c *command) prepare() error {
+	if err := c.checkValues(); err != nil {
+		return err
+	}
 	if !c.given("seed") {
 		c.seed = rand.Uint64N(randomSeeds)
 	}
@@ -142,19 +145,4 @@ func allowedCPUs(getenv func(string) string) int {
 		}
 	}
 	return cpus
-}
-
-// arguments accepts from least to most arguments; most may be -1 for any number. what names the
-// first, as in "a formula".
-func arguments(least, most int, what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("%s needs %s", cmd.Name(), what)
-		case most < 0 || len(args) <= most:
-			return nil
-		}
-		extra := strings.Join(unshield(args)[most:], " ")
-		return fmt.Errorf("%s does not expect %q; put quotes around a formula or a name with spaces", cmd.Name(), extra)
-	}
 }

@@ -1,8 +1,6 @@
 // Package cli is the command line: flags in, a library call, output.
 //
-// Each command is one file that registers itself:
-//
-//	func init() { register(countCommand) }
+// Each command is a function that [Root] lists:
 //
 //	func countCommand() *cobra.Command {
 //		c := newCommand(&cobra.Command{Use: "count FORMULA", Args: arguments(1, 1, "a formula")},
@@ -31,6 +29,7 @@
 //
 //	root, process, status     the entry point, signals and exit statuses
 //	command, invocation       the shared flags, and the command line as it was typed
+//	help, mistakes            --help, and the errors of a command line
 //	flags, minus              kinds of flag, and formulas that start with a minus
 //	result, json              a result, as JSON or, with package display, for people
 //	summary_table, progress   the table of sample and summary, and the progress bar

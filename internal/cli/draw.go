@@ -13,8 +13,6 @@ import (
 	"github.com/carlo-mc/carlo/internal/drawrun"
 )
 
-func init() { register(drawCommand) }
-
 func drawCommand() *cobra.Command {
 	c := newCommand(&cobra.Command{
 		Use:   "draw [DISTRIBUTION]",

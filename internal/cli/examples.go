@@ -16,8 +16,6 @@ import (
 	"github.com/carlo-mc/carlo/report"
 )
 
-func init() { register(examplesCommand) }
-
 type examplesJSON struct {
 	Examples []examples.Solution `json:"examples"`
 }
@@ -80,7 +78,7 @@ func chooseExamples(names []string) (chosen []examples.Example, err error) {
 		case strings.EqualFold(name, "all"):
 			chosen = append(chosen, all...)
 		default:
-			return nil, badInputf("there is no example %q; expected %s", name, display.OneOf(exampleNames()))
+			return nil, badInputf("there is no example %q; %s", name, display.Expected(name, exampleNames()))
 		}
 	}
 	if chosen == nil {
@@ -117,7 +115,7 @@ func (c *command) runStep(ctx context.Context, words []string) (*examples.Result
 	var stdout, stderr bytes.Buffer
 	var r *result
 	collecting := context.WithValue(ctx, invocationKey{}, invocation{collect: func(found *result) { r = found }})
-	execute(collecting, slices.Concat(words, []string{"--json", "--threads", strconv.Itoa(c.threads)}), &stdout, &stderr)
+	execute(collecting, Root(), slices.Concat(words, []string{"--json", "--threads", strconv.Itoa(c.threads)}), &stdout, &stderr)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

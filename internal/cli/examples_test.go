@@ -24,7 +24,7 @@ func TestExamples(t *testing.T) {
 		t.Run(e.Name, func(t *testing.T) {
 			var out bytes.Buffer
 			path := filepath.Join(t.TempDir(), "report.html")
-			if status := execute(t.Context(), []string{"examples", e.Name, "--report", path}, &out, &out); status != statusOK {
+			if status := execute(t.Context(), Root(), []string{"examples", e.Name, "--report", path}, &out, &out); status != statusOK {
 				t.Fatalf("exit status %d:\n%s", status, &out)
 			}
 			if !strings.Contains(out.String(), "$ carlo ") || !strings.Contains(out.String(), "  yes\n") {

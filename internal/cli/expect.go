@@ -10,8 +10,6 @@ import (
 	"github.com/carlo-mc/carlo/model"
 )
 
-func init() { register(expectCommand) }
-
 // An expectInput holds the flags that say how the variables are distributed.
 type expectInput struct {
 	*estimateInput
@@ -39,7 +37,7 @@ With --density in place of --var, points from --proposal get self-normalised wei
 	c.Flags().StringArrayVar(&in.variables, "var", nil, "a variable and its `DISTRIBUTION`, such as 'z ~ normal(0, 1)'")
 	c.Flags().StringVar(&in.density, "density", "", "the density of the variables up to a constant, as a `FORMULA`; needs --proposal")
 	c.Flags().StringVar(&in.logDensity, "log-density", "", "the logarithm of that density, as a `FORMULA`")
-	c.MarkFlagsMutuallyExclusive("var", "density", "log-density")
+	c.allowOneOf("var", "density", "log-density")
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
 		job, err := in.expectation(args[0])
 		if err != nil {

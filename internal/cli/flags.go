@@ -9,9 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/table"
@@ -106,22 +104,4 @@ func (v *choiceValue) Set(text string) error {
 	}
 	*v.chosen = text
 	return nil
-}
-
-// suggestFlag adds the nearest flag to the error for an unknown one.
-func suggestFlag(cmd *cobra.Command, err error) error {
-	var unknown *pflag.NotExistError
-	if !errors.As(err, &unknown) || len(unknown.GetSpecifiedName()) < 3 {
-		return err
-	}
-	nearest, distance := "", 3
-	cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		if d := levenshtein.ComputeDistance(unknown.GetSpecifiedName(), f.Name); d < distance {
-			nearest, distance = f.Name, d
-		}
-	})
-	if nearest == "" {
-		return err
-	}
-	return fmt.Errorf("%w; did you mean --%s?", err, nearest)
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/carlo-mc/carlo/model"
 )
 
-func init() { register(integrateCommand) }
-
 func integrateCommand() *cobra.Command {
 	c := newCommand(&cobra.Command{
 		Use:   "integrate FORMULA --over x=LOW:HIGH...",

@@ -17,8 +17,6 @@ import (
 	"github.com/carlo-mc/carlo/markov"
 )
 
-func init() { register(markovCommand) }
-
 func markovCommand() *cobra.Command {
 	return group(&cobra.Command{
 		Use:   "markov",

@@ -40,7 +40,7 @@ func TestMarkovCases(t *testing.T) {
 	for name, want := range expected.Cases {
 		var stdout, stderr bytes.Buffer
 		var got map[string]json.RawMessage
-		status := execute(t.Context(), []string{"markov", "analyze", filepath.Join(folder, name+".csv"), "--json"}, &stdout, &stderr)
+		status := execute(t.Context(), Root(), []string{"markov", "analyze", filepath.Join(folder, name+".csv"), "--json"}, &stdout, &stderr)
 		if err := json.Unmarshal(stdout.Bytes(), &got); err != nil || status != statusOK {
 			t.Errorf("%s: status %d, %v, %s", name, status, err, &stderr)
 			continue

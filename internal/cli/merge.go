@@ -14,8 +14,6 @@ import (
 	"github.com/carlo-mc/carlo/internal/runfile"
 )
 
-func init() { register(mergeCommand) }
-
 // shardExtension marks the shards in a folder.
 const shardExtension = ".shard"
 

@@ -32,14 +32,11 @@ func TestSlurmLimitsThreads(t *testing.T) {
 
 // try runs a command that has every shared flag, and returns its status and standard output.
 func try(ctx context.Context, run func(c *command, args []string) (*result, error), args ...string) (int, string) {
-	defer func(old []func() *cobra.Command) { commands = old }(commands)
-	register(func() *cobra.Command {
-		c := newCommand(&cobra.Command{Use: "try"}, withSeed|withThreads|withOutput|withFormula)
-		c.countFlag("points", "n", 1, 1, "")
-		return c.runs(func(_ context.Context, args []string) (*result, error) { return run(c, args) })
-	})
+	root, c := Root(), newCommand(&cobra.Command{Use: "try"}, withSeed|withThreads|withOutput|withFormula)
+	c.countFlag("points", "n", 1, 1, "")
+	root.AddCommand(c.runs(func(_ context.Context, args []string) (*result, error) { return run(c, args) }))
 	var stdout strings.Builder
-	return execute(ctx, append([]string{"try"}, args...), &stdout, io.Discard), stdout.String()
+	return execute(ctx, root, append([]string{"try"}, args...), &stdout, io.Discard), stdout.String()
 }
 
 func TestLeadingMinusIsAFormula(t *testing.T) {

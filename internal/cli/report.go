@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,26 +16,32 @@ import (
 	"github.com/carlo-mc/carlo/report"
 )
 
-// reportFlags are the paths of a command that is made withReport.
-type reportFlags struct{ page, figures string }
+// reportFiles are the pages and figures of a command.
+type reportFiles struct {
+	page, figures string // the flags
+	written       []string
+}
+
+func (r *reportFiles) wanted() bool { return r.page != "" || r.figures != "" }
 
 func (c *command) addReportFlags() {
-	c.Flags().StringVar(&c.report.page, "report", "", "write the result and its figures to `FILE.html`")
-	c.Flags().StringVar(&c.report.figures, "figures", "", "write each figure to a file: `NAME.pdf` gives NAME-trace.pdf and so on (or svg, png)")
+	c.Flags().StringVar(&c.report.page, "report", "", "write the result and its figures as a web page, `FILE.html`")
+	c.Flags().StringVar(&c.report.figures, "figures", "", "write each figure to a file: `NAME.pdf` gives NAME-trace.pdf and so on; .svg and .png work too")
 }
 
 // wantsFigures reports whether the work should keep what only figures need.
 func (c *command) wantsFigures() bool {
-	return c.report != reportFlags{} || c.invocation().collect != nil || c.long.keepsAll()
+	return c.report.wanted() || c.invocation().collect != nil || c.long.keepsAll()
 }
 
 // checkReport refuses a bad path before the work starts.
 func (c *command) checkReport() error {
 	page, figures := c.report.page, c.report.figures
-	// A forgotten name would take that of the input after it.
-	isPage := slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(page)))
-	if c.given("report") && !isPage && (page == "" || page[0] == '-' || statInput(page) != nil) || page != "" && page == c.output || samePath(page, c.output) {
-		return fmt.Errorf("--report is %q, but needs a file of its own whose name ends in .html", page)
+	extension := strings.ToLower(filepath.Ext(page))
+	// With no extension, a forgotten name could be that of the input after it.
+	isPage := extension == ".html" || extension == ".htm" || extension == "" && page != "" && page[0] != '-' && statInput(page) == nil
+	if c.given("report") && (!isPage || page == c.output || samePath(page, c.output)) {
+		return fmt.Errorf("--report is %q, but needs a file of its own whose name ends in .html; --figures writes PDF, PNG or SVG", page)
 	}
 	if c.given("figures") {
 		if _, err := figureFormat("", figures); err != nil {
@@ -65,7 +71,7 @@ func (c *command) writeReport(r *result) error {
 	if collect := c.invocation().collect; collect != nil {
 		collect(r)
 	}
-	if c.report == (reportFlags{}) {
+	if !c.report.wanted() {
 		return nil
 	}
 	sections := r.sections
@@ -81,6 +87,7 @@ func (c *command) writeReport(r *result) error {
 		if err := page.Write(o); err != nil {
 			return err
 		}
+		c.report.written = append(c.report.written, o.path)
 	}
 	if c.report.figures != "" {
 		if err := c.writeFigures(sections, r); err != nil {
@@ -110,7 +117,7 @@ func (c *command) writeFigures(sections []report.Section, r *result) error {
 			if err != nil {
 				return err
 			}
-			if err := writeFigure(o, f, format, r); err != nil {
+			if err := c.writeFigure(o, f, format, r); err != nil {
 				return err
 			}
 		}
@@ -125,21 +132,25 @@ func figurePath(pattern, name string) string {
 
 // figureFormat returns the format that is named, or else that of the path.
 func figureFormat(name, path string) (plot.Format, error) {
-	if name == "" {
-		name = strings.TrimPrefix(filepath.Ext(path), ".")
-	}
-	if format := plot.Format(strings.ToLower(name)); format == plot.SVG || format == plot.PNG || format == plot.PDF {
+	format := plot.Format(strings.ToLower(cmp.Or(name, strings.TrimPrefix(filepath.Ext(path), "."))))
+	switch {
+	case format == plot.SVG || format == plot.PNG || format == plot.PDF:
 		return format, nil
+	case name != "":
+		return "", badInputf("--format is %q; expected svg, png or pdf", name)
 	}
-	return "", badInputf("cannot write a figure to %q as %q; expected svg, png or pdf", path, name)
+	return "", badInputf("cannot write a figure to %q; end the name in .svg, .png or .pdf", path)
 }
 
 // writeFigure notes in the result any labels that the format cannot draw.
-func writeFigure(w io.Writer, f *plot.Figure, format plot.Format, r *result) error {
-	undrawn, err := f.Write(w, format)
+func (c *command) writeFigure(o *output, f *plot.Figure, format plot.Format, r *result) error {
+	undrawn, err := f.Write(o, format)
 	if len(undrawn) > 0 {
 		r.verdict.Notef("The font of %s lacks characters of %s, so the %s figure shows their codes. SVG can draw them.",
 			strings.ToUpper(string(format)), strings.Join(undrawn, ", "), f.Kind)
+	}
+	if o.path != "-" {
+		c.report.written = append(c.report.written, o.path)
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"syscall"
 
 	"github.com/carlo-mc/carlo/diag"
@@ -40,9 +41,13 @@ func (c *command) finish(r *result) error {
 	if err := c.show(r); err != nil && !errors.Is(err, syscall.EPIPE) {
 		return fmt.Errorf("cannot print the result: %w", err)
 	}
-	switch {
-	case unreported != nil:
+	if unreported != nil {
 		return unreported
+	}
+	if len(c.report.written) > 0 && !c.json {
+		c.remarkf("Wrote %s.", strings.Join(c.report.written, ", "))
+	}
+	switch {
 	case c.Context().Err() != nil:
 		return exit{statusInterrupted, errors.New("interrupted; the work so far is kept")}
 	case !r.verdict.OK():

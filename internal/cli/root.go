@@ -10,26 +10,22 @@ import (
 	"github.com/spf13/cobra"
 )
 
-var commands []func() *cobra.Command
-
-// register adds a command to the root. Call it from init.
-func register(build func() *cobra.Command) { commands = append(commands, build) }
+func init() { cobra.EnableCommandSorting = false }
 
 // Main runs the command line of the process and returns its exit status.
 func Main() int {
 	paceCollection()
-	return execute(interruptions(), os.Args[1:], os.Stdout, os.Stderr)
+	return execute(interruptions(), Root(), os.Args[1:], os.Stdout, os.Stderr)
 }
 
-// execute runs one command line.
-func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (status int) {
+// execute runs one command line on a new tree of commands.
+func execute(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) (status int) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			fmt.Fprintf(stderr, "carlo: internal error: %v\n%s", fault, debug.Stack())
 			status = statusFailed
 		}
 	}()
-	root := Root()
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.SetArgs(shieldFormulas(root, args))
@@ -39,7 +35,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (stat
 
 // Root returns the tree of commands.
 func Root() *cobra.Command {
-	root := &cobra.Command{
+	root := group(&cobra.Command{
 		Use:   "carlo",
 		Short: "A Monte Carlo toolkit",
 		Long: `Carlo draws from distributions, estimates integrals and probabilities, and analyses
@@ -47,36 +43,39 @@ Markov chains. Each result comes with its error and a verdict on whether to trus
 
 Exit status: 0 done and trustworthy; 1 failed; 2 bad command or input; 3 done, but not
 to be trusted; 130 interrupted.`,
+		Example: `  carlo draw 'normal(0, 1)' -n 5
+  carlo integrate 'x^2 + y^2 < 1' --over x=-1:1 --over y=-1:1
+  carlo sample --density 'x^2*exp(-x)' --over x=0:inf --report fit.html
+  carlo examples`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	}
-	root.Flags().Bool("version", false, "print the version and the back end")
-	root.RunE = func(cmd *cobra.Command, _ []string) error {
-		if cmd.Flags().Changed("version") {
-			printVersion(cmd.OutOrStdout())
-			return nil
+	},
+		drawCommand(), sampleCommand(), integrateCommand(), expectCommand(), markovCommand(),
+		summaryCommand(), plotCommand(), examplesCommand(), checkCommand(), mergeCommand(), versionCommand(),
+	)
+	wantsVersion, otherwise := root.Flags().Bool("version", false, "print the version and the back end"), root.RunE
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if !*wantsVersion {
+			return otherwise(cmd, args)
 		}
-		return cmd.Help()
+		printVersion(cmd.OutOrStdout())
+		return nil
 	}
-	root.SetFlagErrorFunc(suggestFlag)
-	for _, build := range commands {
-		root.AddCommand(build())
-	}
+	root.SetHelpCommand(helpCommand())
+	root.SetUsageFunc(printUsage)
+	root.SetFlagErrorFunc(flagMistake)
 	return root
 }
 
 // group makes cmd the parent of subcommands, and refuses any other word in their place.
 func group(cmd *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
 	cmd.AddCommand(subcommands...)
-	cmd.SuggestionsMinimumDistance = 2
+	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return cmd.Help()
 		}
-		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-			return fmt.Errorf("unknown command %q; did you mean %s?", args[0], near[0])
-		}
-		return fmt.Errorf("unknown command %q", args[0])
+		return unknownCommand(cmd, args[0])
 	}
 	return cmd
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/carlo-mc/carlo/report"
 )
 
-func init() { register(sampleCommand) }
-
 func sampleCommand() *cobra.Command {
 	c := newCommand(&cobra.Command{
 		Use:   "sample [MODEL.stan]",

@@ -127,7 +127,7 @@ type submissionJSON struct {
 func (c *command) submit(ctx context.Context) (*result, error) {
 	s := &c.long.slurm
 	c.discardOutputs() // they are for the merge job to write
-	c.report, c.stdoutTaken = reportFlags{}, false
+	c.report, c.stdoutTaken = reportFiles{}, false
 	queued, err := slurm.Queued(ctx, s.submission.Jobs)
 	switch {
 	case err != nil:

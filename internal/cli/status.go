@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -65,9 +64,8 @@ func exitOf(err error) exit {
 // explain prints what cobra returned, and returns the exit status.
 func explain(stderr io.Writer, cmd *cobra.Command, err error) int {
 	var e exit
-	if err != nil && !errors.As(err, &e) { // cobra's own errors are about usage
-		text := strings.Join(strings.Fields(err.Error()), " ")
-		e = exit{statusBadInput, fmt.Errorf("%s (see %s --help)", text, cmd.CommandPath())}
+	if err != nil && !errors.As(err, &e) { // it came before the command ran, so it is about usage
+		e = exit{statusBadInput, fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())}
 	}
 	if e.err != nil {
 		fmt.Fprintln(stderr, "carlo:", display.HarmlessLines(e.err.Error()))

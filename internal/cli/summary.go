@@ -13,8 +13,6 @@ import (
 	"github.com/carlo-mc/carlo/report"
 )
 
-func init() { register(summaryCommand) }
-
 func summaryCommand() *cobra.Command {
 	c := newCommand(&cobra.Command{
 		Use:   "summary FILE...",

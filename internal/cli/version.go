@@ -12,8 +12,6 @@ import (
 	"github.com/carlo-mc/carlo/internal/kernel"
 )
 
-func init() { register(versionCommand) }
-
 type versionJSON struct {
 	Version  string           `json:"version"`
 	Go       string           `json:"go"`

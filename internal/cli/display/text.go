@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Harmless shows as escapes the characters that would steer a terminal or reorder a line.
@@ -44,4 +46,33 @@ func OneOf(choices []string) string {
 		return strings.Join(choices, "")
 	}
 	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+}
+
+// Nearest returns the choice that a word was probably meant to be: one that it starts, or else one
+// that differs in few letters. It returns "" if there is none.
+func Nearest(word string, choices []string) (nearest string) {
+	word = strings.ToLower(word)
+	least := len(word)/3 + 1
+	if len(word) > 3 {
+		least = max(least, 3) // two letters that are swapped count as two
+	}
+	for _, choice := range choices {
+		d := levenshtein.ComputeDistance(word, choice)
+		if d > 1 && word != "" && strings.HasPrefix(choice, word) {
+			d = 0
+		}
+		// Slips seldom change the first letter.
+		if d < least && (d <= 1 || choice[0] == word[0]) {
+			nearest, least = choice, d
+		}
+	}
+	return nearest
+}
+
+// Expected words the choices for a word that is none of them, or just the one that it is near.
+func Expected(word string, choices []string) string {
+	if near := Nearest(word, choices); near != "" {
+		return "did you mean " + near + "?"
+	}
+	return "expected " + OneOf(choices)
 }
