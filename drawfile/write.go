@@ -71,26 +71,44 @@ func Write(w io.Writer, t *draws.Table, settings Settings) error {
 	if err := t.Check(); err != nil {
 		return err
 	}
-	numbering := draws.New(t.Chains, t.Draws, []string{chainColumn, iterationColumn, drawColumn}, nil).Variables
-	for c := range t.Chains {
-		for i := range t.Draws {
-			row := c*t.Draws + i
-			numbering[0].Values[row], numbering[1].Values[row], numbering[2].Values[row] = float64(c+1), float64(i+1), float64(row+1)
-		}
-	}
-	columns, err := distinct(append(t.Columns(), numbering...))
+	columns, err := distinct(t.Columns())
 	if err != nil {
 		return err
 	}
 	names, values := split(columns)
-	writer, err := NewWriter(w, names, settings)
+	numbering := []string{chainColumn, iterationColumn, drawColumn}
+	if j := slices.IndexFunc(names, func(name string) bool { return slices.Contains(numbering, name) }); j >= 0 {
+		return fmt.Errorf("two columns are named %q", names[j])
+	}
+	writer, err := NewWriter(w, append(names, numbering...), settings)
 	if err != nil {
 		return err
 	}
-	if err := writer.Write(values); err != nil {
-		return err
+	const mostRows = 1 << 18 // that are numbered at a time
+	total := t.Chains * t.Draws
+	_, numbers := split(draws.New(1, min(total, mostRows), numbering, nil).Variables)
+	for from := 0; from < total; from += mostRows {
+		n := min(mostRows, total-from)
+		for i, chain, iteration := 0, from/t.Draws, from%t.Draws; i < n; i++ {
+			numbers[0][i], numbers[1][i], numbers[2][i] = float64(chain+1), float64(iteration+1), float64(from+i+1)
+			if iteration++; iteration == t.Draws {
+				chain, iteration = chain+1, 0
+			}
+		}
+		if err := writer.Write(append(window(values, from, from+n), window(numbers, 0, n)...)); err != nil {
+			return err
+		}
 	}
 	return writer.Close()
+}
+
+// window returns some rows of the columns.
+func window(columns [][]float64, from, to int) [][]float64 {
+	rows := make([][]float64, len(columns))
+	for j, column := range columns {
+		rows[j] = column[from:to]
+	}
+	return rows
 }
 
 // distinct drops the columns that repeat an earlier one.

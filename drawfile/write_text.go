@@ -18,8 +18,9 @@ type textWriter struct {
 }
 
 type textBlock struct {
-	rows []float64 // a few rows at a time, so that the columns are read in runs
-	text []byte
+	formatter decimal.Formatter
+	rows      []float64 // a few rows at a time, so that the columns are read in runs
+	text      []byte
 }
 
 const (
@@ -91,20 +92,19 @@ func (b *textBlock) flush(w io.Writer) (err error) {
 }
 
 func (b *textBlock) format(columns [][]float64, from, to int, separator byte) {
-	const usualLength = 21
 	width := len(columns)
-	b.rows = slices.Grow(b.rows[:0], (to-from)*width)[:(to-from)*width]
-	for j, column := range columns {
-		for i, x := range column[from:to] {
-			b.rows[i*width+j] = x
+	for step := max(8, blockValues/width); from < to; from += step {
+		rows := columns[0][from:min(to, from+step)]
+		if n := len(rows); width > 1 {
+			b.rows = slices.Grow(b.rows[:0], n*width)[:n*width]
+			for j, column := range columns {
+				place := b.rows[j:]
+				for i, x := range column[from : from+n] {
+					place[i*width] = x
+				}
+			}
+			rows = b.rows
 		}
+		b.text = b.formatter.AppendRows(b.text, rows, width, separator)
 	}
-	text := slices.Grow(b.text, usualLength*len(b.rows)+decimal.MaxLen)
-	for start := 0; start < len(b.rows); start += width {
-		for _, x := range b.rows[start : start+width] {
-			text = append(decimal.Append(text, x), separator)
-		}
-		text[len(text)-1] = '\n'
-	}
-	b.text = text
 }
