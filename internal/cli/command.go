@@ -12,6 +12,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/internal/outfile"
 )
 
 // A command is a cobra command with the flags and the services that Carlo's commands share.
@@ -28,7 +29,8 @@ type command struct {
 	report  reportFiles
 	long    longRun
 
-	outputs     []*output
+	outputs     []*outfile.File
+	unwritten   error    // why the draws are not among them; the result is still shown
 	claimed     []string // absolute paths that no further output may take
 	stdoutTaken bool     // by an output, so that what is meant for people goes to standard error
 	bar         progressBar

@@ -33,7 +33,7 @@
 //	flags, minus              kinds of flag, and formulas that start with a minus
 //	result, json              a result, as JSON or, with package display, for people
 //	summary_table, progress   the table of sample and summary, and the progress bar
-//	output, reserve           files that appear whole, and replace no input
+//	output                    files that appear whole, and replace no input
 //	draws_output              the -o and --variables of a table of draws
 //	estimate                  all that integrate and expect have in common
 //	report                    --report and --figures; package report chooses the figures

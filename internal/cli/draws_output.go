@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/carlo-mc/carlo/drawfile"
 	"github.com/carlo-mc/carlo/draws"
@@ -54,9 +55,7 @@ func (d *drawsOutput) open(inputs ...string) (err error) {
 	}
 	// The number of chains is not known yet, so try the first name and let it go.
 	_, err = c.create(chainPath(c.output, 0, 2), inputs...)
-	if err == nil && !c.stdoutTaken {
-		c.discardLast()
-	}
+	c.discardOutputs()
 	return err
 }
 
@@ -98,16 +97,31 @@ func splitNames(list string) []string {
 	})
 }
 
-// write writes the chosen variables, if there is an output.
+// write writes the chosen variables, if there is an output. A failure to write them, as on a full
+// disk, does not cost the result: that is still shown, and then the command fails.
 func (d *drawsOutput) write(t *draws.Table) error {
 	c := d.c
 	t, err := d.choose(t)
-	if err != nil || c.output == "" {
+	switch {
+	case err != nil || c.output == "":
 		return err
+	case d.format == drawfile.CmdStan:
+		err = d.writeChains(t)
+	default:
+		if err = drawfile.Write(d.first, t, drawfile.Settings{Format: d.format, Threads: c.threads}); err == nil {
+			err = d.first.close()
+		}
 	}
-	if d.format != drawfile.CmdStan {
-		return drawfile.Write(d.first, t, drawfile.Settings{Format: d.format, Threads: c.threads})
+	if err != nil && !errors.Is(err, syscall.EPIPE) { // the reader of a closed pipe has all that it wants
+		c.discardOutputs()
+		c.unwritten = err
 	}
+	return nil
+}
+
+// writeChains writes CmdStan's format.
+func (d *drawsOutput) writeChains(t *draws.Table) (err error) {
+	c := d.c
 	if c.features&withSeed != 0 {
 		d.run.Seed = c.seed
 	}
@@ -122,6 +136,9 @@ func (d *drawsOutput) write(t *draws.Table) error {
 			}
 		}
 		if err := drawfile.WriteCmdStan(file, t, chain, d.run); err != nil {
+			return err
+		}
+		if err := file.close(); err != nil {
 			return err
 		}
 	}

@@ -1,26 +1,25 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/outfile"
 	"github.com/carlo-mc/carlo/internal/runfile"
 )
 
 // claimPath sets a path aside for a checkpoint or shard, or refuses it before the work starts.
 func (c *command) claimPath(path string) error {
-	if info := statInput(path); info != nil && (!info.Mode().IsRegular() || c.isStdout(info)) {
+	if info := statInput(path); info != nil && (!info.Mode().IsRegular() || isStream(info, c.OutOrStdout()) || isStream(info, c.ErrOrStderr())) {
 		return fmt.Errorf("cannot write %s: it is not an ordinary file of its own", path)
 	}
-	removeLeftovers(path)
+	outfile.RemoveLeftovers(path)
 	_, err := c.create(path)
 	c.discardOutputs()
-	c.claimed = append(c.claimed, finalPath(path))
+	c.claimed = append(c.claimed, outfile.Target(path))
 	return err
 }
 
@@ -46,7 +45,7 @@ func (c *command) openCheckpoint() (err error) {
 	if err != nil {
 		return refuseSaved(fmt.Errorf("%s belongs to another job: %w", l.checkpoint, err))
 	}
-	removeLeftovers(c.output)
+	outfile.RemoveLeftovers(c.output)
 	return c.claimPath(l.checkpoint)
 }
 
@@ -99,24 +98,7 @@ func (c *command) shardContents() runfile.Contents {
 // save writes a checkpoint or a shard.
 func (c *command) save(path string, finished bool, body func(io.Writer) error) error {
 	header := runfile.Header{Release: version(), Job: c.long.job, Shard: c.long.shard, Contents: c.shardContents(), Finished: finished}
-	return replaceFile(path, func(w io.Writer) error { return runfile.Write(w, header, body) })
-}
-
-// replaceFile replaces a file at one stroke, once the new one is safely on the disk.
-func replaceFile(path string, write func(io.Writer) error) error {
-	o := &output{path: path}
-	existing, _ := os.Stat(path) // if it cannot be seen, opening it will say why
-	if err := o.open(existing); err != nil {
-		return o.describe(err)
-	}
-	defer o.discard()
-	if err := write(o); err != nil {
-		return err
-	}
-	if err := cmp.Or(o.file.Sync(), o.file.Close()); err != nil {
-		return o.describe(err)
-	}
-	return o.place()
+	return outfile.Replace(path, func(w io.Writer) error { return runfile.Write(w, header, body) })
 }
 
 type shardJSON struct {

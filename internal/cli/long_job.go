@@ -98,9 +98,9 @@ func digestInput(path string, isProgram bool) (string, error) {
 	}
 	sum := sha256.New()
 	if isProgram {
-		texts, err := syntax.Texts(path)
-		for _, text := range texts {
-			fmt.Fprintf(sum, "%d\n%s", len(text), text)
+		sources, err := syntax.Sources(path)
+		for _, source := range sources {
+			fmt.Fprintf(sum, "%d\n%s", len(source.Text), source.Text)
 		}
 		return runfile.Digest(sum.Sum(nil)), err
 	}

@@ -9,6 +9,8 @@ import (
 	"runtime/metrics"
 	"syscall"
 	"time"
+
+	"github.com/carlo-mc/carlo/internal/outfile"
 )
 
 // paceCollection puts off the first garbage collection until the heap reaches 64 MB, which most
@@ -47,7 +49,7 @@ func interruptions() context.Context {
 		for first := time.Now(); time.Since(first) < 200*time.Millisecond; {
 			<-signals
 		}
-		removeUnfinished()
+		outfile.RemoveUnfinished()
 		os.Exit(statusInterrupted)
 	}()
 	return ctx

@@ -41,8 +41,8 @@ func (c *command) finish(r *result) error {
 	if err := c.show(r); err != nil && !errors.Is(err, syscall.EPIPE) {
 		return fmt.Errorf("cannot print the result: %w", err)
 	}
-	if unreported != nil {
-		return unreported
+	if err := errors.Join(c.unwritten, unreported); err != nil {
+		return err
 	}
 	if len(c.report.written) > 0 && !c.json {
 		c.remarkf("Wrote %s.", strings.Join(c.report.written, ", "))

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/outfile"
 	"github.com/carlo-mc/carlo/internal/runfile"
 	"github.com/carlo-mc/carlo/internal/slurm"
 )
@@ -242,5 +243,5 @@ func (c *command) fillFolder() error {
 }
 
 func (s *slurmFlags) record() error {
-	return replaceFile(s.path(submissionFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(s.submission) })
+	return outfile.Replace(s.path(submissionFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(s.submission) })
 }

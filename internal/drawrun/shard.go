@@ -7,9 +7,8 @@ import (
 	"encoding/gob"
 	"errors"
 	"io"
-	"math"
-	"slices"
 
+	"github.com/carlo-mc/carlo/internal/floatio"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/shard"
 	"github.com/carlo-mc/carlo/internal/sketch"
@@ -38,15 +37,7 @@ func (r *Run) centreSummary(ctx context.Context) error {
 // WriteShard makes one shard of the run and writes its body: the summary if there is to be one, and
 // else the draws.
 func (r *Run) WriteShard(ctx context.Context, s shard.Shard, w io.Writer) error {
-	var encoded []byte
-	encoder, write := gob.NewEncoder(w), func(numbers []float64) error {
-		encoded = encoded[:0]
-		for _, x := range numbers {
-			encoded = binary.LittleEndian.AppendUint64(encoded, math.Float64bits(x))
-		}
-		_, err := w.Write(encoded)
-		return err
-	}
+	encoder, write := gob.NewEncoder(w), func(numbers []float64) error { return floatio.Write(w, numbers) }
 	if r.Summarise {
 		if err := r.centreSummary(ctx); err != nil {
 			return err
@@ -94,18 +85,8 @@ func (r *Run) loader() func(numbers []float64) error {
 	if r.stored == nil {
 		return nil
 	}
-	stored, encoded := io.MultiReader(r.stored...), make([]byte, 8*blockNumbers)
-	return func(numbers []float64) error {
-		for piece := range slices.Chunk(numbers, blockNumbers) {
-			if _, err := io.ReadFull(stored, encoded[:8*len(piece)]); err != nil {
-				return err
-			}
-			for i := range piece {
-				piece[i] = math.Float64frombits(binary.LittleEndian.Uint64(encoded[8*i:]))
-			}
-		}
-		return nil
-	}
+	stored := io.MultiReader(r.stored...)
+	return func(numbers []float64) error { return floatio.Read(stored, numbers) }
 }
 
 // AddSummary counts the draws that a shard summarised as done. Add every shard, in order.

@@ -11,15 +11,14 @@ import (
 // Magic starts every file.
 const Magic = "\x93NUMPY"
 
-// Header returns a header of version 1.0 for n rows of the shape, as float64 in the byte order of
-// this machine. Its length does not depend on n.
+// Header returns a header of version 1.0 for n rows of the shape, as little-endian float64.
+// Its length does not depend on n.
 func Header(n int, shape []int) []byte {
 	const version, length = "\x01\x00", 128 - 10
 	sizes := strconv.Itoa(n) + ","
 	for i, size := range shape {
 		sizes += fmt.Sprint(strings.Repeat(",", min(i, 1)), " ", size)
 	}
-	order := binary.NativeEndian.AppendUint16(nil, '>'<<8|'<')[0]
-	text := fmt.Sprintf("{'descr': '%cf8', 'fortran_order': False, 'shape': (%s), }", order, sizes)
+	text := fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%s), }", sizes)
 	return fmt.Appendf(binary.LittleEndian.AppendUint16([]byte(Magic+version), length), "%-*s\n", length-1, text)
 }

@@ -12,16 +12,17 @@ import (
 // directory or, failing that, from the directory of the file that holds the line.
 func ParseFile(path string) (*Program, error) { return parseFile(path, readFile) }
 
-// Texts returns the text of the program in a file, and then that of each file that it includes.
-func Texts(path string) (texts [][]byte, err error) {
+// Sources returns the file of a program, and then each file that it includes. With an error, it
+// returns those that it came to.
+func Sources(path string) (sources []Source, err error) {
 	_, err = parseFile(path, func(path string) ([]byte, error) {
 		text, err := readFile(path)
 		if err == nil {
-			texts = append(texts, text)
+			sources = append(sources, Source{Name: path, Text: string(text)})
 		}
 		return text, err
 	})
-	return texts, err
+	return sources, err
 }
 
 func parseFile(path string, read func(path string) ([]byte, error)) (*Program, error) {
