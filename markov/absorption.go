@@ -112,7 +112,7 @@ func (t *totalling) totals(ctx context.Context, reward []float64) ([]float64, er
 	}
 	if t.eliminated == nil && !t.tooCostly {
 		var err error
-		t.eliminated, err = reduce.Totals(ctx, t.m, 0, affordable)
+		t.eliminated, err = reduce.Totals(ctx, t.m.Tidy(), 0, affordable)
 		if t.tooCostly = errors.Is(err, reduce.ErrTooCostly); err != nil && !t.tooCostly {
 			return nil, err
 		}

@@ -145,5 +145,5 @@ func (c *Chain) Reversed(ctx context.Context) (*Chain, error) {
 		}
 		m.DivideRow(i, sum)
 	}
-	return newChain(m, c.labels, true)
+	return newChain(m.Tidy(), c.labels)
 }

@@ -1,6 +1,7 @@
 package markov
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -29,50 +30,44 @@ type Chain struct {
 // New returns the chain in which rows[i][j] is the probability of moving from i to j. The labels
 // may be nil. It keeps neither argument.
 func New(rows [][]float64, labels []string) (*Chain, error) {
-	m, err := pack(rows)
+	m, err := pack(rows, labels)
 	if err != nil {
 		return nil, err
 	}
-	return newChain(m, slices.Clone(labels), true)
+	return newChain(m, slices.Clone(labels))
 }
 
-func pack(rows [][]float64) (*sparse.Matrix, error) {
-	entries := 0
+func pack(rows [][]float64, labels []string) (*sparse.Matrix, error) {
 	for i, row := range rows {
 		if len(row) != len(rows) {
 			return nil, fmt.Errorf("markov: row %d has %d entries, but there are %d rows", i+1, len(row), len(rows))
 		}
-		for _, p := range row {
-			if p != 0 {
-				entries++
-			}
-		}
 	}
-	to, ps, start, at := make([]int32, entries), make([]float64, entries), make([]int, len(rows)+1), 0
-	for i, row := range rows {
-		for j, p := range row {
-			if p != 0 {
-				to[at], ps[at] = int32(j), p
-				at++
-			}
-		}
-		start[i+1] = at
+	if err := checkStates(len(rows), labels); err != nil {
+		return nil, err
 	}
-	return &sparse.Matrix{Start: start, To: to, P: ps}, nil
+	m, negative := sparse.FromTable(rows)
+	if negative {
+		return nil, checkEntries(m, labels)
+	}
+	return m, nil
 }
 
 // NewSparse returns a chain from compressed rows: for k from start[i] up to start[i+1], state i
 // moves to to[k] with probability p[k]. A row may be in any order, and repeated moves add up. The
 // labels may be nil. The chain may keep the arguments, and the caller must then leave them alone.
 func NewSparse(start []int, to []int32, p []float64, labels []string) (*Chain, error) {
-	m, err := wrap(start, to, p)
+	m, err := wrap(start, to, p, labels)
 	if err != nil {
 		return nil, err
 	}
-	return newChain(m, labels, false)
+	if !m.IsTidy() {
+		m = m.Clone().Tidy()
+	}
+	return newChain(m, labels)
 }
 
-func wrap(start []int, to []int32, p []float64) (*sparse.Matrix, error) {
+func wrap(start []int, to []int32, p []float64, labels []string) (*sparse.Matrix, error) {
 	n := len(start) - 1
 	if n < 0 || start[0] != 0 || start[n] != len(to) || len(p) != len(to) || !slices.IsSorted(start) {
 		return nil, errors.New("markov: the starts of the rows must ascend from 0 to the number of entries")
@@ -80,35 +75,30 @@ func wrap(start []int, to []int32, p []float64) (*sparse.Matrix, error) {
 	if k := slices.IndexFunc(to, func(j int32) bool { return uint(j) >= uint(n) }); k >= 0 {
 		return nil, fmt.Errorf("markov: entry %d is in column %d, but the states run from 0 to %d", k, to[k], n-1)
 	}
-	return &sparse.Matrix{Start: start, To: to, P: p}, nil
+	m := &sparse.Matrix{Start: start, To: to, P: p}
+	if err := checkStates(n, labels); err != nil || sparse.AllPositive(p) {
+		return m, err
+	}
+	return m, checkEntries(m, labels)
 }
 
-// newChain checks a matrix, and copies it before any change unless it is owned.
-func newChain(m *sparse.Matrix, labels []string, owned bool) (*Chain, error) {
-	c := &Chain{m: m, labels: labels}
-	if err := checkStates(m.Len(), labels); err != nil {
+// newChain checks the sums of a tidy matrix. If rows must be rescaled, it does that in a copy.
+func newChain(m *sparse.Matrix, labels []string) (*Chain, error) {
+	sums, err := rowSums(m, labels)
+	if err != nil {
 		return nil, err
 	}
-	own := func() *sparse.Matrix {
-		if !owned {
-			c.m, owned = m.Clone(), true
-		}
-		return c.m
-	}
-	for i := range m.Len() {
-		sum, err := c.sumOfRow(i)
-		if err != nil {
-			return nil, err
-		}
+	c := &Chain{m: m, labels: labels}
+	for i, sum := range sums {
 		if !(math.Abs(sum-1) <= Tolerance*(1+1e-9)) {
 			return nil, fmt.Errorf("markov: row %s sums to %.10g, not 1", c.Label(i), sum)
 		}
 		if !sparse.IsOne(sum, len(m.Targets(i))) {
-			own().DivideRow(i, sum)
+			if c.m == m {
+				c.m = &sparse.Matrix{Start: m.Start, To: m.To, P: slices.Clone(m.P)}
+			}
+			c.m.DivideRow(i, sum)
 		}
-	}
-	if !c.m.IsTidy() {
-		own().Tidy()
 	}
 	return c, nil
 }
@@ -123,15 +113,25 @@ func checkStates(n int, labels []string) error {
 	return nil
 }
 
-func (c *Chain) sumOfRow(i int) (sum float64, err error) {
-	to, p := c.m.Row(i)
-	for k, x := range p {
-		if !(x >= 0 && x <= math.MaxFloat64) {
-			return 0, fmt.Errorf("markov: row %s has %v in column %s, where a number of 0 or more was expected", c.Label(i), x, c.Label(int(to[k])))
-		}
-		sum += x
+func checkEntries(m *sparse.Matrix, labels []string) error {
+	k := slices.IndexFunc(m.P, func(x float64) bool { return !(x >= 0 && x <= math.MaxFloat64) })
+	if k < 0 {
+		return nil
 	}
-	return sum, nil
+	next, _ := slices.BinarySearch(m.Start, k+1)
+	return fmt.Errorf("markov: row %s has %v in column %s, where a number of 0 or more was expected", label(labels, next-1), m.P[k], label(labels, int(m.To[k])))
+}
+
+// rowSums refuses sums that are not finite.
+func rowSums(m *sparse.Matrix, labels []string) ([]float64, error) {
+	sums := make([]float64, m.Len())
+	for i := range sums {
+		_, p := m.Row(i)
+		if sums[i] = sparse.Sum(p); !(sums[i] <= math.MaxFloat64) {
+			return nil, cmp.Or(checkEntries(m, labels), fmt.Errorf("markov: the sum of row %s is too large for 64-bit arithmetic", label(labels, i)))
+		}
+	}
+	return sums, nil
 }
 
 // Len returns the number of states.
@@ -141,11 +141,13 @@ func (c *Chain) Len() int { return c.m.Len() }
 func (c *Chain) Moves() int { return len(c.m.To) }
 
 // Label returns the name of a state. Without labels, state 0 is "1".
-func (c *Chain) Label(state int) string {
-	if c.labels == nil {
+func (c *Chain) Label(state int) string { return label(c.labels, state) }
+
+func label(labels []string, state int) string {
+	if labels == nil {
 		return strconv.Itoa(state + 1)
 	}
-	return c.labels[state]
+	return labels[state]
 }
 
 // At returns the probability of moving from one state to another.

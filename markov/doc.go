@@ -7,4 +7,6 @@
 //
 // States are numbered from 0, and rows sum to 1. No method subtracts one probability from another,
 // so small results are as accurate, relatively, as large ones, down to 1e-280.
+//
+// Large jobs use up to GOMAXPROCS threads, which change no bit of a result.
 package markov

@@ -26,14 +26,14 @@ func (c *Chain) checkStart(start []float64) ([]float64, error) {
 	if len(start) != c.Len() {
 		return nil, fmt.Errorf("the start has %d probabilities, but there are %d states", len(start), c.Len())
 	}
-	if sum := floats.Sum(start); !(slices.Min(start) >= 0 && math.Abs(sum-1) <= Tolerance) {
+	if sum := sparse.Sum(start); !(slices.Min(start) >= 0 && math.Abs(sum-1) <= Tolerance) {
 		return nil, fmt.Errorf("the start must be probabilities that sum to 1, but the least is %v and they sum to %.10g", slices.Min(start), sum)
 	}
 	return normalise(slices.Clone(start)), nil
 }
 
 func normalise(x []float64) []float64 {
-	floats.Scale(1/floats.Sum(x), x)
+	floats.Scale(1/sparse.Sum(x), x)
 	return x
 }
 
@@ -133,10 +133,7 @@ func (c *Chain) endings(ctx context.Context, start []float64) (weights []float64
 		m.Append(0, 1)
 		m.EndRow()
 	}
-	restarting, err := newChain(m, nil, true)
-	if err != nil {
-		return nil, 0, err
-	}
+	restarting := &Chain{m: m.Tidy()}
 	reached := restarting.Structure().Closed[0]
 	solved, err := solve(ctx, restarting.within(reached))
 	if err != nil {

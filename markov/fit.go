@@ -120,7 +120,7 @@ func checkSequences(sequences [][]int32, states int) error {
 
 // FitCounts estimates a chain from how often each move was seen. The labels may be nil.
 func FitCounts(counts [][]float64, labels []string) (*Fit, error) {
-	m, err := pack(counts)
+	m, err := pack(counts, labels)
 	if err != nil {
 		return nil, err
 	}
@@ -129,37 +129,28 @@ func FitCounts(counts [][]float64, labels []string) (*Fit, error) {
 
 // FitSparseCounts is [FitCounts] for compressed rows, as in [NewSparse].
 func FitSparseCounts(start []int, to []int32, counts []float64, labels []string) (*Fit, error) {
-	m, err := wrap(start, to, counts)
+	m, err := wrap(start, to, counts, labels)
 	if err != nil {
 		return nil, err
 	}
 	return newFit(m.Clone(), labels)
 }
 
-func newFit(counts *sparse.Matrix, labels []string) (f *Fit, err error) {
-	n := counts.Len()
-	if err := checkStates(n, labels); err != nil {
+func newFit(counts *sparse.Matrix, labels []string) (*Fit, error) {
+	totals, err := rowSums(counts, labels)
+	if err != nil {
 		return nil, err
 	}
-	f = &Fit{Totals: make([]float64, n)}
-	for i := range n {
-		if f.Totals[i], err = (&Chain{m: counts, labels: labels}).sumOfRow(i); err != nil {
-			return nil, err
-		}
-		if math.IsInf(f.Totals[i], 1) {
-			return nil, fmt.Errorf("markov: the counts of row %d overflow", i+1)
-		}
-		if f.Totals[i] == 0 {
+	f := &Fit{Totals: totals}
+	for i, total := range totals {
+		if total > 0 {
+			counts.DivideRow(i, total)
+		} else {
 			f.NoData = append(f.NoData, i)
 		}
 	}
-	if len(f.NoData) == n {
+	if len(f.NoData) == len(totals) {
 		return nil, errNoMoves
-	}
-	for i, total := range f.Totals {
-		if total > 0 {
-			counts.DivideRow(i, total)
-		}
 	}
 	f.setChain(counts.Tidy(), labels)
 	return f, nil

@@ -3,6 +3,7 @@ package markov_test
 import (
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -208,6 +209,65 @@ func TestHardChains(t *testing.T) {
 	}
 }
 
+// fullChain has no zeros. Its blocks differ in mass by 1e39, and the coupling scales the flows between them.
+func fullChain(n, blocks int, coupling float64) *circulation {
+	c := newCirculation(n, func(i int) float64 { return gentle(i) + 90*float64(i*blocks/n%2) })
+	for i := range n {
+		for j := range i {
+			if third := c.pick(n); j*blocks/n != third*blocks/n || j*blocks/n != i*blocks/n {
+				c.cycle(coupling, i, j)
+			} else {
+				c.cycle(1, i, j, third)
+			}
+		}
+	}
+	return c
+}
+
+func TestFullChains(t *testing.T) {
+	for _, full := range []struct {
+		*circulation
+		method markov.Method
+	}{{fullChain(301, 1, 1), markov.Iteration}, {fullChain(301, 3, 1e-30), markov.Elimination}} {
+		s := must(full.chain().Stationary(t.Context()))[0]
+		if s.Method != full.method || s.Error > 1e-10 {
+			t.Errorf("solved by %s, to %v", s.Method, s.Error)
+		}
+		for i, mass := range full.mass {
+			near(t, "π", s.P[i]/s.P[0], math.Exp(mass-full.mass[0]), 1e-13)
+		}
+	}
+}
+
+// The first move leads to a rare state between two halves, and the second shares out all the mass
+// between them. It then hardly changes, though the shares are wrong.
+func TestPowerIsNotMisledByARareState(t *testing.T) {
+	const n, rare = 301, 1e-18
+	rows := [][]float64{append([]float64{0}, slices.Repeat([]float64{1.0 / (n - 1)}, n-1)...)}
+	for i := 1; i < n; i++ {
+		row := make([]float64, n)
+		for j := 2 - i%2; j < n; j += 2 {
+			row[j] = 2.0 / (n - 1)
+		}
+		row[0] = rare * float64(1+2*(i%2))
+		rows = append(rows, row)
+	}
+	rows[0][0], rows[0][1], rows[0][2], rows[0][3] = 3.0/(n-1), 0, 0, 0
+	m, _ := sparse.FromTable(rows)
+	if s := must(relax.Power(t.Context(), m, 1e-9)); s.Error < 1 {
+		t.Errorf("the error is said to be %v", s.Error)
+	}
+}
+
+func TestThreadsChangeNoBit(t *testing.T) {
+	chain := dense(900, gentle).chain()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	want := must(chain.Stationary(t.Context()))[0].P
+	if runtime.GOMAXPROCS(3); !slices.Equal(must(chain.Stationary(t.Context()))[0].P, want) {
+		t.Error("three threads give another result than one")
+	}
+}
+
 // In a fair game on a grid with absorbing sides, the answers are those of the gambler's ruin.
 func TestLargeRuin(t *testing.T) {
 	side := int(math.Sqrt(float64(hardSize())))
@@ -276,7 +336,7 @@ func TestMultilevel(t *testing.T) {
 		"blocks": blocks(15_000, 400, 1e-9),
 	} {
 		c.chain()
-		s := must(relax.Multilevel(t.Context(), sparse.FromEntries(len(c.mass), c.from, c.to, c.p), 1e-11, 200))
+		s := must(relax.Multilevel(t.Context(), sparse.FromEntries(len(c.mass), c.from, c.to, c.p), 1e-11))
 		for i, mass := range c.mass {
 			near(t, name, s.X[i]/s.X[0], math.Exp(mass-c.mass[0]), 1e-9)
 		}

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/carlo-mc/carlo/internal/markov/reduce"
+	"github.com/carlo-mc/carlo/internal/markov/sparse"
 	"github.com/carlo-mc/carlo/internal/markov/wide"
 )
 
@@ -62,7 +63,7 @@ func (c *Chain) slowGap(ctx context.Context, pi []float64) (float64, error) {
 	for i, row := range passage.Times {
 		floats.AddScaled(mean, pi[i], row)
 	}
-	if !(floats.Sum(mean) < math.MaxFloat64) {
+	if !(sparse.Sum(mean) < math.MaxFloat64) {
 		return math.NaN(), nil
 	}
 	for i, row := range passage.Times {

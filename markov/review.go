@@ -62,11 +62,7 @@ type FittedStationary struct{ P, Low, High []float64 }
 // for this, lest moves that were never seen count as impossible.
 func (f *Fit) stationary(ctx context.Context) (*FittedStationary, error) {
 	class := f.Chain.Structure().Closed[0]
-	c, err := newChain(f.Chain.within(class), nil, false)
-	if err != nil {
-		return nil, err
-	}
-	totals := pick(f.Totals, class.States)
+	c, totals := &Chain{m: f.Chain.within(class)}, pick(f.Totals, class.States)
 	passage, err := c.Passage(ctx)
 	if err != nil {
 		return nil, err

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/carlo-mc/carlo/internal/markov/reduce"
 	"github.com/carlo-mc/carlo/internal/markov/relax"
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
@@ -121,41 +119,55 @@ func iterationTolerance(m *sparse.Matrix) float64 {
 	return 4e-10
 }
 
-// solveUnbalanced tries each method in turn, those that are quick or give up quickly first.
-func solveUnbalanced(ctx context.Context, m *sparse.Matrix) (solution, error) {
-	eliminate := func(budget reduce.Cost) func() (solution, error) {
-		return func() (solution, error) {
-			weights, err := reduce.Stationary(ctx, m, budget)
-			return solution{weights: weights, err: eliminationError(m), method: Elimination}, err
-		}
+// An attempt is one method, set up for one chain.
+type attempt func(context.Context, *sparse.Matrix) (solution, error)
+
+func eliminating(budget reduce.Cost) attempt {
+	return func(ctx context.Context, m *sparse.Matrix) (solution, error) {
+		weights, err := reduce.Stationary(ctx, m, budget)
+		return solution{weights: weights, err: eliminationError(m), method: Elimination}, err
 	}
-	iterate := func(method Method, run func(context.Context, *sparse.Matrix, float64, int) (relax.Solution, error), tolerance float64, most int) func() (solution, error) {
-		return func() (solution, error) {
-			s, err := run(ctx, m, tolerance, most)
-			if sum := floats.Sum(s.X); !(sum > 0 && sum < math.MaxFloat64) {
-				s = relax.Solution{X: slices.Repeat([]float64{1}, m.Len()), Error: math.Inf(1)}
-			}
-			return solution{weights: wide.From(s.X), err: s.Error, method: method}, err
-		}
+}
+
+// eliminateIfDeep spares the ordering of a chain whose states are all a few steps apart, since
+// elimination would fill its matrix.
+func eliminateIfDeep(ctx context.Context, m *sparse.Matrix) (solution, error) {
+	if m.Len() > 10_000 && float64(m.Depth()) < 2*math.Log2(float64(m.Len())) {
+		return solution{}, reduce.ErrTooCostly
 	}
-	attempts := []func() (solution, error){
-		iterate(Iteration, relax.Sweeps, iterationTolerance(m), 300),
-		func() (solution, error) {
-			// Where all states are a few steps apart, elimination fills the matrix.
-			if m.Len() > 10_000 && float64(m.Depth()) < 2*math.Log2(float64(m.Len())) {
-				return solution{}, reduce.ErrTooCostly
-			}
-			return eliminate(quick)()
-		},
-		iterate(Multilevel, relax.Multilevel, min(iterationTolerance(m), 4e-11), 200),
-		eliminate(affordable),
+	return eliminating(quick)(ctx, m)
+}
+
+func iterating(method Method, run func(context.Context, *sparse.Matrix, float64) (relax.Solution, error), tolerance float64) attempt {
+	return func(ctx context.Context, m *sparse.Matrix) (solution, error) {
+		s, err := run(ctx, m, tolerance)
+		if sum := sparse.Sum(s.X); !(sum > 0 && sum < math.MaxFloat64) {
+			s = relax.Solution{X: slices.Repeat([]float64{1}, m.Len()), Error: math.Inf(1)}
+		}
+		return solution{weights: wide.From(s.X), err: s.Error, method: method}, err
+	}
+}
+
+// attemptsFor lists the methods to try, those that are quick or give up quickly first.
+func attemptsFor(m *sparse.Matrix) (attempts []attempt) {
+	if n := m.Len(); n > smallChain && len(m.To)/n >= n/4 {
+		attempts = append(attempts, iterating(Iteration, relax.Power, min(1e-13*float64(n), maxError/10)))
 	}
 	if reduce.IsObvious(m, 0) {
-		attempts[0] = eliminate(affordable)
+		attempts = append(attempts, eliminating(affordable))
 	}
+	return append(attempts,
+		iterating(Iteration, relax.Sweeps, iterationTolerance(m)),
+		eliminateIfDeep,
+		iterating(Multilevel, relax.Multilevel, min(iterationTolerance(m), 4e-11)),
+		eliminating(affordable))
+}
+
+// solveUnbalanced returns the first good solution, or else the best.
+func solveUnbalanced(ctx context.Context, m *sparse.Matrix) (solution, error) {
 	var best solution
-	for _, attempt := range attempts {
-		s, err := attempt()
+	for _, attempt := range attemptsFor(m) {
+		s, err := attempt(ctx, m)
 		switch {
 		case errors.Is(err, reduce.ErrTooCostly):
 		case err != nil || s.method == Elimination || s.err <= maxError/10:

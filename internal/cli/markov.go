@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -40,8 +41,14 @@ type chainInput struct {
 }
 
 func (c *command) chainFlags(layouts ...string) *chainInput {
-	c.Flags().Lookup("threads").Usage = "the most threads to use; the work on a chain needs only one"
 	return c.chainLayoutFlags(c.tableFlags(), layouts...)
+}
+
+// limitThreads holds the markov package, which goes by GOMAXPROCS, to --threads.
+func (c *command) limitThreads() (restore func()) {
+	before := runtime.GOMAXPROCS(0)
+	runtime.GOMAXPROCS(min(c.threads, before))
+	return func() { runtime.GOMAXPROCS(before) }
 }
 
 // chainLayoutFlags is for a command that has its table flags already.

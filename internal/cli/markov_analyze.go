@@ -36,6 +36,7 @@ func analyzeCommand() *cobra.Command {
 	steps := c.countFlag("steps", "", 0, 1, "also give the distribution so many steps after the start")
 	reversed := c.Flags().String("reversed", "", "write the reversed chain to `FILE`, as CSV or TSV")
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
+		defer c.limitThreads()()
 		settings := markov.Settings{Steps: *steps}
 		for _, name := range *only {
 			k := slices.Index(partNames, strings.ToLower(strings.TrimSpace(name)))

@@ -32,6 +32,7 @@ standard output, which has the report as comments when it is not a terminal.`,
 	in := c.chainFlags(chainfile.Lines, chainfile.Long, chainfile.Letters)
 	c.Flags().StringSliceVar(&in.columns, "columns", nil, "the `NAMES` of a long table's id, time and state columns")
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
+		defer c.limitThreads()()
 		out, separator, err := c.createTable(args[0])
 		if err != nil {
 			return nil, err

@@ -30,6 +30,7 @@ func simulateCommand() *cobra.Command {
 	warmup := c.countFlag("warmup", "", 0, 0, "the steps to drop before those")
 	paths := c.countFlag("paths", "", 1, 1, "how many paths to draw")
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
+		defer c.limitThreads()()
 		if float64(*steps)*float64(*paths) > 1<<53 {
 			return nil, badInputf("--steps times --paths is beyond the limit of 9e15")
 		}

@@ -1,6 +1,10 @@
 package reduce
 
-import "context"
+import (
+	"context"
+
+	"github.com/carlo-mc/carlo/internal/markov/sparse"
+)
 
 // leastExit replaces an exit probability that has all but underflowed, so that dividing by it stays
 // finite. The elimination is then of use only for finding the likeliest state.
@@ -13,104 +17,93 @@ const leastExit = 1e-300
 // those below it are that chain's probabilities of entering k. The rest of d is the chain watched on
 // the states that remain. No entry ever exceeds 1.
 func (w *worker) eliminate(ctx context.Context, d *Dense, exits []float64) error {
-	const tiny = 10 // below this, a kernel is not worth its call
-	if d.n <= tiny {
-		eliminateBlock(d, span{0, len(exits)}, d.n, exits)
+	if d.n <= lanes {
+		w.eliminateBlock(d, span{0, len(exits)}, d.n, exits)
 		return nil
 	}
-	all := panelsOf(d.n)
-	for first := 0; first < len(exits); first += depth {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		end := min(first+depth, len(exits))
-		for k := first; k < end; k += lanes {
-			states, next := span{k, min(k+lanes, end)}, k/lanes+1
-			w.eliminatePanel(d, states, exits)
-			w.addProduct(d, d, d, span{states.high, end}, states, span{next, all})
-			w.addProduct(d, d, d, span{end, d.n}, states, span{next, panelsOf(end)})
-		}
-		w.addProduct(d, d, d, span{end, d.n}, span{first, end}, span{panelsOf(end), all})
+	states := span{0, len(exits)}
+	if err := w.eliminateHalves(ctx, d, states, exits); err != nil {
+		return err
 	}
+	w.addProduct(d, d, d, span{states.high, d.n}, states, span{panelsOf(states.high), panelsOf(d.n)})
 	return nil
 }
 
-// eliminatePanel finishes the rows of states that begin a panel, and the panel itself.
-func (w *worker) eliminatePanel(d *Dense, states span, exits []float64) {
-	first, count, panel := states.low, states.high-states.low, states.low/lanes
-	eliminateBlock(d, states, states.high, exits)
-	block := d.from(first, panel)
-	for p := panel + 1; p < panelsOf(d.n); p++ {
-		right := d.from(first, p)
-		for k := range count {
-			w.addRow(right[k*lanes:], block[k*lanes:][:k], right, 1/exits[first+k])
-		}
+// eliminateHalves finishes the rows and the panels of states that begin a panel. Halving them puts
+// nearly all the work in large products.
+func (w *worker) eliminateHalves(ctx context.Context, d *Dense, states span, exits []float64) error {
+	if states.len() <= lanes {
+		w.eliminateBlock(d, states, states.high, exits)
+		w.solveRight(d, states, exits)
+		w.solveBelow(d, states)
+		return ctx.Err()
 	}
-	// Row k of carry says where mass that enters state k passes, by any route through these states.
-	for k := count - 1; k >= 0; k-- {
-		row, carry := block[k*lanes:][:lanes], w.carry[k*lanes:]
-		clear(carry[:k+1])
-		copy(carry[k+1:lanes], row[k+1:])
-		w.addRow(carry, row[k+1:count], carry[lanes:], 1)
+	middle := min(states.low+panelsOf(states.len())/2*lanes, states.low+depth)
+	if err := w.eliminateHalves(ctx, d, span{states.low, middle}, exits); err != nil {
+		return err
 	}
-	for i := states.high; i < d.n; i += stripRows {
-		rows := min(stripRows, d.n-i)
-		w.pack(d, i, rows, first, count)
-		w.addStrip(d.from(i, panel), w.carry, rows, count)
-	}
+	done, rest := span{states.low, middle}, span{middle, states.high}
+	w.addProduct(d, d, d, rest, done, span{middle / lanes, panelsOf(d.n)})
+	w.addProduct(d, d, d, span{rest.high, d.n}, done, span{middle / lanes, panelsOf(rest.high)})
+	return w.eliminateHalves(ctx, d, rest, exits)
 }
 
-// eliminateBlock eliminates states within their own panel, down to the row before end. The panels
-// to the right count only through the sums of their rows.
-func eliminateBlock(d *Dense, states span, end int, exits []float64) {
+// eliminateBlock eliminates states that begin a panel, within that panel and down to the row before
+// end. The panels to the right count only through the sums of their rows.
+func (w *worker) eliminateBlock(d *Dense, states span, end int, exits []float64) {
 	first, panel := states.low, states.low/lanes
 	var beyond [lanes]float64
 	for p := panel + 1; p < panelsOf(d.n); p++ {
-		for k := range states.high - first {
-			beyond[k] += sum(d.from(first+k, p)[:min(lanes, d.n-p*lanes)])
+		for k := range states.len() {
+			beyond[k] += sparse.Sum(d.from(first+k, p)[:lanes])
 		}
 	}
 	block, width := d.from(first, panel), min(lanes, d.n-first)
-	for k := range states.high - first {
+	pivot := w.square[:lanes]
+	clear(pivot)
+	for k := range states.len() {
 		row := block[k*lanes:][k+1 : width]
-		exits[first+k] = max(beyond[k]+sum(row), leastExit)
+		exits[first+k] = max(beyond[k]+sparse.Sum(row), leastExit)
 		scale := 1 / exits[first+k]
 		for j := range row {
 			row[j] *= scale
 		}
-		for i := k + 1; i < end-first; i++ {
-			if entry := block[i*lanes+k]; entry != 0 {
-				addScaled(block[i*lanes+k+1:], entry, row)
-				beyond[i] += entry * (beyond[k] * scale)
-			}
+		pivot[k] = 0
+		copy(pivot[k+1:], row)
+		below := block[(k+1)*lanes:]
+		w.outer.Run(end-first-k-1, below[k:], pivot, below)
+		for i, share := k+1, beyond[k]*scale; i < states.len() && share != 0; i++ {
+			beyond[i] += block[i*lanes+k] * share
 		}
 	}
 }
 
-func sum(xs []float64) float64 {
-	var even, odd float64
-	for ; len(xs) >= 2; xs = xs[2:] {
-		even, odd = even+xs[0], odd+xs[1]
-	}
-	if len(xs) > 0 {
-		even += xs[0]
-	}
-	return even + odd
+// solveRight finishes the rows of a block in the panels to its right.
+func (w *worker) solveRight(d *Dense, states span, exits []float64) {
+	first, count, panel := states.low, states.len(), states.low/lanes
+	block := d.from(first, panel)
+	w.share(span{panel + 1, panelsOf(d.n)}, 1, 2*count*count*lanes, func(w *worker, panels span) {
+		for p := panels.low; p < panels.high; p++ {
+			right := d.from(first, p)
+			for k := range count {
+				w.addRow(right[k*lanes:], block[k*lanes:][:k], right, 1/exits[first+k])
+			}
+		}
+	})
 }
 
-// addScaled adds scale·xs to the start of to.
-func addScaled(to []float64, scale float64, xs []float64) {
-	to = to[:len(xs)]
-	for i, x := range xs {
-		to[i] += scale * x
+// solveBelow finishes the panel of a block in the rows below it.
+func (w *worker) solveBelow(d *Dense, states span) {
+	first, count, panel := states.low, states.len(), states.low/lanes
+	// Row k of routes says where mass that enters state k passes, by any route through the block.
+	block, routes := d.from(first, panel), w.square
+	for k := count - 1; k >= 0; k-- {
+		row, route := block[k*lanes:][:lanes], routes[k*lanes:]
+		clear(route[:k+1])
+		copy(route[k+1:lanes], row[k+1:])
+		w.addRow(route, row[k+1:count], route[lanes:], 1)
 	}
-}
-
-// dot multiplies xs with the start of ys.
-func dot(xs, ys []float64) (total float64) {
-	ys = ys[:len(xs)]
-	for i, x := range xs {
-		total += x * ys[i]
-	}
-	return total
+	w.eachStrip(d, span{states.high, d.n}, states, 1, func(w *worker, rows span) {
+		w.addStrip(d.from(rows.low, panel), routes, rows.len(), count)
+	})
 }

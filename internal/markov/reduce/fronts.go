@@ -65,6 +65,7 @@ type assembly struct {
 	waiting [][]int32 // the places of each remainder that no front has taken in
 	stack   []float64 // their entries
 	offsets []int
+	row     []float64
 	places  arena[int32]
 	entries arena[float64]
 }
@@ -90,7 +91,8 @@ func (a *arena[T]) take(n int) []T {
 // eliminateFronts eliminates all but the root. If there is a mass for each place, it passes that on
 // as [front.passOn] does, and saves half the memory by keeping no front's upper.
 func eliminateFronts(ctx context.Context, m *sparse.Matrix, p *plan, mass []float64) (fronts, error) {
-	a, w := assembly{plan: p, m: m, dense: new(Dense), local: nones(m.Len())}, newWorker()
+	a, w := assembly{plan: p, m: m, dense: new(Dense), local: nones(m.Len())}, workers.Get().(*worker)
+	defer workers.Put(w)
 	all := make(fronts, len(p.groups))
 	var places []int32
 	var upper []float64
@@ -165,6 +167,12 @@ func (a *assembly) assemble(places []int32, first, end int32, children int) {
 	d.reset(len(places))
 	for row, i := range a.order[first:end] {
 		to, p := a.m.Row(int(i))
+		if a.transpose == nil && len(to) == d.n { // a full row needs only the root moved to its end
+			root := a.order[d.n-1]
+			a.row = append(append(append(a.row[:0], p[:root]...), p[root+1:]...), p[root])
+			d.SetRow(row, a.row)
+			continue
+		}
 		for k, j := range to {
 			if at := a.place[j]; at >= first {
 				*d.at(row, int(a.local[at])) += p[k]

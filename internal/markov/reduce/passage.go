@@ -27,7 +27,8 @@ func Unpack(m *sparse.Matrix) [][]float64 {
 // PassageTimes returns the mean steps from each state to each other of an irreducible chain, in time
 // n³. It returns nil if they are too long for float64.
 func PassageTimes(ctx context.Context, m *sparse.Matrix) ([][]float64, error) {
-	h := halving{worker: newWorker()}
+	h := halving{worker: workers.Get().(*worker)}
+	defer workers.Put(h.worker)
 	times, err := h.times(ctx, Unpack(m), slices.Repeat([]float64{1}, m.Len()))
 	if err != nil || slices.ContainsFunc(times, func(row []float64) bool { return !(slices.Max(row) < 1/negligible) }) {
 		return nil, err

@@ -3,7 +3,7 @@
 //
 // All states go but one, the root, which each must be able to reach. The work is done in float64 on
 // the vector engine, then checked for harm from underflow, and done again in wide numbers if need be.
-// The diagonal of a matrix is ignored: it is whatever the rest of the row leaves.
+// A matrix must be tidy. Its diagonal is ignored: it is whatever the rest of the row leaves.
 package reduce
 
 import (

@@ -3,8 +3,16 @@ package reduce
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/carlo-mc/carlo/internal/markov/wide"
 )
+
+// addScaled adds scale·xs to the start of to.
+func addScaled(to []float64, scale float64, xs []float64) { floats.AddScaled(to[:len(xs)], scale, xs) }
+
+// dot multiplies xs with the start of ys.
+func dot(xs, ys []float64) float64 { return floats.Dot(xs, ys[:len(xs)]) }
 
 // each calls visit for every front, with its part of x as a dense vector, which it then copies back.
 func (all fronts) each(x []float64, backward bool, visit func(f *front, local []float64)) {

@@ -168,7 +168,7 @@ func (l *level) smooth(x []float64, backward bool) {
 // Leutenegger, 1994).
 func (l *level) cycle(ctx context.Context, x []float64) error {
 	if l.coarse == nil {
-		exact, err := reduce.Stationary(ctx, l.m, reduce.Cost{Entries: math.Inf(1), Products: math.Inf(1)})
+		exact, err := reduce.Stationary(ctx, l.m.Clone().Tidy(), reduce.Cost{Entries: math.Inf(1), Products: math.Inf(1)})
 		wide.Normalise(exact)
 		for i, p := range exact {
 			x[i] = max(p.Float(), floor)

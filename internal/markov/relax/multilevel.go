@@ -12,11 +12,11 @@ import (
 	"github.com/carlo-mc/carlo/rng"
 )
 
-// Multilevel solves an irreducible chain by repeated aggregation, from two starts with at most so
-// many cycles each. It suits chains that mix slowly and are too entangled to eliminate.
-func Multilevel(ctx context.Context, m *sparse.Matrix, tolerance float64, most int) (Solution, error) {
+// Multilevel solves an irreducible chain by repeated aggregation, from two starts. It suits chains
+// that mix slowly and are too entangled to eliminate.
+func Multilevel(ctx context.Context, m *sparse.Matrix, tolerance float64) (Solution, error) {
 	first := slices.Repeat([]float64{1}, m.Len())
-	change, err := converge(ctx, m, first, tolerance, most)
+	change, err := converge(ctx, m, first, tolerance)
 	if err != nil || change > 1e3*tolerance {
 		return Solution{first, math.Inf(1)}, err
 	}
@@ -25,25 +25,26 @@ func Multilevel(ctx context.Context, m *sparse.Matrix, tolerance float64, most i
 	for i := range second {
 		second[i] /= random.Float64()
 	}
-	if _, err = converge(ctx, m, second, tolerance, most); err != nil {
+	if _, err = converge(ctx, m, second, tolerance); err != nil {
 		return Solution{}, err
 	}
-	ratios := emptyInterval()
+	gaps := emptyInterval()
 	for i, x := range first {
 		if max(x, second[i]) > negligible {
-			ratios.include(second[i] / x)
+			gaps.include(second[i] / x)
 		}
 	}
-	return Solution{first, max(ratios.spread(), change)}, nil
+	return Solution{first, max(gaps.spread(), change)}, nil
 }
 
 // converge cycles until the largest relative change in x is within the tolerance, and returns it.
-func converge(ctx context.Context, m *sparse.Matrix, x []float64, tolerance float64, most int) (change float64, err error) {
+func converge(ctx context.Context, m *sparse.Matrix, x []float64, tolerance float64) (change float64, err error) {
+	const most = 200
 	var top *level
 	var history anderson
 	settled := false
 	before, step := make([]float64, len(x)), make([]float64, len(x))
-	floats.Scale(1/floats.Sum(x), x)
+	floats.Scale(1/sparse.Sum(x), x)
 	for count := range most {
 		// Aggregates are shaped by x, and extrapolation is linear, so both wait until x is roughly right.
 		if count == 0 || !settled && (change < 0.3 || count == most/4) {
@@ -53,7 +54,7 @@ func converge(ctx context.Context, m *sparse.Matrix, x []float64, tolerance floa
 		if err := top.cycle(ctx, x); err != nil {
 			return 0, err
 		}
-		scale := 1 / floats.Sum(x)
+		scale := 1 / sparse.Sum(x)
 		change = 0
 		for i := range x {
 			if x[i], step[i] = x[i]*scale, 0; max(x[i], before[i]) > negligible {
@@ -110,7 +111,7 @@ func (a *anderson) extrapolate(x, step []float64) {
 		return
 	}
 	weights := solution.RawVector().Data
-	floats.Scale(1/floats.Sum(weights), weights)
+	floats.Scale(1/sparse.Sum(weights), weights)
 	for i, latest := range x {
 		move := 0.0
 		for k, weight := range weights {

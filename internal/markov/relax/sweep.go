@@ -25,12 +25,12 @@ type Solution struct {
 }
 
 // Sweeps runs Gauss–Seidel on an irreducible chain. It stops at the tolerance, or when it expects
-// not to reach that within so many sweeps.
+// not to reach that within 300 sweeps.
 //
 // Once the result is roughly right, a disturbed copy is swept beside it, at little cost since the
 // two share each trip to memory. If some part of the chain is too loosely joined to the rest for
 // sweeps to move mass between them, the copy does not come back.
-func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64, most int) (Solution, error) {
+func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64) (Solution, error) {
 	n := m.Len()
 	s := sweeper{m: m, stays: m.Exits(), x: sparse.Large[float64](n), inflow: sparse.Large[[2]float64](n)}
 	for i, exit := range s.stays {
@@ -39,7 +39,7 @@ func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64, most int) 
 	// A set of k states that keeps its disturbed mass is off by about 0.3/√k, which adds 0.3 to the
 	// scatter whatever k is. It passes unseen once in ten thousand times or less.
 	const roughly, returned = 0.5, 3e-5
-	changes, scatters := trend{target: tolerance, most: most}, trend{target: returned, most: most}
+	changes, scatters := trend{target: tolerance}, trend{target: returned}
 	for disturbed := false; !changes.hopeless && !scatters.hopeless && ctx.Err() == nil; {
 		change, scatter := s.sweep()
 		estimate := changes.add(change, true)
@@ -54,17 +54,16 @@ func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64, most int) 
 	return Solution{s.x, math.Inf(1)}, ctx.Err()
 }
 
-// A trend follows a gap that should shrink to a target within so many sweeps.
+// A trend follows a gap that should shrink to a target within 300 sweeps.
 type trend struct {
 	target   float64
-	most     int
 	gaps     []float64
 	hopeless bool
 }
 
 // add returns the distance left. If the gaps are changes, it allows for those still to come.
 func (t *trend) add(gap float64, changes bool) (distance float64) {
-	const window, noise = 3, 1e-14
+	const window, most, noise = 3, 300, 1e-14
 	t.gaps = append(t.gaps, gap)
 	count, rate := len(t.gaps), 1.0
 	if count > window {
@@ -73,8 +72,8 @@ func (t *trend) add(gap float64, changes bool) (distance float64) {
 	if distance = max(gap, noise); changes && gap > noise {
 		distance *= max(1, rate/max(1-rate, 0))
 	}
-	t.hopeless = count >= 2*t.most ||
-		!(distance <= t.target) && (count >= t.most || count > 2*window && !(gap*math.Pow(rate, float64(t.most-count)) <= t.target))
+	t.hopeless = count >= 2*most ||
+		!(distance <= t.target) && (count >= most || count > 2*window && !(gap*math.Pow(rate, float64(most-count)) <= t.target))
 	return distance
 }
 

@@ -9,8 +9,8 @@ import (
 )
 
 // Totals returns the expected total of a reward for each step, from each state until state 0, and
-// a bound on its largest relative error. It stops like [Sweeps], and is quickest when states lead to
-// earlier ones.
+// a bound on its largest relative error. It stops at the tolerance, or when it expects not to reach
+// that within so many sweeps, and is quickest when states lead to earlier ones.
 //
 // Each sweep adds a gain to the total and to the probability of having ended. What remains of the
 // total lies between the least and the greatest ratio of those gains, times the probability of not

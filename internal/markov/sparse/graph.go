@@ -60,27 +60,27 @@ func (m *Matrix) plainlyConnected() bool {
 	n := m.Len()
 	marks := make([]uint8, n)
 	marks[0] = reached | returns
-	waiting := 2*n - 1
-	for pass := 0; pass < passes && waiting > 0; pass++ {
+	unreached, stranded := n-1, n-1
+	for pass := 0; pass < passes && unreached+stranded > 0; pass++ {
 		for step := range n {
 			i := step
 			if pass%2 == 1 {
 				i = n - 1 - step
 			}
-			if marks[i]&(reached|expanded) == reached {
+			if unreached > 0 && marks[i]&(reached|expanded) == reached {
 				for _, j := range m.Targets(i) {
+					unreached -= int(^marks[j] & reached)
 					marks[j] |= reached
 				}
 				marks[i] |= expanded
-				waiting--
 			}
 			if marks[i]&returns == 0 && slices.ContainsFunc(m.Targets(i), func(j int32) bool { return marks[j]&returns != 0 }) {
 				marks[i] |= returns
-				waiting--
+				stranded--
 			}
 		}
 	}
-	return waiting == 0
+	return unreached+stranded == 0
 }
 
 // Period returns the greatest common divisor of the lengths of the cycles in the component of a

@@ -4,6 +4,8 @@ package sparse
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A Matrix is square. Row i has the entries P[Start[i]:Start[i+1]], in the columns To[…].
@@ -81,6 +83,34 @@ func FromEntries(n int, from, to []int32, p []float64) *Matrix {
 		m.put(i, to[k], p[k])
 	}
 	return m.Tidy()
+}
+
+// FromTable returns the tidy matrix of a square table, and whether any entry is below 0.
+func FromTable(rows [][]float64) (m *Matrix, negative bool) {
+	n, room := len(rows), len(rows)
+	for _, x := range rows[n/2] { // most tables are about as full in each row
+		if x != 0 {
+			room += n
+		}
+	}
+	m, columns := &Matrix{make([]int, 1, n+1), Large[int32](room)[:0], Large[float64](room)[:0]}, make([]int32, n)
+	for j := range columns {
+		columns[j] = int32(j)
+	}
+	for _, row := range rows {
+		if !AllPositive(row) {
+			for j, x := range row {
+				if x != 0 {
+					negative = negative || x < 0
+					m.Append(int32(j), x)
+				}
+			}
+		} else {
+			m.To, m.P = append(m.To, columns...), append(m.P, row...)
+		}
+		m.EndRow()
+	}
+	return m, negative
 }
 
 // IsTidy reports whether each row has ascending columns and no zeros.
@@ -172,6 +202,9 @@ func (m *Matrix) Exits() []float64 {
 	for i := range exits {
 		to, p := m.Row(i)
 		sum := 0.0
+		if len(to) > i+1 && len(to) > 32 && int(to[i]) == i { // as in a full row; no row has its diagonal twice
+			sum, to = Sum(p[:i])+Sum(p[i+1:]), nil
+		}
 		for k, j := range to {
 			if int(j) != i {
 				sum += p[k]
@@ -182,17 +215,51 @@ func (m *Matrix) Exits() []float64 {
 	return exits
 }
 
-// Advance sets next to x·m.
+// AddRow adds a multiple of a row, which must be tidy, to x.
+func (m *Matrix) AddRow(x []float64, scale float64, i int) {
+	to, p := m.Row(i)
+	if len(to) == len(x) {
+		floats.AddScaled(x, scale, p)
+		return
+	}
+	for k, j := range to {
+		x[j] += scale * p[k]
+	}
+}
+
+// Advance sets next to x·m, for a tidy m.
 func (m *Matrix) Advance(next, x []float64) {
 	clear(next)
 	for i, mass := range x {
 		if mass != 0 {
-			to, p := m.Row(i)
-			for k, j := range to {
-				next[j] += mass * p[k]
-			}
+			m.AddRow(next, mass, i)
 		}
 	}
+}
+
+// Sum adds in a fixed order. The order of gonum's floats.Sum depends on the address of the list.
+func Sum(xs []float64) float64 {
+	var a, b, c, d float64
+	for ; len(xs) >= 4; xs = xs[4:] {
+		a, b, c, d = a+xs[0], b+xs[1], c+xs[2], d+xs[3]
+	}
+	for _, x := range xs {
+		a += x
+	}
+	return (a + b) + (c + d)
+}
+
+// AllPositive reports whether no number is zero or has its sign set. It has no branch for each.
+func AllPositive(xs []float64) bool {
+	var signs uint64
+	sign := func(x float64) uint64 { return math.Float64bits(x) | (math.Float64bits(x) - 1) }
+	for ; len(xs) >= 4; xs = xs[4:] {
+		signs |= (sign(xs[0]) | sign(xs[1])) | (sign(xs[2]) | sign(xs[3]))
+	}
+	for _, x := range xs {
+		signs |= sign(x)
+	}
+	return signs>>63 == 0
 }
 
 // IsOne reports whether a sum of so many terms differs from 1 by no more than its own rounding.
