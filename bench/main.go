@@ -1,21 +1,26 @@
-// Bench times Carlo beside its peers, on one core in one run, and prints the tables of
-// docs/performance.md.
+// Bench times Carlo beside its peers, on one core in one run. It prints a table for each kind of
+// work as it goes, and then the summary that docs/performance.md shows.
 //
-//	go run ./bench [-only TEXT] [SUITE [ARGUMENT...]]
+//	go run ./bench [-only PATTERN] [-avx2] [SUITE [ARGUMENT...]]
 //
-// With no suite it runs them all. CARLO may name a built binary. PYTHON names an interpreter that
-// has the Python peers, and
-// CMDSTAN the folder of CmdStan. A suite whose peer is missing says so and is skipped.
+// With no suite it runs them all. PYTHON names an interpreter that has the Python peers, CMDSTAN
+// the folder of CmdStan, and POSTERIORDB a checkout of posteriordb. CARLO may name a built binary.
+// A suite whose peer is missing says so and is skipped.
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
+	"regexp"
 	"runtime"
 	"slices"
+
+	"github.com/carlo-mc/carlo/internal/kernel"
 )
 
 // A suite measures one family of work, adding rows to the table as it goes.
@@ -24,17 +29,46 @@ type suite func(b *bench, arguments []string) error
 // suites holds each suite by name. The file of a suite adds it.
 var suites = map[string]suite{}
 
+var (
+	only   = flag.String("only", "", "measure only the work whose name matches this regular expression")
+	avx2   = flag.Bool("avx2", false, "measure it all again with Carlo held to AVX2")
+	record = flag.String("record", "", "write the summary to this file as JSON, and do not print it")
+)
+
 func main() {
-	only := flag.String("only", "", "measure only the work whose name matches this regular expression")
 	flag.Parse()
 	runtime.GOMAXPROCS(1)
-	if err := run(*only, flag.Args()); err != nil {
+	if err := run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(only string, arguments []string) error {
+func run(arguments []string) error {
+	b, err := newBench(*only)
+	if err != nil {
+		return err
+	}
+	defer b.close()
+	fmt.Printf("\n## %s, %s/%s, %s, back end %s\n", processor(), runtime.GOOS, runtime.GOARCH, runtime.Version(), kernel.Default())
+	if err := b.runSuites(arguments); err != nil {
+		return err
+	}
+	if *record != "" {
+		text, err := json.Marshal(b.comparisons)
+		return errors.Join(err, os.WriteFile(*record, text, 0o666))
+	}
+	var onAVX2 []comparison
+	if *avx2 {
+		if onAVX2, err = b.repeatOnAVX2(arguments); err != nil {
+			return err
+		}
+	}
+	printSummary(b.comparisons, onAVX2)
+	return nil
+}
+
+func (b *bench) runSuites(arguments []string) error {
 	names := slices.Sorted(maps.Keys(suites))
 	if len(arguments) > 0 {
 		if suites[arguments[0]] == nil {
@@ -42,20 +76,45 @@ func run(only string, arguments []string) error {
 		}
 		names, arguments = arguments[:1], arguments[1:]
 	}
-	b, err := newBench(only)
-	if err != nil {
-		return err
-	}
-	defer b.close()
-	for _, name := range names {
-		fmt.Printf("\n### %s\n", name)
-		err := suites[name](b, arguments)
+	for _, b.suite = range names {
+		fmt.Printf("\n### %s\n", b.suite)
+		err := suites[b.suite](b, arguments)
 		b.endTable()
 		if errors.Is(err, errMissing) {
 			fmt.Println("\nSkipped:", err)
 		} else if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w", b.suite, err)
 		}
 	}
 	return nil
+}
+
+// repeatOnAVX2 needs a new process, since each chooses its back end once.
+func (b *bench) repeatOnAVX2(arguments []string) ([]comparison, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	path := b.path("avx2.json")
+	cmd := exec.Command(self, append([]string{"-only", *only, "-record", path}, arguments...)...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "CARLO_BACKEND=avx2"), os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		return nil, err
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var comparisons []comparison
+	err = json.Unmarshal(text, &comparisons)
+	return comparisons, err
+}
+
+// processor returns the name of the processor, where Linux gives it.
+func processor() string {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	if name := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(info); name != nil {
+		return string(name[1])
+	}
+	return "An unknown processor"
 }

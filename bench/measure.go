@@ -25,7 +25,10 @@ type bench struct {
 	dir    string // scratch files, removed at the end
 	only   *regexp.Regexp
 	binary string
-	table  *table
+
+	suite       string // that is running
+	table       table  // that is being printed
+	comparisons []comparison
 }
 
 func newBench(only string) (*bench, error) {
