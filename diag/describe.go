@@ -59,9 +59,19 @@ func (w *workspace) describe(values []float64, l limits) (Variable, finding) {
 	frozenChain := w.frozenChain(values)
 
 	w.keepBelow(len(w.series.x))
-	v.ESSTail = min(w.quantileESS(v.Q5), w.quantileESS(v.Q95))
+	enough := true
+	ess := func(least float64) float64 {
+		ess := w.series.ess()
+		enough = enough && (ess >= least || w.series.essCounting(l.between) >= least)
+		return ess
+	}
+	v.ESSTail = math.Inf(1)
+	for _, q := range []float64{v.Q5, v.Q95} {
+		w.indicate(q)
+		v.ESSTail = min(v.ESSTail, ess(l.tail))
+	}
 	w.score(&w.series)
-	v.ESSBulk, v.RHat = w.series.ess(), w.series.rHat()
+	v.ESSBulk, v.RHat = ess(l.bulk), w.series.rHat()
 	found := w.series.examine(l)
 
 	w.values = w.fold(w.values)
@@ -76,7 +86,7 @@ func (w *workspace) describe(values []float64, l limits) (Variable, finding) {
 	case w.series.disagrees(l):
 		found = finding{fault: spread}
 		found.chain, _ = w.series.outlier()
-	case !(v.ESSBulk >= l.bulk && v.ESSTail >= l.tail):
+	case !enough:
 		found.fault = fewEffective
 	}
 	return v, found
@@ -95,7 +105,7 @@ func span(values []float64) (low, high float64, finite bool) {
 		if x > high {
 			high = x
 		}
-		finite = finite && x-x == 0 //nolint:staticcheck // NaN unless x is finite
+		finite = finite && math.Abs(x) <= math.MaxFloat64
 	}
 	return low, high, finite
 }
@@ -170,8 +180,8 @@ func quantile(sorted []float64, p float64) float64 {
 	return min(max(a*(1-fraction)+b*fraction, a), b)
 }
 
-// quantileESS returns the effective sample size of the event that a draw is at most q.
-func (w *workspace) quantileESS(q float64) float64 {
+// indicate fills the series with the event that a draw is at most q.
+func (w *workspace) indicate(q float64) {
 	below := sort.Search(len(w.sorted), func(i int) bool { return w.sorted[i] > q })
 	rarer := w.order[:below] // an event and its complement have the same autocorrelations
 	if 2*below > len(w.order) {
@@ -182,7 +192,6 @@ func (w *workspace) quantileESS(q float64) float64 {
 		w.series.x[item.place()] = 1
 	}
 	w.series.update()
-	return w.series.ess()
 }
 
 // heavyTailed reports whether Hill's estimate of the shape of either tail is so large that a mean

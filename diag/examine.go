@@ -38,6 +38,7 @@ type limits struct {
 	bulk, tail float64 // the least effective sample sizes
 	together   float64 // the normal deviate past which the half-chains disagree
 	alone      float64 // and past which one chain stands apart
+	between    float64 // the share of the variance between half-chains that counts against an ESS
 }
 
 const (
@@ -51,12 +52,19 @@ const (
 func newLimits(chains, variables int) limits {
 	n := float64(max(1, variables))
 	deviate := func(chance float64) float64 { return math.Sqrt2 * math.Erfcinv(2*max(chance, 1e-15)) }
-	// An effective sample size of 400 is enough, and its estimate seldom falls as low as this.
-	bulk := max(280-50*math.Log10(n), 100, 8*float64(chains))
-	return limits{
-		bulk: bulk, tail: bulk * 2 / 3,
+	// An effective sample size of 400 is enough, and its estimate seldom falls as low as this. One
+	// or two chains need 100 each, as Vehtari and others advise.
+	bulk := max(min(280-50*math.Log10(n), 100*float64(chains)), 100, 8*float64(chains))
+	l := limits{
+		bulk: bulk, tail: bulk * 2 / 3, between: 1,
 		together: deviate(falseAlarms / n), alone: deviate(falseAlarms / n / float64(chains)),
 	}
+	// For one chain that variance is a single squared difference. Among many variables some are large
+	// by chance, and their ESS collapses. So it is scaled to what one variable would show as seldom.
+	if chains == 1 {
+		l.between = math.Pow(deviate(falseAlarms)/l.together, 2)
+	}
+	return l
 }
 
 // disagrees reports whether the half-chains differ by enough to matter, and by more than their own

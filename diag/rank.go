@@ -141,47 +141,71 @@ func (r *ranking) keepBelow(n int) {
 	r.order, r.sorted = r.order[:n], r.sorted[:n]
 }
 
-// fold ranks the values by their distance from the median. That needs no second sort: the farthest
-// left is always at one end. It takes memory for the distances and returns what held the values.
+// fold ranks an even number of values by their distance from the median. That needs no second sort,
+// only a merge of the lower half with the upper. It takes memory for the distances and returns what
+// held the values.
 func (r *ranking) fold(memory []float64) []float64 {
 	n := len(r.sorted)
-	sorted, order, distances, folded := r.sorted, r.order[:n], memory[:n], r.spare[:n]
+	sorted, order, merged, folded := r.sorted, r.order[:n], memory[:n], r.spare[:n]
 	median := quantile(sorted, 0.5)
-	left, right := 0, n-1
-	for k := n - 1; k >= 0; k-- {
-		// Distances are not negative, so their bits compare as they do, and without a branch.
-		const magnitude = 1<<63 - 1
-		below, above := math.Float64bits(median-sorted[left])&magnitude, math.Float64bits(sorted[right]-median)&magnitude
-		fromLeft := int((above - below) >> 63)
-		distances[k], folded[k] = math.Float64frombits(max(below, above)), order[right+(left-right)&-fromLeft]
-		left, right = left+fromLeft, right-1+fromLeft
+	for i, x := range sorted {
+		sorted[i] = math.Abs(x - median)
 	}
-	r.sorted, r.order, r.spare = distances, folded, order
+	// Each step waits for the last, so the merge works from the ends and from the middle at once.
+	// Distances are not negative, so their bits compare as they do, and without a branch.
+	outer, inner := 0, n/2
+	for k := range n / 2 {
+		gap := n - 1 - k
+		below, above := math.Float64bits(sorted[outer]), math.Float64bits(sorted[outer+gap])
+		lower := int(int64(above-below) >> 63) // all ones if the lower is the farther
+		merged[gap], folded[gap] = math.Float64frombits(max(below, above)), order[outer+gap&^lower]
+		outer -= lower
+
+		below, above = math.Float64bits(sorted[inner-k-1]), math.Float64bits(sorted[inner])
+		lower = int(int64(above-below) >> 63)
+		merged[k], folded[k] = math.Float64frombits(min(below, above)), order[inner-(k+1)&^lower]
+		inner -= lower
+	}
+	r.sorted, r.order, r.spare = merged, folded, order
 	return sorted[:len(memory)]
 }
 
 // score fills the series with the normal scores of the ranks. Equal values share their mean rank.
 func (r *ranking) score(s *series) {
 	n := len(r.sorted)
-	sorted, order, scores, x := r.sorted, r.order[:n], normalScores(n)[:n], s.x
-	for i := 0; i < n; i++ {
-		if i+1 == n || sorted[i] != sorted[i+1] {
-			x[order[i].place()] = scores[i]
-			continue
+	order := r.order[:n]
+	scatter(s.x, order, normalScores(n))
+	for first, last := nextTie(r.sorted, 0); first < n; first, last = nextTie(r.sorted, last+1) {
+		z := normalScores(n)[(first+last)/2]
+		if (first+last)%2 == 1 {
+			z = normalScore(float64(first+last)/2, n)
 		}
-		first := i
-		for i+1 < n && sorted[i+1] == sorted[first] {
-			i++
-		}
-		z := scores[(first+i)/2]
-		if (first+i)%2 == 1 {
-			z = normalScore(float64(first+i)/2, n)
-		}
-		for _, it := range order[first : i+1] {
-			x[it.place()] = z
+		for _, it := range order[first : last+1] {
+			s.x[it.place()] = z
 		}
 	}
 	s.update()
+}
+
+func scatter(x []float64, order []item, values []float64) {
+	values = values[:len(order)]
+	for i, it := range order {
+		x[it.place()] = values[i]
+	}
+}
+
+// nextTie returns the next run of equal values, or a first that is past the end.
+func nextTie(sorted []float64, from int) (first, last int) {
+	for last = from + 1; last < len(sorted) && sorted[last] > sorted[last-1]; {
+		last++
+	}
+	if last >= len(sorted) {
+		return len(sorted), last
+	}
+	for first = last - 1; last+1 < len(sorted) && sorted[last+1] == sorted[first]; {
+		last++
+	}
+	return first, last
 }
 
 // normalScore is Blom's score for a rank that counts from 0.

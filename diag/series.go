@@ -81,11 +81,14 @@ func (s *series) rHat() float64 {
 }
 
 // ess returns the effective sample size. A constant counts as independent draws.
-func (s *series) ess() float64 {
+func (s *series) ess() float64 { return s.essCounting(1) }
+
+// essCounting counts only a share of the variance between the half-chains.
+func (s *series) essCounting(share float64) float64 {
 	if s.length < fewestDraws/2 {
 		return math.NaN()
 	}
-	n, within, variance := float64(len(s.x)), s.within(), s.covariance(0)+s.between
+	n, within, variance := float64(len(s.x)), s.within(), s.covariance(0)+share*s.between
 	if !(variance > 0) {
 		return n
 	}

@@ -71,7 +71,7 @@ func Summarise(ctx context.Context, t *draws.Table, settings Settings) (*Summary
 			s.Variables[i].Name = t.Variables[i].Name
 		}
 	}
-	const worthAThread = 40_000 // values
+	const worthAThread = 10_000 // values
 	var helpers sync.WaitGroup
 	for range min(settings.Threads, len(t.Variables), len(t.Variables)*t.Chains*t.Draws/worthAThread) - 1 {
 		helpers.Go(work)

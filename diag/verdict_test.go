@@ -26,8 +26,7 @@ func TestFewFalseAlarms(t *testing.T) {
 					}
 				}
 				t.Logf("%d variables, %d chains, ρ = %v: %d of %d", variables, chains, rho, failed, runs)
-				knownLimit := chains == 1 && variables == 1000 && rho == 0.75 // see docs/verdict.md
-				if float64(failed) > 0.02*float64(runs) && !knownLimit {
+				if float64(failed) > 0.02*float64(runs) {
 					t.Errorf("%d variables, %d chains, ρ = %v: %d of %d runs failed", variables, chains, rho, failed, runs)
 				}
 			}
@@ -36,7 +35,7 @@ func TestFewFalseAlarms(t *testing.T) {
 }
 
 func TestManyConvergedVariables(t *testing.T) {
-	for _, chains := range []int{4, 16} {
+	for _, chains := range []int{1, 4, 16} {
 		if v := summarise(autoregressive(seeded(7), chains, 4000/chains, 1000, 0.6)).Verdict; !v.OK() {
 			t.Errorf("%d chains: %v", chains, v.Problems)
 		}
