@@ -6,6 +6,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/invert"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/scalar"
 	"github.com/carlo-mc/carlo/internal/vmath"
@@ -20,6 +21,7 @@ type Function struct {
 	logged     bool                    // plain gives the logarithm
 	value, log func(x []graph.Value) graph.Value
 	landmarks  []float64 // of a formula of one variable
+	repeats    bool      // it is a formula that rounds, so its detail may repeat
 }
 
 // Func returns the function of one variable that f computes.
@@ -52,7 +54,7 @@ func Formula[F interface {
 }](formula F) Function {
 	value, log := formula.Graph(), formula.Log().Graph()
 	return Function{
-		dim: len(value.Graph().Inputs()), landmarks: landmarks(value),
+		dim: len(value.Graph().Inputs()), landmarks: landmarks(value), repeats: rounds(value),
 		value: func(x []graph.Value) graph.Value { return value.Apply(x...)[0] },
 		log:   func(x []graph.Value) graph.Value { return log.Apply(x...)[0] },
 	}
@@ -70,6 +72,14 @@ func (f Function) Exp() Function {
 }
 
 func (f Function) negativeAt(x ...float64) bool { return f.value(density.Numbers(x)).Float() < 0 }
+
+// problem returns the function's values or logarithms on a range, as package invert takes them.
+func (f Function) problem(eval func(x, y []float64), low, high float64) invert.Problem {
+	return invert.Problem{
+		Eval: eval, Negative: func(x float64) bool { return f.negativeAt(x) },
+		Low: low, High: high, Marks: f.landmarks, Repeats: f.repeats,
+	}
+}
 
 // values and logs return evaluators, for one goroutine, of a function of one variable.
 func (f Function) values() func(x, y []float64) {

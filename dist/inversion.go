@@ -72,10 +72,9 @@ func (d *Inverse) build(method func(invert.Problem) (*invert.Table, error), f Fu
 			return nil, fmt.Errorf("the hint %g is not a point of the range from %g to %g", hint, low, high)
 		}
 	}
-	table, err := method(invert.Problem{
-		Eval: evaluator(), Negative: func(x float64) bool { return f.negativeAt(x) },
-		Low: low, High: high, Hints: hints, Marks: f.landmarks,
-	})
+	problem := f.problem(evaluator(), low, high)
+	problem.Hints = hints
+	table, err := method(problem)
 	if err != nil {
 		return nil, err
 	}

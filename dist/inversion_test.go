@@ -81,6 +81,18 @@ func TestInversionFindsNarrowPeaksOfAFormula(t *testing.T) {
 	}
 }
 
+func TestInversionSumsAwkwardMassFunctions(t *testing.T) {
+	for text, mass := range map[string]float64{
+		"choose(2*k, k)/4^k/(2*k - 1)": 1, // its tail cancels to noise
+		"(k % 10000 == 1)*0.9999^k":    0.9999 / (1 - math.Pow(0.9999, 1e4)),
+	} {
+		d := checked(dist.InvertMass(typed(text), 1, infinity))
+		if got := math.Exp(d.LogMass()); !(math.Abs(got/mass-1) < d.Accuracy() && d.Accuracy() < 1e-5) {
+			t.Errorf("%s has the mass %v to within %v, want %v", text, got, d.Accuracy(), mass)
+		}
+	}
+}
+
 func TestInversionRefusesBadInput(t *testing.T) {
 	for _, c := range []struct {
 		f         dist.Function

@@ -56,3 +56,14 @@ func appendRoots(roots []float64, f func(float64) float64) []float64 {
 	}
 	return roots
 }
+
+// rounds reports whether a formula takes a floor or a remainder.
+func rounds(f *graph.Function) bool {
+	g := f.Graph()
+	for id := range graph.ID(g.Len()) {
+		if v := g.Value(id); v.Op() == graph.OpFloor || v.Op() == graph.OpRound {
+			return true
+		}
+	}
+	return false
+}

@@ -86,9 +86,8 @@ func (r *Rejection) highestRatio(p *pilot, others []float64) (x []float64, logRa
 	starts := slices.Concat(p.points, others, r.peaks(others, p.stream))
 	if r.Dim() == 1 {
 		part := r.proposal.parts[0]
-		starts = append(starts, invert.Maxima(invert.Problem{
-			Eval: objective.eval, Low: max(r.low, part.low), High: min(r.high, part.high), Marks: r.target.landmarks,
-		}, part.Discrete())...)
+		problem := r.target.problem(objective.eval, max(r.low, part.low), min(r.high, part.high))
+		starts = append(starts, invert.Maxima(problem, part.Discrete())...)
 	}
 	return evolve(objective, starts, r.proposal.discrete, p.stream)
 }

@@ -30,10 +30,7 @@ func (r *Rejection) integrate() error {
 	if part.Discrete() {
 		method = invert.Mass
 	}
-	problem := invert.Problem{
-		Eval: r.target.logs(), Negative: func(x float64) bool { return r.target.negativeAt(x) },
-		Low: max(r.low, part.low), High: min(r.high, part.high), Marks: r.target.landmarks,
-	}
+	problem := r.target.problem(r.target.logs(), max(r.low, part.low), min(r.high, part.high))
 	within, err := method(problem)
 	if err != nil {
 		return err

@@ -92,9 +92,12 @@ func (t *typedTarget) invert(hints []float64) (*drawSource, error) {
 	low, high := t.bounds(0)
 	inverse, err := method(t.function, low, high, hints...)
 	if t.kind == "pmf" && len(t.region.Variables()) == 0 && errors.Is(err, dist.ErrInvalid) {
-		s.verdict.Notef("The formula is no mass function on all whole numbers, so %s runs from 0.", t.variables[0])
-		low = 0
-		inverse, err = method(t.function, low, high, hints...)
+		for _, low = range []float64{0, 1} {
+			if inverse, err = method(t.function, low, high, hints...); err == nil {
+				s.verdict.Notef("The formula is no mass function on all whole numbers, so %s runs from %v.", t.variables[0], low)
+				break
+			}
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -15,9 +15,17 @@ func CDF(p Problem) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	total := probes[len(probes)-1].y - probes[0].y
+	first, final := probes[0], probes[len(probes)-1]
+	atom := p.atomAtStart(first, final)
+	total := final.y - first.y + atom
+	if total < wobble {
+		return nil, fmt.Errorf("%w: the CDF does not rise from %g to %g", ErrNoMass, p.Low, p.High)
+	}
 	return relaxing(min(1e-14/total, 1e-6), func(b *builder) (*Table, error) {
-		b.measure = func(panel *panel) error { return p.measureRise(panel, total) }
+		b.measure = func(panel *panel) error { return p.closeInOnRise(panel, total) }
+		if atom > 0 {
+			b.pieces = []piece{{scale: atom / total, c: polynomial{p.Low}}}
+		}
 		for i := 0; i+1 < len(probes); i += panelProbes {
 			from, to := probes[i], probes[min(i+panelProbes, len(probes)-1)]
 			if from.y < to.y {
@@ -38,12 +46,9 @@ func clip(y float64) float64 { return min(max(y, 0), 1) }
 
 // rise probes a CDF, checks it, and returns the probes from where it starts to where it ends.
 func (p *Problem) rise() ([]probe, error) {
-	probes := p.search(1)
+	probes := p.search(1, 1)
 	// A formula such as x/2, with no range given, is meant to be held to [0, 1].
-	runsOff := func(end float64) bool {
-		return math.IsInf(end, 0) && slices.ContainsFunc(probes, func(q probe) bool { return q.x*end > 0 && q.y*math.Copysign(1, end) > 1e6 })
-	}
-	heldBelow, heldAbove := runsOff(p.Low), runsOff(p.High) && math.IsInf(p.Low, -1)
+	heldBelow, heldAbove := runsOff(probes, p.Low), runsOff(probes, p.High) && math.IsInf(p.Low, -1)
 	probes = p.settled(probes)
 	for i, q := range probes {
 		if q.y < 0 && heldBelow || q.y > 1 && heldAbove {
@@ -56,21 +61,37 @@ func (p *Problem) rise() ([]probe, error) {
 	for i := range probes {
 		probes[i].y = clip(probes[i].y)
 	}
-	if before := math.Nextafter(p.Low, math.Inf(-1)); probes[0].x == p.Low && probes[0].y > wobble {
-		if y := p.at(before); y >= 0 && y < probes[0].y-wobble { // a jump at the end is within the range
-			probes = slices.Insert(probes, 0, probe{before, y})
-		}
-	}
 	first, final := probes[0].y, probes[len(probes)-1].y
 	switch {
 	case math.IsInf(p.Low, -1) && first > slight:
 		return nil, Invalidf("the CDF tends to %.6g, not 0, towards -Inf", first)
 	case math.IsInf(p.High, 1) && final < 1-slight:
 		return nil, Invalidf("the CDF tends to %.6g, not 1, towards +Inf", final)
-	case final-first < wobble:
-		return nil, fmt.Errorf("%w: the CDF does not rise from %g to %g", ErrNoMass, p.Low, p.High)
 	}
 	return probes, nil
+}
+
+// atomAtStart returns the probability of the lower end itself. There is some if the CDF jumps there,
+// or if it is a formula for x ≥ 0 alone, such as 1 − 0.7·exp(−x). Any other is being truncated.
+func (p *Problem) atomAtStart(first, final probe) float64 {
+	if first.x != p.Low || first.y <= wobble {
+		return 0
+	}
+	if y := p.at(math.Nextafter(p.Low, math.Inf(-1))); y >= 0 && y < first.y-wobble {
+		return first.y - y
+	}
+	if p.Low == 0 && final.y > 1-slight {
+		below := Problem{Eval: p.Eval, Low: math.Inf(-1)}
+		if _, err := below.rise(); err != nil || runsOff(below.search(1, 1), below.Low) {
+			return first.y
+		}
+	}
+	return 0
+}
+
+// runsOff reports whether the formula grows without limit towards an infinite end, as x/2 does.
+func runsOff(probes []probe, end float64) bool {
+	return math.IsInf(end, 0) && slices.ContainsFunc(probes, func(q probe) bool { return q.x*end > 0 && q.y*math.Copysign(1, end) > 1e6 })
 }
 
 // settled drops the probes whose values come of overflow or of 0/0: those beyond where the CDF has
@@ -126,6 +147,21 @@ func (p *Problem) checkRise(probes []probe) error {
 
 func decreases(from, to probe) error {
 	return Invalidf("the CDF decreases, from %.10g at %.6g to %.10g at %.6g", from.y, from.x, to.y, to.x)
+}
+
+// closeInOnRise measures a panel. While all of its rise is between two nodes, as at a jump, it
+// narrows the panel to them.
+func (p *Problem) closeInOnRise(panel *panel, total float64) error {
+	for {
+		if err := p.measureRise(panel, total); err != nil {
+			return err
+		}
+		j := slices.IndexFunc(panel.u[:], func(u float64) bool { return u != 0 })
+		if j < 0 || panel.u[j] != panel.u[last] || panel.x[j-1] == panel.x[0] && panel.x[j] == panel.x[last] {
+			return nil
+		}
+		panel.place(panel.x[j-1], panel.x[j])
+	}
 }
 
 func (p *Problem) measureRise(panel *panel, total float64) error {

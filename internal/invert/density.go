@@ -11,12 +11,19 @@ const panelProbes = 16
 
 // tabulate builds the table over the stretches that hold mass.
 func (s *survey) tabulate(b *builder) (*Table, error) {
-	b.measure = s.measure
+	b.measure, b.doubt = s.measure, s.doubt
+	masses := s.masses
 	if s.whole {
-		b.enumerate, b.patchy = s.enumerate, s.bridgeGaps()
+		b.enumerate, b.spiky = s.enumerate, s.spiky
 	}
+	if b.spiky {
+		var leftOut float64
+		masses, leftOut = s.bridged(b.floor)
+		b.doubt += leftOut
+	}
+	holdsMass := func(i int) bool { return masses[i] >= negligible/100 }
 	for i := 0; i < len(s.probes); i++ {
-		if s.masses[i] < negligible/100 {
+		if !holdsMass(i) {
 			continue
 		}
 		start := s.probes[i].x
@@ -25,7 +32,7 @@ func (s *survey) tabulate(b *builder) (*Table, error) {
 			b.pieces, b.doubt = append(b.pieces, p.piece(mass)), b.doubt+mass*p.doubt
 			continue
 		}
-		for first := i; i+1 < min(first+panelProbes, len(s.probes)) && s.continues(i+1); {
+		for first := i; i+1 < min(first+panelProbes, len(s.probes)) && holdsMass(i+1) && !s.breaks[i+1]; {
 			i++
 		}
 		end := s.probes[i].x + 1 // past the last whole number
@@ -41,32 +48,6 @@ func (s *survey) tabulate(b *builder) (*Table, error) {
 		t.LogMass, t.whole = t.LogMass+s.logMass, s.whole
 	}
 	return t, err
-}
-
-// bridgeGaps reports whether a mass function is often 0 between positive values. Probes then say
-// little of what lies between them, so all that is near the mass is marked as holding some.
-func (s *survey) bridgeGaps() bool {
-	const often, near = 16, 128
-	gaps, first, final := 0, len(s.probes), 0
-	for i, mass := range s.masses {
-		if mass >= negligible {
-			first, final = min(first, i), i
-			if math.IsInf(s.probes[i].y, -1) {
-				gaps++
-			}
-		}
-	}
-	for i := max(first-near, 0); gaps > often && i < min(final+near, len(s.probes)-1); i++ {
-		if !isBad(s.probes[i]) && !isBad(s.probes[i+1]) {
-			s.masses[i] = max(s.masses[i], negligible)
-		}
-	}
-	return gaps > often
-}
-
-// continues reports whether a panel may go on past a probe.
-func (s *survey) continues(i int) bool {
-	return s.masses[i] >= negligible/100 && !s.breaks[i]
 }
 
 // measure integrates the density over a panel.

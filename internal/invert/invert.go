@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
 // Tolerance is the error allowed in u, apart from what rounding x to a float64 causes.
@@ -40,6 +42,7 @@ type Problem struct {
 	Low, High float64
 	Hints     []float64 // points around which to search as closely as around 0
 	Marks     []float64 // single points that are worth a look
+	Repeats   bool      // the function may have endless narrow features, as floor can make
 
 	whole bool // x takes whole values
 }
@@ -75,25 +78,48 @@ func Mass(p Problem) (*Table, error) {
 	return Density(p)
 }
 
-// Density inverts a density that need not be normalised.
+// Density inverts a density that need not be normalised. If it may have more detail than the search
+// saw, finer searches follow until two agree on its mass.
 func Density(p Problem) (*Table, error) {
-	s, err := newSurvey(&p)
-	if err != nil {
-		return nil, err
+	t, spiky, err := p.invertAt(1)
+	if err != nil || !spiky && !p.Repeats {
+		return t, err
 	}
-	return relaxing(negligible, func(b *builder) (*Table, error) {
+	miss := 0.0
+	for _, detail := range []float64{31, 127} { // primes, which keep out of step with each other
+		finer, _, err := p.invertAt(detail)
+		if errors.Is(err, ErrRough) && t.Accuracy > Tolerance {
+			break // it was known to be unresolved
+		} else if err != nil {
+			return nil, err
+		}
+		if t, miss = finer, math.Abs(scalar.Expm1(t.LogMass-finer.LogMass)); miss < 10*finer.Accuracy {
+			return t, nil
+		}
+	}
+	t.Accuracy = max(t.Accuracy, miss)
+	return t, nil
+}
+
+func (p *Problem) invertAt(detail float64) (t *Table, spiky bool, err error) {
+	s, err := newSurvey(p, detail)
+	if err != nil {
+		return nil, false, err
+	}
+	t, err = relaxing(negligible, func(b *builder) (*Table, error) {
 		t, err := s.tabulate(b)
 		if err == nil && t.LogMass < s.logMass-1 { // the tolerance was a share of too large a mass
-			s.logMass, b.pieces = t.LogMass, nil
+			s.logMass, b.pieces, b.panels = t.LogMass, nil, 0
 			return s.tabulate(b)
 		}
 		return t, err
 	})
+	return t, s.spiky, err
 }
 
 // relaxing builds to the tolerance or, if that takes too many panels, to a looser one.
 func relaxing(floor float64, build func(b *builder) (*Table, error)) (t *Table, err error) {
-	for _, tolerance := range []float64{Tolerance, 1e-8, 1e-6} {
+	for _, tolerance := range []float64{Tolerance, 1e-8, 1e-6, 1e-4} {
 		if tolerance > Tolerance {
 			floor = tolerance / margin
 		}

@@ -101,10 +101,18 @@ func TestDensities(t *testing.T) {
 		"uniform":       {density(func(float64) float64 { return 7 }, -3, 3), func(x float64) float64 { return (x + 3) / 6 }, Tolerance},
 		"steps": {density(func(x float64) float64 { return within(x, 0.1, 1.1) + within(x, 5.3, 6.3) }, -inf, inf),
 			func(x float64) float64 { return (clip(x-0.1) + clip(x-5.3)) / 2 }, Tolerance},
-		"zero over zero": {density(func(x float64) float64 { return x * x / x / x }, -1, 1), func(x float64) float64 { return (x + 1) / 2 }, Tolerance},
-		"vanishing":      {density(func(x float64) float64 { return x * math.Pow(1-x, 4) }, 0, 1), betaCDF(2, 5), Tolerance},
-		"arcsine":        {density(func(x float64) float64 { return 1 / math.Sqrt(x*(1-x)) }, 0, 1), betaCDF(0.5, 0.5), Tolerance},
-		"strong poles":   {density(func(x float64) float64 { return math.Pow(x, -0.99) * math.Pow(1-x, -0.9) }, 0, 1), betaCDF(0.01, 0.1), 1e-8},
+		"zero over zero":         {density(func(x float64) float64 { return x * x / x / x }, -1, 1), func(x float64) float64 { return (x + 1) / 2 }, Tolerance},
+		"vanishing":              {density(func(x float64) float64 { return x * math.Pow(1-x, 4) }, 0, 1), betaCDF(2, 5), Tolerance},
+		"arcsine":                {density(func(x float64) float64 { return 1 / math.Sqrt(x*(1-x)) }, 0, 1), betaCDF(0.5, 0.5), Tolerance},
+		"strong poles":           {density(func(x float64) float64 { return math.Pow(x, -0.99) * math.Pow(1-x, -0.9) }, 0, 1), betaCDF(0.01, 0.1), Tolerance},
+		"pole by a steep factor": {problem(func(x float64) float64 { return 9999*scalar.Log(x) - 0.7*scalar.Log(1-x) }, 0, 1), betaCDF(1e4, 0.3), Tolerance},
+		"masked poles":           {density(func(x float64) float64 { return math.Pow(math.Abs(x*(1-x)), -0.8) * within(x, 0, 1) }, -inf, inf), betaCDF(0.2, 0.2), Tolerance},
+		"poles between numbers": {density(func(x float64) float64 { return 1 / math.Sqrt(2-x*x) }, -math.Sqrt2, math.Sqrt2),
+			func(x float64) float64 { return betaCDF(0.5, 0.5)(0.5 + x/math.Sqrt(8)) }, 1e-8},
+		"two powers": {density(func(x float64) float64 { return math.Pow(x-1, -0.7) * math.Exp(-math.Pow(x-1, 0.3)) }, 1, inf),
+			func(x float64) float64 { return -math.Expm1(-math.Pow(max(x-1, 0), 0.3)) }, 1e-7},
+		"comb": {density(func(x float64) float64 { return within(x-math.Floor(x), 0, 0.02) }, 0, 300),
+			func(x float64) float64 { return (math.Floor(x) + clip((x-math.Floor(x))/0.02)) / 300 }, 1e-5},
 		"inner pole": {density(func(x float64) float64 { return 1 / math.Sqrt(math.Abs(x-0.3)) }, -0.7, 1.3),
 			func(x float64) float64 { return (1 + math.Copysign(math.Sqrt(math.Abs(x-0.3)), x-0.3)) / 2 }, Tolerance},
 		"log pole": {density(func(x float64) float64 { return -scalar.Log(x) }, 0, 1), func(x float64) float64 { return x - x*scalar.Log(x) }, Tolerance},
@@ -148,12 +156,21 @@ func TestCDFs(t *testing.T) {
 		"far normal":         {func(x float64) float64 { return scalar.Phi(x - 1e7) }, -inf, inf},
 		"overflow to NaN":    {func(x float64) float64 { return math.Exp(x) / (1 + math.Exp(x)) }, -inf, inf},
 		"overflow to a half": {func(x float64) float64 { return 0.5 + x/math.Sqrt(1+x*x)/2 }, -inf, inf},
+		"many jumps":         {func(x float64) float64 { return 1 - math.Pow(0.995, math.Floor(x)) }, 0, inf},
 		"root":               {math.Sqrt, 0, 1},
 		"jump":               {func(x float64) float64 { return (clip(x) + within(x, 0.7, inf)) / 2 }, -inf, inf},
 	} {
 		table, err := CDF(problem(c.cdf, c.low, c.high))
 		checkInverse(t, name, table, err, func(x float64) float64 { return clip(c.cdf(x)) }, Tolerance)
 	}
+}
+
+func TestCDFAboveZeroAtItsStart(t *testing.T) {
+	waiting := func(x float64) float64 { return 1 - 0.7*math.Exp(-x) }
+	table, err := CDF(problem(waiting, 0, inf))
+	checkInverse(t, "an atom", table, err, func(x float64) float64 { return within(x, -5e-324, inf) * waiting(x) }, Tolerance)
+	table, err = CDF(problem(scalar.Phi, 0, inf))
+	checkInverse(t, "a truncation", table, err, func(x float64) float64 { return clip(2*scalar.Phi(x) - 1) }, Tolerance)
 }
 
 func TestMassFunctions(t *testing.T) {

@@ -3,9 +3,6 @@ package invert
 import (
 	"fmt"
 	"math"
-	"sync"
-
-	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
 const (
@@ -29,11 +26,18 @@ type panel struct {
 	scratch [3]nodes
 }
 
+func (p *panel) place(start, end float64) {
+	for j, share := range &chebyshev().shares {
+		p.x[j] = start + share*(end-start)
+	}
+	p.x[last] = end
+}
+
 // A builder cuts intervals into pieces, in order.
 type builder struct {
-	measure   func(p *panel) error
+	measure   func(p *panel) error                                      // may narrow the panel to where its mass is
 	enumerate func(pieces []piece, start, end float64) ([]piece, error) // of a mass function
-	patchy    bool                                                      // the mass function has gaps, so it must be summed term by term
+	spiky     bool                                                      // the mass function has spikes or gaps, so it must be summed term by term
 	tolerance float64
 	floor     float64 // a mass too small to be worth splitting
 
@@ -46,7 +50,10 @@ type builder struct {
 // cover adds the pieces of an interval.
 func (b *builder) cover(start, end float64) (err error) {
 	if b.panels++; b.panels > mostPanels || len(b.pieces) > mostPieces {
-		return fmt.Errorf("%w near %.6g: it swings too often, or rounding makes it noisy", ErrRough, start)
+		if b.spiky {
+			return fmt.Errorf("%w: it has spikes or gaps, and more than a million values hold its mass", ErrRough)
+		}
+		return fmt.Errorf("%w near %.6g: it swings or jumps too often, or rounding makes it noisy", ErrRough, start)
 	}
 	if b.enumerate != nil && end-start < wide {
 		b.panels += int(end-start) / 64
@@ -54,15 +61,13 @@ func (b *builder) cover(start, end float64) (err error) {
 		return err
 	}
 	p := &b.panel
-	for j, share := range chebyshev().shares {
-		p.x[j] = start + share*(end-start)
-	}
-	p.x[last] = end
+	p.place(start, end)
 	if err := b.measure(p); err != nil {
 		return err
 	}
+	start, end = p.x[0], p.x[last]
 	fitted, excess := b.fit(p)
-	if excess <= 1 && !b.patchy {
+	if excess <= 1 && !b.spiky {
 		if fitted.scale > 0 {
 			b.pieces = append(b.pieces, fitted)
 		}
@@ -116,87 +121,38 @@ func (b *builder) fit(p *panel) (fitted piece, excess float64) {
 		}
 	}
 	fitted.c = throughEvenNodes(&t, &p.x)
-	worst := p.doubt
+	worst := 0.0
 	for j := 1; j < last; j += 2 {
 		density := (p.u[j+1] - p.u[j-1]) / (p.x[j+1] - p.x[j-1])
 		worst = max(worst, math.Abs(fitted.c.at(t[j])-p.x[j])*density)
 	}
 	// Far out in a tail, an error that is small beside the whole mass is not small enough.
 	allowed := max(min(b.tolerance/margin, mass/1000), b.floor)
-	return fitted, worst / (allowed + leastDensity*max(-start, end)*0x1p-51)
+	// Rounding x excuses an error of the quantiles, but only a slight one of the mass, which moves all others.
+	rounding := leastDensity * max(-start, end) * 0x1p-51
+	return fitted, max(worst/(allowed+rounding), p.doubt/(allowed+min(rounding, 1e-5*mass)))
 }
 
 // throughEvenNodes returns the coefficients of the polynomial from t to x, by Newton's differences.
 func throughEvenNodes(t, x *nodes) (c polynomial) {
+	var at polynomial
 	for i := range c {
-		c[i] = x[2*i]
+		at[i], c[i] = t[2*i], x[2*i]
 	}
-	for order := 1; order <= degree; order++ {
-		for i := degree; i >= order; i-- {
-			c[i] = (c[i] - c[i-1]) / (t[2*i] - t[2*(i-order)])
-		}
-	}
+	divideDifferences(at[:], c[:])
 	for node := degree - 1; node > 0; node-- {
 		for i := node; i < degree; i++ {
-			c[i] -= t[2*node] * c[i+1]
+			c[i] -= at[node] * c[i+1]
 		}
 	}
 	return c
 }
 
-// integrate sets the masses from the density times the width.
-func (p *panel) integrate(f *nodes) {
-	rule, width := chebyshev(), p.x[last]-p.x[0]
-	// In a panel far from 0, rounding has moved the nodes, and the density is moved back.
-	var moved nodes
-	if measured := *f; math.Abs(p.x[0]) > 1000*width && math.Abs(p.x[0]) < 0x1p46*width {
-		for j := 1; j < last; j++ {
-			moved[j] = (p.x[j]-p.x[0])/width - rule.shares[j]
-			f[j] -= moved[j] * (measured[j+1] - measured[j-1]) / (rule.shares[j+1] - rule.shares[j-1])
+// divideDifferences turns the values at some points into the coefficients of Newton's form.
+func divideDifferences(at, values []float64) {
+	for order := 1; order < len(at); order++ {
+		for i := len(at) - 1; i >= order; i-- {
+			values[i] = (values[i] - values[i-1]) / (at[i] - at[i-order])
 		}
 	}
-	for i := range p.u {
-		sum := moved[i] * f[i]
-		for j, w := range &rule.cumulative[i] {
-			sum += w * f[j]
-		}
-		p.u[i] = sum
-	}
-	rough := 0.0
-	for j, w := range rule.even[:degree+1] {
-		rough += w * f[2*j]
-	}
-	p.doubt = math.Abs(rough - p.u[last])
-}
-
-// A rule is Clenshaw and Curtis's quadrature on [0, 1].
-type rule struct {
-	shares     nodes
-	cumulative [last + 1]nodes // the weights for the integral up to each node
-	even       nodes           // the weights for the whole integral, from the even nodes alone
-}
-
-var chebyshev = sync.OnceValue(func() *rule {
-	r := &rule{even: weights(degree, degree)}
-	for i := range r.shares {
-		r.shares[i], r.cumulative[i] = (1-scalar.CosPi(float64(i)/last))/2, weights(last, i)
-	}
-	return r
-})
-
-// weights returns those of nodes 0 to n for the integral up to node i.
-func weights(n, i int) (w nodes) {
-	cos := func(m int) float64 { return scalar.CosPi(float64(m) / float64(n)) }
-	halved := func(k int) float64 { return 1 - float64(1-min(k%n, 1))/2 } // at 0 and n
-	for k := range n + 1 {
-		// With x = (1 − cos θ)/2, this is the integral of cos kθ.
-		integral := (1 - cos((k+1)*i)) / float64(4*(k+1))
-		if k != 1 {
-			integral -= (1 - cos((k-1)*i)) / float64(4*(k-1))
-		}
-		for j := range n + 1 {
-			w[j] += 2 / float64(n) * halved(j) * halved(k) * cos(k*j) * integral
-		}
-	}
-	return w
 }

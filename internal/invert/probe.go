@@ -31,24 +31,21 @@ func (p *Problem) anchors() []float64 {
 func (p *Problem) holds(x float64) bool { return p.Low <= x && x <= p.High && !math.IsInf(x, 0) }
 
 // ladder appends points that go from an anchor towards a limit, and stop short of it.
-func (p *Problem) ladder(xs []float64, anchor, limit, detail float64) []float64 {
+func (p *Problem) ladder(xs []float64, anchor, limit, detail, widening float64) []float64 {
 	direction, length := math.Copysign(1, limit-anchor), math.Abs(limit-anchor)
-	from, to, longest := fineFrom*min(1, length), fineTo, (p.High/evenSteps-p.Low/evenSteps)/detail
-	if detail > 1 {
-		from, to = from/fineTo, to*fineTo
-	}
-	d := max(nearest, math.Abs(anchor)*0x1p-52)
+	from, to, longest := fineFrom*min(1, length)/widening, fineTo*widening, (p.High/evenSteps-p.Low/evenSteps)/detail
+	fine, d := fineStep/detail, max(nearest, math.Abs(anchor)*0x1p-52)
 	if longest = max(longest, d); p.whole {
 		longest = max(longest, 1)
-		for d = 1; d < length && (d < evenSteps || length < shortRange); d++ {
+		for d = 1; d < length && (d < evenSteps*detail || length < shortRange); d++ {
 			xs = append(xs, anchor+direction*d)
 		}
 	}
-	for d < min(length, farthest) {
+	for end := min(length, farthest); d < end; {
 		xs = append(xs, anchor+direction*d)
 		step := d
 		if from <= d && d < to {
-			step = d * fineStep / detail
+			step = d * fine
 		} else if d < 0x1p-80 || d > 0x1p80 {
 			step = 15 * d
 		}
@@ -60,8 +57,9 @@ func (p *Problem) ladder(xs []float64, anchor, limit, detail float64) []float64 
 	return xs
 }
 
-// search probes the whole range.
-func (p *Problem) search(detail float64) []probe {
+// search probes the whole range, in steps that are detail times finer than usual. The distances
+// that get fine steps reach further each way by the factor widening.
+func (p *Problem) search(detail, widening float64) []probe {
 	anchors := p.anchors()
 	xs := make([]float64, 0, 2*evenSteps*len(anchors))
 	for i, anchor := range anchors {
@@ -73,9 +71,9 @@ func (p *Problem) search(detail float64) []probe {
 			after = anchor/2 + anchors[i+1]/2
 		}
 		start := len(xs)
-		xs = p.ladder(xs, anchor, before, detail)
+		xs = p.ladder(xs, anchor, before, detail, widening)
 		slices.Reverse(xs[start:])
-		if xs = p.ladder(append(xs, anchor), anchor, after, detail); p.holds(after) {
+		if xs = p.ladder(append(xs, anchor), anchor, after, detail, widening); p.holds(after) {
 			xs = append(xs, after)
 		}
 	}
@@ -97,7 +95,7 @@ func (p *Problem) probe(xs []float64) []probe {
 			kept = append(kept, x)
 		}
 	}
-	ys, probes := make([]float64, len(kept)), make([]probe, len(kept))
+	ys, probes := make([]float64, len(kept)), make([]probe, len(kept), len(kept)*17/16) // with room to merge more
 	p.Eval(kept, ys)
 	for i, x := range kept {
 		probes[i] = probe{x, ys[i]}
@@ -105,21 +103,23 @@ func (p *Problem) probe(xs []float64) []probe {
 	return probes
 }
 
-// merge adds a few probes, in any order, to many that are in order.
+// merge adds a few probes, in any order, to many that are in order. It overwrites both.
 func merge(many, few []probe) []probe {
 	if len(few) == 0 {
 		return many
 	}
 	slices.SortFunc(few, func(a, b probe) int { return cmp.Compare(a.x, b.x) })
-	merged := make([]probe, 0, len(many)+len(few))
-	for _, p := range few {
-		i, found := slices.BinarySearchFunc(many, p.x, byPlace)
-		merged, many = append(merged, many[:i]...), many[i:]
-		if !found && (len(merged) == 0 || merged[len(merged)-1].x != p.x) {
-			merged = append(merged, p)
-		}
+	few = slices.DeleteFunc(slices.CompactFunc(few, func(a, b probe) bool { return a.x == b.x }), func(p probe) bool {
+		_, found := slices.BinarySearchFunc(many, p.x, byPlace)
+		return found
+	})
+	merged := append(many, few...)
+	for k, p := range slices.Backward(few) {
+		i, _ := slices.BinarySearchFunc(many, p.x, byPlace)
+		copy(merged[i+k+1:], many[i:])
+		merged[i+k], many = p, many[:i]
 	}
-	return append(merged, many...)
+	return merged
 }
 
 func byPlace(p probe, x float64) int { return cmp.Compare(p.x, x) }
@@ -128,7 +128,7 @@ func byPlace(p probe, x float64) int { return cmp.Compare(p.x, x) }
 // last place of x, by the search that an inversion makes, on all numbers or on whole ones.
 func Maxima(p Problem, whole bool) []float64 {
 	p.whole = whole
-	peaks, _ := p.climb(p.search(1))
+	peaks, _ := p.climb(p.search(1, 1))
 	xs := make([]float64, len(peaks))
 	for i, peak := range peaks {
 		xs[i] = peak.x
@@ -144,16 +144,23 @@ func (p probe) height() float64 {
 	return p.y
 }
 
+// localMaxima returns the indices of the probes that are higher than their neighbours.
+func localMaxima(probes []probe) (tops []int) {
+	before := math.Inf(-1)
+	for i, here := range probes {
+		if here.y > before && (i+1 == len(probes) || !(probes[i+1].y > here.y)) {
+			tops = append(tops, i)
+		}
+		before = here.height()
+	}
+	return tops
+}
+
 // climb returns the highest local maxima, and the probes that it took to close in on them.
 func (p *Problem) climb(probes []probe) (peaks, taken []probe) {
 	const most = 256
-	var tops []int
-	for i, here := range probes {
-		if (i == 0 || here.y > probes[i-1].height()) && here.y >= probes[min(i+1, len(probes)-1)].height() && here.y > math.Inf(-1) {
-			tops = append(tops, i)
-		}
-	}
-	slices.SortStableFunc(tops, func(i, j int) int { return cmp.Compare(probes[j].y, probes[i].y) })
+	tops := localMaxima(probes)
+	slices.SortFunc(tops, func(i, j int) int { return cmp.Or(cmp.Compare(probes[j].y, probes[i].y), i-j) })
 	for _, i := range tops[:min(len(tops), most)] {
 		peaks = append(peaks, p.zoom(probes[max(i-1, 0)], probes[i], probes[min(i+1, len(probes)-1)], &taken))
 	}

@@ -1,6 +1,7 @@
 package invert
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -18,47 +19,61 @@ const (
 // A survey is what probing has shown of a density.
 type survey struct {
 	*Problem
+	detail  float64 // how much finer than usual the search was
 	probes  []probe
 	masses  []float64 // rough shares of the mass, between each probe and the next
 	logMass float64
 	spread  float64          // roughly the interquartile range
 	breaks  []bool           // for each probe, whether a panel must end there
 	poles   map[float64]pole // by their left edge
+	spiky   bool             // there may be more peaks than the probes saw
+	doubt   float64          // the share of the mass in tails that were cut off
 }
 
-func newSurvey(p *Problem) (*survey, error) {
-	s := &survey{Problem: p, probes: p.search(1), poles: map[float64]pole{}}
-	if !s.holdsMass() {
-		if i := slices.IndexFunc(s.probes, isBad); i >= 0 && p.Negative(s.probes[i].x) {
-			return nil, p.badValue(s.typical(i, 1))
-		}
-		s.probes = p.search(closer)
+func newSurvey(p *Problem, detail float64) (*survey, error) {
+	s := &survey{Problem: p, detail: detail, poles: map[float64]pole{}}
+	if err := s.findMass(); err != nil {
+		return nil, err
 	}
-	if i := slices.IndexFunc(s.probes, isBad); !s.holdsMass() && i >= 0 {
-		return nil, p.badValue(s.typical(i, 1))
-	} else if !s.holdsMass() {
-		return nil, fmt.Errorf("%w from %g to %g, at %d points", ErrNoMass, p.Low, p.High, len(s.probes))
-	}
+	noisyEnds := s.dropNoise()
 	peaks, taken := p.climb(s.probes)
 	s.probes = merge(s.probes, taken)
 	if err := s.findPoles(peaks); err != nil {
 		return nil, err
 	}
-	for left := range s.poles {
-		peaks = append(peaks, probe{x: left})
-	}
-	s.breaks = make([]bool, len(s.probes)+1)
-	for _, peak := range peaks {
-		i, _ := slices.BinarySearchFunc(s.probes, peak.x, byPlace)
-		s.breaks[i] = true
-	}
 	if s.weigh(); math.IsInf(s.logMass, -1) {
 		return nil, fmt.Errorf("%w: the density is positive only at single points", ErrNoMass)
 	}
-	if err := s.checkTails(); err != nil {
+	tops := localMaxima(s.probes)
+	s.spiky, s.breaks = s.isSpiky(tops), make([]bool, len(s.probes))
+	for _, i := range tops {
+		s.breaks[i] = true
+	}
+	for left := range s.poles {
+		i, _ := slices.BinarySearchFunc(s.probes, left, byPlace)
+		s.breaks[i] = true
+	}
+	if err := cmp.Or(s.doubtTails(noisyEnds), s.checkTails()); err != nil {
 		return nil, err
 	}
 	return s, s.checkValues()
+}
+
+// findMass makes the probes, and if they see nothing makes them again, finer and over more scales.
+func (s *survey) findMass() error {
+	if s.probes = s.search(s.detail, 1); s.holdsMass() {
+		return nil
+	}
+	if i := slices.IndexFunc(s.probes, isBad); i >= 0 && s.Negative(s.probes[i].x) {
+		return s.badValue(s.typical(i, 1))
+	}
+	if s.probes = s.search(max(s.detail, closer), fineTo); s.holdsMass() {
+		return nil
+	}
+	if i := slices.IndexFunc(s.probes, isBad); i >= 0 {
+		return s.badValue(s.typical(i, 1))
+	}
+	return fmt.Errorf("%w from %g to %g, at %d points", ErrNoMass, s.Low, s.High, len(s.probes))
 }
 
 func isBad(p probe) bool      { return !(p.y < math.Inf(1)) }
