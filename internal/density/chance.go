@@ -2,7 +2,9 @@ package density
 
 import (
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/special"
 	"github.com/carlo-mc/carlo/internal/vmath"
+	"github.com/carlo-mc/carlo/internal/vspecial"
 )
 
 // A Chance is a probability p, kept in the form that it came in, so that p, its complement q and
@@ -144,34 +146,13 @@ func (c Chance) logHazard() value {
 	return unless(logP.Less(number(-40)), logP, func() value { return vmath.Log(c.logQ().Neg()) })
 }
 
-// logBetaCDF returns log I_p(a, b), from whichever of p and q is the smaller.
-func (c Chance) logBetaCDF(a, b value) value {
-	if c.form == plainForm {
-		if c.flipped {
-			return vmath.LogBetaIC(b, a, c.a)
-		}
-		return vmath.LogBetaI(a, b, c.a)
-	}
-	return either(c.low(), func() value {
-		return c.nearZero(a, b, false, func() value { return vmath.LogBetaI(a, b, c.p()) })
-	}, func() value {
-		return c.Complement().nearZero(b, a, true, func() value { return vmath.LogBetaIC(b, a, c.q()) })
-	})
-}
-
-// nearZero returns a log tail of beta(a, b) by the first term of its series where p is about to
-// underflow.
-func (c Chance) nearZero(a, b value, upper bool, usual func() value) value {
-	logP := c.logP()
-	return either(logP.Less(number(-650)), func() value {
-		return fromLogSurvival(a.Mul(logP).Sub(vmath.Log(a)).Sub(vmath.Lbeta(a, b)), !upper)
-	}, usual)
-}
-
 // betaLogTail returns a log tail of beta(a, b) at p.
 func (c Chance) betaLogTail(a, b value, upper bool) value {
-	if upper {
-		return c.Complement().logBetaCDF(b, a)
+	switch {
+	case c.form != plainForm:
+		return vspecial.LogBetaOfLogit(special.Side(upper), a, b, c.logOdds())
+	case c.flipped:
+		return vspecial.LogBeta(special.Side(!upper), b, a, c.a)
 	}
-	return c.logBetaCDF(a, b)
+	return vspecial.LogBeta(special.Side(upper), a, b, c.a)
 }

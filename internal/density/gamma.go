@@ -1,6 +1,10 @@
 package density
 
-import "github.com/carlo-mc/carlo/internal/vmath"
+import (
+	"github.com/carlo-mc/carlo/internal/special"
+	"github.com/carlo-mc/carlo/internal/vmath"
+	"github.com/carlo-mc/carlo/internal/vspecial"
+)
 
 type gamma struct {
 	halfLine
@@ -22,10 +26,7 @@ func (g gamma) carefulLogDensity(x value) value {
 func (g gamma) logTail(x value, upper bool) value { return gammaLogTail(g.shape, x.Mul(g.rate), upper) }
 
 func gammaLogTail(shape, x value, upper bool) value {
-	if upper {
-		return vmath.LogGammaQ(shape, x)
-	}
-	return vmath.LogGammaP(shape, x)
+	return vspecial.LogGamma(special.Side(upper), shape, x)
 }
 
 func (g gamma) moments() (mean, variance value) {

@@ -26,6 +26,9 @@ func (n negBinomial) carefulLogDensity(k value) value {
 }
 
 func (n negBinomial) logTail(k value, upper bool) value {
+	if k == zero { // as in every hurdle or zero-truncated model
+		return fromLogSurvival(n.r.Mul(n.success.logP()), !upper)
+	}
 	return n.success.betaLogTail(n.r, k.Shift(1), upper)
 }
 

@@ -28,6 +28,9 @@ func (p poisson) carefulLogDensity(k value) value {
 }
 
 func (p poisson) logTail(k value, upper bool) value {
+	if k == zero { // as in every hurdle or zero-truncated model
+		return fromLogSurvival(p.lambda.Neg(), !upper)
+	}
 	return gammaLogTail(k.Shift(1), p.lambda, !upper)
 }
 func (p poisson) moments() (mean, variance value) { return p.lambda, p.lambda }

@@ -1076,8 +1076,8 @@ func atUniform(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 flo
 }
 
 func prepareVonMises(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
-	v8 := special.LogBesselIScaled(0, b)
-	return a, float64(b * -2), v8 + 1.8378770664093456, 0, 0, 0, 0
+	v7 := special.LogBesselIScaled(0, b)
+	return a, float64(b * -2), v7 + 1.8378770664093456, 0, 0, 0, 0
 }
 
 func atVonMises(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {

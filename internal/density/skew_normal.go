@@ -6,6 +6,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/vmath"
+	"github.com/carlo-mc/carlo/internal/vspecial"
 )
 
 type skewNormal struct {
@@ -18,7 +19,7 @@ func (s skewNormal) logDensity(x value) value {
 }
 
 func (s skewNormal) logTail(x value, upper bool) value {
-	return skewNormalLogCDF().Call(mirror(s.standardise(x), upper), mirror(s.alpha, upper))[0]
+	return skewLogCDFFunc().Apply(mirror(s.standardise(x), upper), mirror(s.alpha, upper))
 }
 
 // delta returns the weight of the half-normal part, and that of the normal part.
@@ -38,23 +39,42 @@ func (s skewNormal) draw(d Drawer) value {
 	return s.place(d.Normal().Abs().FMA(skewed, d.Normal().Mul(plain)))
 }
 
-// skewNormalLogCDF takes z and α.
-var skewNormalLogCDF = sync.OnceValue(func() *graph.Routine {
-	r := graph.Pointwise("skew_normal tail", 2, 1, func(in, out []float64) {
-		z, alpha := in[0], in[1]
-		if out[0] = skewLowerTail(z, alpha).Float(); out[0] > -math.Ln2 {
-			out[0] = vmath.Log1mExp(skewLowerTail(-z, -alpha)).Float()
+// skewLogCDFFunc takes z and α. On nodes it is Φ(z) − 2·T(z, α), but for the lanes in which that cancels.
+var skewLogCDFFunc = sync.OnceValue(func() *graph.Func {
+	mend := graph.Pointwise("skew_normal tail", 3, 1, func(in, out []float64) {
+		if out[0] = in[2]; math.IsNaN(out[0]) {
+			out[0] = skewLogCDF(in[0], in[1])
 		}
 	})
-	r.Pullback = func(in, out, adjoints []value) []value {
-		z, alpha := in[0], in[1]
-		spread := alpha.FMA(alpha, one)
-		byZ := vmath.Exp(skewNormal{placement{zero, one}, alpha}.logDensity(z).Sub(out[0]))
-		byAlpha := vmath.Exp(z.Square().Mul(spread).Scale(-0.5).Sub(out[0])).Div(spread.Scale(-math.Pi))
-		return []value{adjoints[0].Mul(byZ), adjoints[0].Mul(byAlpha)}
+	mend.Cost = 600
+	return &graph.Func{
+		Name: "density.skewLogCDF", Arity: 2,
+		Fold: func(z, alpha, _ float64) float64 { return skewLogCDF(z, alpha) },
+		Expand: func(x graph.Args) value {
+			z, alpha := x[0], x[1]
+			normalTail, twice := vmath.Phi(z.Abs().Neg()), vspecial.OwensT(z, alpha).Scale(2)
+			cdf, rest := normalTail.Sub(twice), normalTail.Add(twice) // for z below and above 0
+			below := cdf.Greater(normalTail.Scale(1e-3).Max(number(1e-290))).Select(vmath.Log(cdf), nan)
+			above := rest.Less(number(0.999)).Select(vmath.Log1m(zero.Max(rest)), nan)
+			return mend.Call(z, alpha, z.Less(zero).Select(below, above))[0]
+		},
+		Partials: func(x graph.Args, logCDF value) graph.Args {
+			z, alpha := x[0], x[1]
+			spread := alpha.FMA(alpha, one)
+			return graph.Args{
+				vmath.Exp(skewNormal{placement{zero, one}, alpha}.logDensity(z).Sub(logCDF)),
+				vmath.Exp(z.Square().Mul(spread).Scale(-0.5).Sub(logCDF)).Div(spread.Scale(-math.Pi)),
+			}
+		},
 	}
-	return r
 })
+
+func skewLogCDF(z, alpha float64) float64 {
+	if log := skewLowerTail(z, alpha).Float(); !(log > -math.Ln2) {
+		return log
+	}
+	return vmath.Log1mExp(skewLowerTail(-z, -alpha)).Float()
+}
 
 // skewLowerTail returns the log CDF, reduced without cancellation to z ≤ 0 ≤ α.
 func skewLowerTail(z, alpha float64) value {

@@ -27,7 +27,7 @@ func (t studentT) logTail(x value, upper bool) value {
 		return either(a.Square().Less(t.nu.Min(one).Scale(1e-16)),
 			func() value { return vmath.Log(half.Sub(a.Mul(vmath.Exp(t.logPeak())))) },
 			func() value {
-				return logit(logRatio(t.nu.Sqrt(), a).Scale(2)).logBetaCDF(t.nu.Scale(0.5), half).Shift(-math.Ln2)
+				return logit(logRatio(t.nu.Sqrt(), a).Scale(2)).betaLogTail(t.nu.Scale(0.5), half, false).Shift(-math.Ln2)
 			})
 	})
 }

@@ -77,8 +77,11 @@ func weigh(k, log value) value {
 
 // logRatio returns log(x/scale). With a node it is a difference, whose terms rows of data share.
 func logRatio(x, scale value) value {
-	if ratio := x.Float() / scale.Float(); ratio > 0.5 && ratio < 2 {
+	switch ratio := x.Float() / scale.Float(); {
+	case ratio > 0.5 && ratio < 2:
 		return vmath.Log1p(x.Sub(scale).Div(scale))
+	case ratio > 1e-300 && ratio < 1e300 && x.Float() > 0:
+		return vmath.Log(number(ratio))
 	}
 	return vmath.Log(x).Sub(vmath.Log(scale))
 }

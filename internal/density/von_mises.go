@@ -6,6 +6,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/vmath"
+	"github.com/carlo-mc/carlo/internal/vspecial"
 )
 
 type vonMises struct{ mu, kappa value }
@@ -24,7 +25,7 @@ func (v vonMises) logKernel(theta value) value {
 
 // logTotal returns the log of the kernel's integral.
 func (v vonMises) logTotal() value {
-	return vmath.LogBesselIScaled(zero, v.kappa).Shift(2 * logSqrt2Pi)
+	return vspecial.LogBesselIScaled(zero, v.kappa).Shift(2 * logSqrt2Pi)
 }
 
 func (v vonMises) logDensity(x value) value { return v.logKernel(x.Sub(v.mu)).Sub(v.logTotal()) }

@@ -2,11 +2,9 @@ package linalg
 
 import (
 	"slices"
-	"sync"
 
-	"github.com/carlo-mc/carlo/internal/fuse"
 	"github.com/carlo-mc/carlo/internal/graph"
-	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/internal/iterate"
 )
 
 // Power returns aⁿ, for n ≥ 0.
@@ -97,33 +95,19 @@ func expRoutine(n int, sloped bool) *graph.Routine {
 		size *= 2
 	}
 	return shared("matrix exponential", n, size, 0, func() *graph.Routine {
-		var building sync.Mutex
-		start := graph.Trace(size, func(x []graph.Value) []graph.Value {
-			e, squarings := scaledExp(newDual(n, x))
-			return append(e.flat(), squarings)
-		})
-		square := graph.Trace(size+1, func(x []graph.Value) []graph.Value {
-			e, left := newDual(n, x[:size]), x[size]
-			next := e.mul(e).flat()
-			for i := range next {
-				next[i] = left.Greater(zero).Select(next[i], x[i])
-			}
-			return append(next, left.Shift(-1))
-		})
-		r := &graph.Routine{Inputs: size, Outputs: n * n, Cost: 20 * size * (n + 2), New: func(lanes int) func(in, out []float64) {
-			building.Lock()
-			defer building.Unlock()
-			first, again := fuse.Values(start).Compile(lanes).NewMachine(), fuse.Values(square).Compile(lanes).NewMachine()
-			x, y := kernel.Aligned((size+1)*lanes), kernel.Aligned((size+1)*lanes)
-			return func(in, out []float64) {
-				first.Run(0, in, x)
-				for range int(slices.Max(x[size*lanes:])) {
-					again.Run(0, x, y)
-					x, y = y, x
-				}
-				copy(out, x[(size-n*n)*lanes:])
-			}
-		}}
+		// The state is the matrix, any derivative, and the number of squarings left.
+		state := func(e dual, left graph.Value) ([]graph.Value, graph.Cond) {
+			return append(e.flat(), left), left.Greater(zero)
+		}
+		r := iterate.Loop{
+			Inputs: size, Outputs: n * n, MaxSteps: maxSquarings + 1,
+			Start: func(in []graph.Value) ([]graph.Value, graph.Cond) { return state(scaledExp(newDual(n, in))) },
+			Step: func(x []graph.Value) ([]graph.Value, graph.Cond) {
+				e := newDual(n, x[:size])
+				return state(e.mul(e), x[size].Shift(-1))
+			},
+			Finish: func(x []graph.Value, _ graph.Cond) []graph.Value { return x[size-n*n : size] },
+		}.Routine("", 20*size*(n+2))
 		if !sloped {
 			r.Pullback = func(in, _, adjoints []graph.Value) []graph.Value {
 				return expRoutine(n, true).Call(slices.Concat(Matrix{n, n, in}.T().Elems, adjoints)...)

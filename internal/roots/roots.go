@@ -5,55 +5,41 @@ import (
 	"math"
 	"slices"
 
-	"github.com/carlo-mc/carlo/internal/fuse"
 	"github.com/carlo-mc/carlo/internal/graph"
-	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/internal/iterate"
 	"github.com/carlo-mc/carlo/internal/linalg"
 )
 
 // maxSteps caps the limit that a caller gives, since a solve cannot be interrupted.
 const maxSteps = 100_000
 
-var zero graph.Value
+var zero, one = graph.Const(0), graph.Const(1)
 
 // Solve returns an x at which f(x, params) = 0, by Newton's method with backtracking from the guess.
 // It goes on to full precision, and gives NaN if the norm of f is then above the tolerance.
 func Solve(f *graph.Function, guess, params []graph.Value, tolerance, steps float64) []graph.Value {
 	n := len(guess)
 	linear := linearise(f, n+len(params))
-	// The state is x, the parameters, the direction, the share of it to try, and the norm at x.
-	direction, share := n+len(params), 2*n+len(params)
-	step := graph.Trace(share+2, func(s []graph.Value) []graph.Value {
-		return newtonStep(linear, s[:n], s[n:direction], s[direction:share], s[share], s[share+1])
-	})
-	program := fuse.Values(step)
-	return (&graph.Routine{
-		Name: "root", Inputs: n + len(params), Outputs: n, Cost: 10 * program.Cost(),
-		New: func(lanes int) func(in, out []float64) {
-			machine := program.Compile(lanes).NewMachine()
-			state, next := kernel.Aligned((share+2)*lanes), kernel.Aligned((share+2)*lanes)
-			return func(in, out []float64) {
-				clear(state[copy(state, in):])
-				for lane := range lanes {
-					state[share*lanes+lane], state[(share+1)*lanes+lane] = 1, math.Inf(1)
-				}
-				for i := 0.0; i <= min(steps, maxSteps) && slices.Max(state[share*lanes:][:lanes]) > 0; i++ {
-					machine.Run(0, state, next)
-					state, next = next, state
-				}
-				for i := range out {
-					if out[i] = state[i]; !(state[(share+1)*lanes+i%lanes] <= tolerance) {
-						out[i] = math.NaN()
-					}
-				}
-			}
+	r := iterate.Loop{
+		Inputs: n + len(params), Outputs: n, MaxSteps: int(min(steps, maxSteps)) + 1,
+		Start: func(in []graph.Value) ([]graph.Value, graph.Cond) {
+			return search{in[:n], make([]graph.Value, n), one, graph.Const(math.Inf(1)), in[n:]}.list(), graph.Bool(true)
 		},
-		Pullback: func(in, out, adjoints []graph.Value) []graph.Value { // by the implicit function theorem
-			_, byX, byParams := linear.at(out, in[n:])
-			weights := linalg.Solve(byX.T(), linalg.Column(adjoints)).Map(graph.Value.Neg)
-			return append(make([]graph.Value, n), linalg.Mul(byParams.T(), weights).Elems...)
+		Step: func(state []graph.Value) ([]graph.Value, graph.Cond) {
+			next := searchOf(n, state).step(linear)
+			return next.list(), next.share.Greater(zero)
 		},
-	}).Call(slices.Concat(guess, params)...)
+		Finish: func(state []graph.Value, _ graph.Cond) []graph.Value {
+			s := searchOf(n, state)
+			return linalg.Column(s.x).Map(s.norm.LessEq(graph.Const(tolerance)).Select(zero, graph.Const(math.NaN())).Add).Elems
+		},
+	}.Routine("root", 10*(linear.Graph().Len()+n*n*n))
+	r.Pullback = func(in, out, adjoints []graph.Value) []graph.Value { // by the implicit function theorem
+		_, byX, byParams := linear.at(out, in[n:])
+		weights := linalg.Solve(byX.T(), linalg.Column(adjoints)).Map(graph.Value.Neg)
+		return append(make([]graph.Value, n), linalg.Mul(byParams.T(), weights).Elems...)
+	}
+	return r.Call(slices.Concat(guess, params)...)
 }
 
 // A linearisation is a function whose outputs are followed by their gradients.
@@ -75,23 +61,39 @@ func (l linearisation) at(x, params []graph.Value) (y, byX, byParams linalg.Matr
 	return linalg.Column(outputs[:n]), partials.Block(0, 0, n, n), partials.Block(0, n, n, len(params))
 }
 
-// newtonStep returns the next state. A share of 0 marks a lane that has finished.
-func newtonStep(f linearisation, x, params, direction []graph.Value, share, norm graph.Value) []graph.Value {
-	trial := linalg.Column(x).Add(linalg.Column(direction).Map(share.Neg().Mul)).Elems
-	y, slopes, _ := f.at(trial, params)
+// A search is the state of Newton's method.
+type search struct {
+	x, direction []graph.Value
+	share        graph.Value // of the direction, to try next; 0 once the search has ended
+	norm         graph.Value // of f at x
+	params       []graph.Value
+}
+
+func (s search) list() []graph.Value {
+	return slices.Concat(s.x, s.direction, []graph.Value{s.share, s.norm}, s.params)
+}
+
+func searchOf(n int, list []graph.Value) search {
+	return search{list[:n], list[n : 2*n], list[2*n], list[2*n+1], list[2*n+2:]}
+}
+
+// step moves to a trial point if that is better, and otherwise halves the share.
+func (s search) step(f linearisation) search {
+	trial := linalg.Column(s.x).Add(linalg.Column(s.direction).Map(s.share.Neg().Mul)).Elems
+	y, slopes, _ := f.at(trial, s.params)
 	trialNorm := linalg.SumSquares(y.Elems).Sqrt()
-	better := trialNorm.Less(norm).And(share.Greater(zero))
+	better := trialNorm.Less(s.norm)
 	newton, descent := linalg.Solve(slopes, y).Elems, linalg.Mul(slopes.T(), y).Elems
 	regular := linalg.SumSquares(newton).IsFinite()
 
-	next := slices.Concat(x, params, direction, []graph.Value{zero, better.Select(trialNorm, norm)})
+	next := search{norm: better.Select(trialNorm, s.norm), params: s.params}
 	moves := graph.Bool(false)
-	for i := range x {
-		next[i] = better.Select(trial[i], x[i])
-		next[len(x)+len(params)+i] = better.Select(regular.Select(newton[i], descent[i]), direction[i])
-		moves = moves.Or(direction[i].Mul(share).Abs().Greater(x[i].Abs().Scale(1e-13)))
+	for i, x := range s.x {
+		next.x = append(next.x, better.Select(trial[i], x))
+		next.direction = append(next.direction, better.Select(regular.Select(newton[i], descent[i]), s.direction[i]))
+		moves = moves.Or(s.direction[i].Mul(s.share).Abs().Greater(x.Abs().Scale(1e-13)))
 	}
-	retry := moves.And(share.Greater(graph.Const(1e-12)))
-	next[len(next)-2] = better.Select(trialNorm.Greater(zero).Indicator(), retry.Select(share.Scale(0.5), zero))
+	retry := moves.And(s.share.Greater(graph.Const(1e-12)))
+	next.share = better.Select(trialNorm.Greater(zero).Indicator(), retry.Select(s.share.Scale(0.5), zero))
 	return next
 }

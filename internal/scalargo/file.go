@@ -6,9 +6,9 @@
 //	//go:generate go test -run TestGenerated -update
 //
 // A select becomes an if statement, and what only one side needs is computed only there. A
-// [graph.Func] with a Fold and a plain name becomes a call into package scalar. A [graph.Routine]
-// becomes a call of its name, which must be that of a Go function of float64s in one of the
-// internal packages, such as "special.OwensT".
+// [graph.Func] with a Fold, or a [graph.Routine], becomes a call of its name, which must be that of
+// a Go function of float64s in one of the internal packages, such as "special.LambertW0". A Func's
+// name that has no package is taken to be in package scalar.
 package scalargo
 
 import (
@@ -46,7 +46,7 @@ func (f *File) Add(name, comment string, parameters []string, function *graph.Fu
 	newPrinter(f, callsKept(function).Expand()).function(name, parameters)
 }
 
-// callsKept turns the functions that package scalar has into routines, which are not expanded.
+// callsKept turns the functions that have a Fold into routines, which are not expanded.
 func callsKept(f *graph.Function) *graph.Function {
 	g := f.Graph()
 	return graph.Trace(len(g.Inputs()), func(inputs []graph.Value) []graph.Value {
@@ -57,9 +57,13 @@ func callsKept(f *graph.Function) *graph.Function {
 			case !live:
 			case g.Op(id) == graph.OpInput:
 				c.Set(id, inputs[g.Literal(id)])
-			case fn != nil && fn.Fold != nil && !strings.Contains(fn.Name, "."):
+			case fn != nil && fn.Fold != nil:
 				if routines[fn] == nil {
-					routines[fn] = graph.Pointwise("scalar."+fn.Name, fn.Arity, 1, nil)
+					name := fn.Name
+					if !strings.Contains(name, ".") {
+						name = "scalar." + name
+					}
+					routines[fn] = graph.Pointwise(name, fn.Arity, 1, nil)
 				}
 				var args []graph.Value
 				for _, operand := range g.Operands(id) {

@@ -83,3 +83,12 @@ var debyeTerms = sync.OnceValue(func() *[16][16]float64 {
 func LogBesselIByOrder(order, x float64) float64 {
 	return derivative(order, order+1, func(order float64) float64 { return LogBesselIScaled(order, x) })
 }
+
+// LogBesselIByPoint returns the derivative of [LogBesselI] by x.
+func LogBesselIByPoint(order, x float64) float64 {
+	ratio := scalar.Exp(LogBesselIScaled(order+1, x) - LogBesselIScaled(order, x))
+	if order == 0 {
+		return ratio
+	}
+	return ratio + order/x
+}

@@ -7,7 +7,7 @@ import (
 )
 
 // Beta returns the regularised incomplete beta function and its complement: the tails at x of the
-// beta distribution. Where 1 − x is known better than x, exchange a with b and the two sides.
+// beta distribution.
 func Beta(a, b, x float64) Tails {
 	switch {
 	case !isShape(a) || !isShape(b) || !isShape(a+b) || !(0 <= x && x <= 1):
@@ -19,16 +19,28 @@ func Beta(a, b, x float64) Tails {
 	}
 	sum := a + b
 	sumErr := min(a, b) - (sum - max(a, b))
-	p := betaPoint{a: a, b: b, x: x, y: 1 - x, logX: scalar.Log(x), logY: scalar.Log1p(-x), short: math.FMA(-sum, x, a) - sumErr*x}
-	if p.short+p.y-p.x < 0 { // x is past (a + 1)/(a + b + 2)
-		return betaPoint{a: b, b: a, x: p.y, y: x, logX: p.logY, logY: p.logX, short: -p.short}.lowerTail().mirrored()
+	return betaPoint{a: a, b: b, x: x, y: 1 - x, logX: scalar.Log(x), logY: scalar.Log1p(-x), short: math.FMA(-sum, x, a) - sumErr*x}.tails()
+}
+
+// BetaOfLogit is [Beta] at the x whose logit is t, which may be closer to 0 or 1 than a float64 can.
+func BetaOfLogit(a, b, t float64) Tails {
+	x, y := scalar.InvLogit(t), scalar.InvLogit(-t)
+	if !isShape(a) || !isShape(b) || !isShape(a+b) || t-t != 0 {
+		return Beta(a, b, x)
 	}
-	return p.lowerTail()
+	return betaPoint{a: a, b: b, x: x, y: y, logX: -scalar.Log1pExp(-t), logY: -scalar.Log1pExp(t), short: math.FMA(a, y, -b*x)}.tails()
 }
 
 type betaPoint struct {
 	a, b, x, y, logX, logY float64
 	short                  float64 // a − (a + b)·x
+}
+
+func (p betaPoint) tails() Tails {
+	if p.short+p.y-p.x < 0 { // x is past (a + 1)/(a + b + 2)
+		return betaPoint{a: p.b, b: p.a, x: p.y, y: p.x, logX: p.logY, logY: p.logX, short: -p.short}.lowerTail().mirrored()
+	}
+	return p.lowerTail()
 }
 
 // logKernel returns log(xᵃ·yᵇ/B(a, b)).
@@ -70,14 +82,17 @@ func (p betaPoint) logSmall() float64 {
 	return p.a*p.logX + logRising(p.b, p.a) - logRising(1, p.a) + scalar.Log1p(p.a*sum)
 }
 
-// BetaByShape returns the derivative by a of the logarithm of a tail of [Beta].
-func BetaByShape(side Side, a, b, x float64) float64 {
-	return byParameter(side, a, shapeScale(a, b), func(a float64) Tails { return Beta(a, b, x) })
+// A BetaForm is [Beta] or [BetaOfLogit].
+type BetaForm func(a, b, point float64) Tails
+
+// ByShape returns the derivative by a of the logarithm of a tail.
+func (f BetaForm) ByShape(side Side, a, b, point float64) float64 {
+	return byParameter(side, a, shapeScale(a, b), func(a float64) Tails { return f(a, b, point) })
 }
 
-// BetaBySecondShape is [BetaByShape] for b.
-func BetaBySecondShape(side Side, a, b, x float64) float64 {
-	return byParameter(side, b, shapeScale(b, a), func(b float64) Tails { return Beta(a, b, x) })
+// BySecondShape is [BetaForm.ByShape] for b.
+func (f BetaForm) BySecondShape(side Side, a, b, point float64) float64 {
+	return byParameter(side, b, shapeScale(b, a), func(b float64) Tails { return f(a, b, point) })
 }
 
 // shapeScale is about the change in a that moves the mean by four standard deviations.
@@ -94,24 +109,8 @@ func BetaByPoint(side Side, a, b, x float64) float64 {
 	return Beta(a, b, x).slope(side, scalar.Log(x)+scalar.Log1p(-x))
 }
 
-// InvBeta returns the x at which a tail of [Beta] has the logarithm logP.
-func InvBeta(side Side, a, b, logP float64) float64 {
-	if !isShape(a) || !isShape(b) || !isShape(a+b) || !(logP <= 0) {
-		return math.NaN()
-	}
-	goal := newGoal(side, logP)
-	if goal.miss(Beta(a, b, 0.5)) < 0 {
-		goal.side = !goal.side
-		return 1 - invBetaBelowHalf(goal, b, a)
-	}
-	return invBetaBelowHalf(goal, a, b)
-}
-
-func invBetaBelowHalf(goal goal, a, b float64) float64 {
-	// Near 0 the lower tail is xᵃ/(a·B(a, b)), and for large shapes logit x is nearly normal.
-	guess := scalar.Exp((goal.logLower() + scalar.Log(a) + scalar.Lbeta(a, b)) / a)
-	if shift := goal.normal() * math.Sqrt(1/a+1/b); shift > -2 && min(a, b) > 0.5 {
-		guess = scalar.InvLogit(scalar.Log(a/b) + shift)
-	}
-	return goal.solve(guess, 0.5, func(x float64) (Tails, float64) { return Beta(a, b, x), scalar.Log1p(-x) })
+// BetaByLogit returns the derivative by t of the logarithm of a tail of [BetaOfLogit].
+func BetaByLogit(side Side, a, b, t float64) float64 {
+	const far = 1e5 // where the slope has long reached its limit
+	return BetaOfLogit(a, b, max(-far, min(t, far))).slope(side, 0)
 }

@@ -67,17 +67,3 @@ func GammaByPoint(side Side, a, x float64) float64 {
 	}
 	return Gamma(a, x).slope(side, scalar.Log(x))
 }
-
-// InvGamma returns the x at which a tail of [Gamma] has the logarithm logP.
-func InvGamma(side Side, a, logP float64) float64 {
-	if !isShape(a) || !(logP <= 0) {
-		return math.NaN()
-	}
-	goal := newGoal(side, logP)
-	// Near 0 the lower tail is xᵃ/Γ(a + 1), and elsewhere the cube root of x is nearly normal.
-	guess := scalar.Exp((goal.logLower() + logRising(1, a)) / a)
-	if root := 1 - 1/(9*a) + goal.normal()/(3*math.Sqrt(a)); a > 0.1 && root > 0 {
-		guess = max(guess, a*root*root*root)
-	}
-	return goal.solve(guess, math.Inf(1), func(x float64) (Tails, float64) { return Gamma(a, x), 0 })
-}

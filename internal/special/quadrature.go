@@ -9,20 +9,24 @@ import (
 	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
-// A rule has enough points for half a Gaussian, or an exponential, that falls by e⁻⁴⁰.
-type rule struct{ nodes, weights [28]float64 }
+// A Rule is a quadrature rule on [0, 1]. It has enough points for half a Gaussian, or an
+// exponential, that falls by e⁻⁴⁰.
+type Rule struct{ Nodes, Weights [28]float64 }
 
-var legendre = sync.OnceValue(func() *rule {
-	var r rule
-	quad.Legendre{}.FixedLocations(r.nodes[:], r.weights[:], 0, 1)
+// Legendre returns the Gauss–Legendre rule, which the caller must not change.
+func Legendre() *Rule { return legendre() }
+
+var legendre = sync.OnceValue(func() *Rule {
+	var r Rule
+	quad.Legendre{}.FixedLocations(r.Nodes[:], r.Weights[:], 0, 1)
 	return &r
 })
 
 // integrate returns the integral of f from 0 to width.
-func integrate(width float64, f func(float64) float64) float64 {
-	r, sum := legendre(), 0.0
-	for i, node := range r.nodes {
-		sum += r.weights[i] * f(node*width)
+func (r *Rule) integrate(width float64, f func(float64) float64) float64 {
+	sum := 0.0
+	for i, node := range r.Nodes {
+		sum += r.Weights[i] * f(node*width)
 	}
 	return sum * width
 }
@@ -40,5 +44,5 @@ func tailIntegral(decay, p, r, q, s float64) float64 {
 	for range 2 {
 		width += (logF(width) + fall) / (decay + width*(p*r*r/(1+r*width)+q*s*s/(1+s*width)))
 	}
-	return integrate(width, func(w float64) float64 { return scalar.Exp(logF(w)) })
+	return Legendre().integrate(width, func(w float64) float64 { return scalar.Exp(logF(w)) })
 }

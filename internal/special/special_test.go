@@ -42,34 +42,40 @@ func near(got, want, tolerance float64) bool {
 	return got == want || math.Abs(got-want) <= tolerance*math.Abs(want)+1e-320
 }
 
-// checkTails compares both tails and their inverses with the logarithms of the true tails.
-func checkTails(t *testing.T, row []float64, at func(x float64) Tails, inverse func(side Side, logP float64) float64) {
+// checkTails compares both tails with the logarithms of the true tails.
+func checkTails(t *testing.T, row []float64, tails Tails) {
 	t.Helper()
-	x, logs := row[len(row)-3], row[len(row)-2:]
+	logs := row[len(row)-2:]
 	tolerance := 2e-14 * max(1, min(-min(logs[0], logs[1]), 750))
 	for i, side := range []Side{Lower, Upper} {
-		if got := at(x).Log(side); !near(got, logs[i], tolerance) {
+		if got := tails.Log(side); !near(got, logs[i], tolerance) {
 			t.Errorf("%v: log of tail %d is %v", row, i, got)
 		}
-		if got := at(x).Probability(side); !near(got, math.Exp(logs[i]), tolerance) {
+		if got := tails.Probability(side); !near(got, math.Exp(logs[i]), tolerance) {
 			t.Errorf("%v: tail %d is %v", row, i, got)
-		}
-		// Where the tail hardly depends on x, any point with the right tail will do.
-		if got := inverse(side, logs[i]); logs[i] < -1e-300 && !near(got, x, 1e-13) && !near(at(got).Log(side), logs[i], tolerance) {
-			t.Errorf("%v: inverse of tail %d is %v", row, i, got)
 		}
 	}
 }
 
 func TestGamma(t *testing.T) {
 	for _, r := range references(t, "Gamma") {
-		checkTails(t, r, func(x float64) Tails { return Gamma(r[0], x) }, func(s Side, logP float64) float64 { return InvGamma(s, r[0], logP) })
+		checkTails(t, r, Gamma(r[0], r[1]))
 	}
 }
 
 func TestBeta(t *testing.T) {
 	for _, r := range references(t, "Beta") {
-		checkTails(t, r, func(x float64) Tails { return Beta(r[0], r[1], x) }, func(s Side, logP float64) float64 { return InvBeta(s, r[0], r[1], logP) })
+		a, b, x, log := r[0], r[1], r[2], r[3]
+		checkTails(t, r, Beta(a, b, x))
+		if a+b < 1e3 && !near(BetaOfLogit(a, b, math.Log(x)-math.Log1p(-x)).Log(Lower), log, 1e-11) {
+			t.Errorf("%v: the tail at the logit differs", r)
+		}
+		// Where the tail hardly depends on x, any point with the right tail will do.
+		if p := math.Exp(log); 1e-300 < p && p < 0.999 {
+			if got := InvBeta(a, b, p); !near(got, x, 1e-13) && !near(Beta(a, b, got).Probability(Lower), p, 2e-14*max(1, -log)) {
+				t.Errorf("%v: the inverse is %v", r, got)
+			}
+		}
 	}
 }
 
@@ -78,7 +84,6 @@ func TestOthers(t *testing.T) {
 		"LogBesselI": func(x []float64) (float64, float64) {
 			return LogBesselI(x[0], x[1]), 1e-14 * max(1, x[0]/math.Abs(x[2]))
 		},
-		"OwensT":     func(x []float64) (float64, float64) { return OwensT(x[0], x[1]), 1e-14 + epsilon*x[0]*x[0] },
 		"LambertW0":  func(x []float64) (float64, float64) { return LambertW0(x[0]), 1e-15 },
 		"LambertWm1": func(x []float64) (float64, float64) { return LambertWm1(x[0]), 1e-15 },
 	} {
@@ -91,11 +96,11 @@ func TestOthers(t *testing.T) {
 }
 
 func TestKnownValues(t *testing.T) {
-	x := InvBeta(Lower, 150, 2, math.Log(1e-70))
+	x := InvBeta(150, 2, 1e-70)
 	for name, c := range map[string][2]float64{
 		"beta quantile":        {math.Pow(x, 150) * (151 - 150*x), 1e-70},
 		"tiny shapes":          {Beta(1e-60, 3e-60, 0.5).Probability(Upper), 0.25},
-		"derivative by shape":  {BetaByShape(Lower, 2, 1, 0.5) + BetaByShape(Lower, 2, 2, 0.5), 0.25 - 2*math.Ln2},
+		"derivative by shape":  {BetaForm(Beta).ByShape(Lower, 2, 1, 0.5) + BetaForm(Beta).ByShape(Lower, 2, 2, 0.5), 0.25 - 2*math.Ln2},
 		"exponential hazard":   {GammaByPoint(Upper, 1, 1e15), -1},
 		"exponential at zero":  {GammaByPoint(Upper, 1, 0), -1},
 		"huge shape, by shape": {GammaByShape(Upper, 1e14, 1e14), 2e-7 / math.Sqrt(2*math.Pi) * (1 + 1e-7/3*math.Sqrt(2/math.Pi))},
@@ -114,16 +119,13 @@ func TestAnyArgumentsGiveProbabilities(t *testing.T) {
 			if p := Gamma(a, b).Probability(Upper); (0 <= p && p <= 1) != (isShape(a) && b >= 0) {
 				t.Errorf("Gamma(%v, %v) gives %v", a, b, p)
 			}
-			if x := InvGamma(Upper, a, -b); (x >= 0) != (isShape(a) && b >= 0) {
-				t.Errorf("InvGamma(%v, %v) = %v", a, -b, x)
-			}
-			_, _, _, _ = LogBesselI(a, b), OwensT(a, b), LambertW0(a), LambertWm1(a)
+			_, _, _ = LogBesselI(a, b), LambertW0(a), LambertWm1(a)
 			for _, c := range values {
 				if p := Beta(a, b, c).Probability(Upper); (0 <= p && p <= 1) != (isShape(a) && isShape(b) && 0 <= c && c <= 1) {
 					t.Errorf("Beta(%v, %v, %v) gives %v", a, b, c, p)
 				}
-				if x := InvBeta(Lower, a, b, -c); (0 <= x && x <= 1) != (isShape(a) && isShape(b) && c >= 0) {
-					t.Errorf("InvBeta(%v, %v, %v) = %v", a, b, -c, x)
+				if x := InvBeta(a, b, c); (0 <= x && x <= 1) != (isShape(a) && isShape(b) && 0 <= c && c <= 1) {
+					t.Errorf("InvBeta(%v, %v, %v) = %v", a, b, c, x)
 				}
 			}
 		}

@@ -54,9 +54,6 @@ for _ in range(int(sys.argv[1])):
     for order in 0, 1, draw.uniform(-1, 40), scaled(1, 3):
         for x in scaled(-5, 1), draw.uniform(20, 40), scaled(1, 3):
             row("LogBesselI", lambda v, x: [m.log(m.besseli(v, x))], order, x)
-    for h, a in (scaled(-2, 1), scaled(-3, 0)), (scaled(-2, 1), scaled(0, 3)), (draw.uniform(5, 30), scaled(-2, 1)):
-        cuts = [0] + [c for c in (2**k / 16 for k in range(15)) if c < a] + [a]
-        row("OwensT", lambda h, a: [m.quad(lambda x: m.exp(-h * h * x * x / 2) / (1 + x * x), cuts) * m.exp(-h * h / 2) / (2 * m.pi)], h, a)
     for x in scaled(-16, -1) - 1 / m.e, -draw.random() / m.e, -scaled(-300, -1):
         row("LambertW0", lambda x: [m.lambertw(x).real], x)
         row("LambertWm1", lambda x: [m.lambertw(x, -1).real], x)

@@ -7,6 +7,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/value"
 	"github.com/carlo-mc/carlo/internal/vmath"
+	"github.com/carlo-mc/carlo/internal/vspecial"
 )
 
 // scalars defines the functions of one, two or three numbers, which containers take one by one.
@@ -45,7 +46,7 @@ func scalars(t table) {
 		"Phi_approx": func(x scalar) scalar { return vmath.InvLogit(x.Square().Scale(0.07056).Shift(1.5976).Mul(x)) },
 
 		"tgamma": vmath.Tgamma, "lgamma": vmath.Lgamma, "digamma": vmath.Digamma, "trigamma": vmath.Trigamma,
-		"lambert_w0": vmath.LambertW0, "lambert_wm1": vmath.LambertWm1,
+		"lambert_w0": vspecial.LambertW0, "lambert_wm1": vspecial.LambertWm1,
 	} {
 		t.def(name, "numeric -> real $1", elementwise(f))
 	}
@@ -68,9 +69,9 @@ func scalars(t table) {
 		"beta":                  func(x, y scalar) scalar { return vmath.Exp(vmath.Lbeta(x, y)) },
 		"log_rising_factorial":  func(x, n scalar) scalar { return logGammaRatio(x.Add(n), x) },
 		"log_falling_factorial": func(x, n scalar) scalar { return logGammaRatio(x.Shift(1), x.Sub(n).Shift(1)) },
-		"gamma_p":               vmath.GammaP, "gamma_q": vmath.GammaQ, "owens_t": vmath.OwensT,
+		"gamma_p":               vspecial.GammaP, "gamma_q": vspecial.GammaQ, "owens_t": vspecial.OwensT,
 
-		"log_modified_bessel_first_kind": vmath.LogBesselI,
+		"log_modified_bessel_first_kind": vspecial.LogBesselI,
 	} {
 		t.def(name, "numeric, numeric -> real broadcast", pairwise(f))
 	}
@@ -88,7 +89,7 @@ func scalars(t table) {
 	}
 
 	for name, f := range map[string]func(x, y, z scalar) scalar{
-		"inc_beta": vmath.BetaI, "inv_inc_beta": vmath.InvBetaI,
+		"inc_beta": vspecial.BetaI, "inv_inc_beta": vspecial.InvBetaI,
 	} {
 		t.def(name, "real, real, real -> real", func(_ call, a []value.Value) value.Value {
 			return value.RealOf(f(a[0].Scalar, a[1].Scalar, a[2].Scalar))

@@ -7,6 +7,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/value"
 	"github.com/carlo-mc/carlo/internal/vmath"
+	"github.com/carlo-mc/carlo/internal/vspecial"
 )
 
 // special defines the Bessel and hypergeometric functions, which only Stan programs use.
@@ -16,7 +17,7 @@ func special(t table) {
 	t.def("bessel_second_kind", ordered, pairwise(bessel(math.Yn, 1)))
 	t.def("modified_bessel_second_kind", ordered, pairwise(bessel(besselK, -1)))
 	t.def("modified_bessel_first_kind", ordered, pairwise(func(n, x scalar) scalar {
-		size, odd := vmath.Exp(vmath.LogBesselI(n.Abs(), x.Abs())), n.Scale(0.5).Floor().Less(n.Scale(0.5))
+		size, odd := vmath.Exp(vspecial.LogBesselI(n.Abs(), x.Abs())), n.Scale(0.5).Floor().Less(n.Scale(0.5))
 		return odd.And(x.Less(zero)).Select(size.Neg(), size)
 	}))
 
