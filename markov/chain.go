@@ -11,6 +11,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/markov/reduce"
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 )
 
 // MaxStates is the most states that a chain may have.
@@ -76,7 +77,7 @@ func wrap(start []int, to []int32, p []float64, labels []string) (*sparse.Matrix
 		return nil, fmt.Errorf("markov: entry %d is in column %d, but the states run from 0 to %d", k, to[k], n-1)
 	}
 	m := &sparse.Matrix{Start: start, To: to, P: p}
-	if err := checkStates(n, labels); err != nil || sparse.AllPositive(p) {
+	if err := checkStates(n, labels); err != nil || vector.AllPositive(p) {
 		return m, err
 	}
 	return m, checkEntries(m, labels)
@@ -127,7 +128,7 @@ func rowSums(m *sparse.Matrix, labels []string) ([]float64, error) {
 	sums := make([]float64, m.Len())
 	for i := range sums {
 		_, p := m.Row(i)
-		if sums[i] = sparse.Sum(p); !(sums[i] <= math.MaxFloat64) {
+		if sums[i] = vector.Sum(p); !(sums[i] <= math.MaxFloat64) {
 			return nil, cmp.Or(checkEntries(m, labels), fmt.Errorf("markov: the sum of row %s is too large for 64-bit arithmetic", label(labels, i)))
 		}
 	}
@@ -161,11 +162,3 @@ func (c *Chain) Matrix() [][]float64 { return reduce.Unpack(c.m) }
 
 // ErrTooLarge marks the refusal of work that would take too much time or memory.
 var ErrTooLarge = errors.New("the chain is too large")
-
-// checkSize refuses work that grows as the square or cube of the states.
-func (c *Chain) checkSize(work string, most int) error {
-	if c.Len() > most {
-		return fmt.Errorf("%w: %s can be found for at most %d states, and it has %d", ErrTooLarge, work, most, c.Len())
-	}
-	return nil
-}

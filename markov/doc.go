@@ -2,7 +2,7 @@
 //
 // Make a [Chain] with [New] or [NewSparse]. [Analyse] then finds its structure, stationary
 // distributions, absorption, passage times and speed of mixing, with a verdict; each is also a
-// method of the chain. A [Walker] draws paths, and [Estimate] turns visits into a stationary
+// method of the chain. A [Walker] draws paths, and [Simulate] turns visits into a stationary
 // distribution with intervals. [FitSequences] and [FitCounts] estimate a chain from data.
 //
 // States are numbered from 0, and rows sum to 1. No method subtracts one probability from another,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/markov/reduce"
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/internal/markov/wide"
 )
 
@@ -26,15 +27,10 @@ func (c *Chain) checkStart(start []float64) ([]float64, error) {
 	if len(start) != c.Len() {
 		return nil, fmt.Errorf("the start has %d probabilities, but there are %d states", len(start), c.Len())
 	}
-	if sum := sparse.Sum(start); !(slices.Min(start) >= 0 && math.Abs(sum-1) <= Tolerance) {
+	if sum := vector.Sum(start); !(slices.Min(start) >= 0 && math.Abs(sum-1) <= Tolerance) {
 		return nil, fmt.Errorf("the start must be probabilities that sum to 1, but the least is %v and they sum to %.10g", slices.Min(start), sum)
 	}
-	return normalise(slices.Clone(start)), nil
-}
-
-func normalise(x []float64) []float64 {
-	floats.Scale(1/sparse.Sum(x), x)
-	return x
+	return vector.Normalise(slices.Clone(start)), nil
 }
 
 // After returns the distribution so many steps after a start.
@@ -46,14 +42,17 @@ func (c *Chain) After(ctx context.Context, start []float64, steps int) ([]float6
 	if steps < 0 {
 		return nil, fmt.Errorf("the steps are %d, but cannot be negative", steps)
 	}
-	const vectorSpeed = 25
+	const vectorSpeed, mostProducts = 25, 1e12
 	n, next := float64(c.Len()), make([]float64, c.Len())
 	if n > maxCubic || float64(steps)*float64(c.Moves()) < float64(bits.Len(uint(steps)))*n*n*n/vectorSpeed {
+		if most := int(mostProducts / float64(c.Moves())); steps > most {
+			return nil, fmt.Errorf("%w: it can be followed for at most %d steps", ErrTooLarge, most)
+		}
 		for ; steps > 0 && ctx.Err() == nil; steps-- {
 			c.m.Advance(next, x)
 			x, next = next, x
 		}
-		return normalise(x), ctx.Err()
+		return vector.Normalise(x), ctx.Err()
 	}
 	row := make([]float64, c.Len())
 	for power := c.dense(); steps > 0 && ctx.Err() == nil; steps >>= 1 {
@@ -69,7 +68,7 @@ func (c *Chain) After(ctx context.Context, start []float64, steps int) ([]float6
 			power = square(power, row)
 		}
 	}
-	return normalise(x), ctx.Err()
+	return vector.Normalise(x), ctx.Err()
 }
 
 func (c *Chain) dense() *reduce.Dense { return reduce.Pack(c.Matrix()) }
@@ -79,7 +78,7 @@ func square(d *reduce.Dense, row []float64) *reduce.Dense {
 	d = d.Mul(d)
 	for i := range row {
 		d.GetRow(row, i, 0)
-		d.SetRow(i, normalise(row))
+		d.SetRow(i, vector.Normalise(row))
 	}
 	return d
 }
@@ -160,7 +159,7 @@ type Approach struct {
 func (c *Chain) approach(start, longRun []float64) *Approach {
 	const fewest, most, products, invisible = 10, 200, 2e7, 1e-4
 	x, next := slices.Clone(start), make([]float64, c.Len())
-	a := &Approach{States: Largest(floats.AddTo(next, start, longRun), followed)}
+	a := &Approach{States: vector.Largest(floats.AddTo(next, start, longRun), followed)}
 	for step := range min(most, products/c.Moves()) + 1 {
 		a.Distance, a.P = append(a.Distance, distance(x, longRun)), append(a.P, pick(x, a.States))
 		if step >= fewest && a.Distance[step] < invisible {
@@ -183,20 +182,4 @@ func pick(values []float64, indices []int) []float64 {
 		picked[k] = values[i]
 	}
 	return picked
-}
-
-// Largest returns the indices of a few of the largest values, in ascending order of index.
-func Largest(values []float64, few int) []int {
-	var best []int // from the largest down
-	for i, x := range values {
-		at := len(best)
-		for at > 0 && x > values[best[at-1]] {
-			at--
-		}
-		if at < few {
-			best = slices.Insert(best[:min(len(best), few-1)], at, i)
-		}
-	}
-	slices.Sort(best)
-	return best
 }

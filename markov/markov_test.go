@@ -29,7 +29,7 @@ func TestBadMatricesNameTheRow(t *testing.T) {
 func TestArgumentsAreLeftAlone(t *testing.T) {
 	to, p := []int32{1, 0, 1, 0, 1}, []float64{0.25, 0.499992, 0.25, 1, 0}
 	c := must(markov.NewSparse([]int{0, 3, 5}, to, p, nil))
-	must(markov.Estimate(t.Context(), c, markov.Simulation{Steps: 100}))
+	must(markov.Simulate(t.Context(), c, markov.Simulation{Steps: 100}))
 	if !slices.Equal(to, []int32{1, 0, 1, 0, 1}) || p[1] != 0.499992 || c.Moves() != 3 {
 		t.Errorf("the arguments are now %v and %v, and the chain has %d moves", to, p, c.Moves())
 	}

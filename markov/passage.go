@@ -3,6 +3,7 @@ package markov
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -14,8 +15,6 @@ import (
 // maxCubic is the most states for work that grows as their cube.
 const maxCubic = 3000
 
-var errReducible = errors.New("the chain is not irreducible")
-
 // A Passage holds the mean first-passage times of an irreducible chain.
 type Passage struct {
 	Times   [][]float64 // from each state to each other, with 0 on the diagonal; +Inf beyond 1e308
@@ -25,7 +24,7 @@ type Passage struct {
 
 // Passage returns the mean first-passage times of an irreducible chain of at most 3,000 states.
 func (c *Chain) Passage(ctx context.Context) (*Passage, error) {
-	weights, err := c.smallWeights(ctx, "passage times", maxCubic)
+	s, err := c.solveSmall(ctx, "passage times", maxCubic)
 	if err != nil {
 		return nil, err
 	}
@@ -34,11 +33,11 @@ func (c *Chain) Passage(ctx context.Context) (*Passage, error) {
 		return nil, err
 	}
 	p := &Passage{Times: times, Returns: make([]float64, c.Len())}
-	for i, weight := range weights {
+	for i, weight := range s.weights {
 		p.Returns[i] = wide.Of(1).Div(weight).Float()
 	}
 	if times != nil {
-		p.Kemeny = floats.Dot(times[0], wide.Floats(weights))
+		p.Kemeny = floats.Dot(times[0], wide.Floats(s.weights))
 		return p, nil
 	}
 	// Some times are beyond float64, so solve for one target at a time in wide numbers.
@@ -53,19 +52,18 @@ func (c *Chain) Passage(ctx context.Context) (*Passage, error) {
 		for i, time := range column {
 			p.Times[i][j] = time.Float()
 		}
-		p.Kemeny += column[0].Mul(weights[j]).Float()
+		p.Kemeny += column[0].Mul(s.weights[j]).Float()
 	}
 	return p, nil
 }
 
-// smallWeights returns the stationary distribution of a chain that must be irreducible and small.
-func (c *Chain) smallWeights(ctx context.Context, work string, most int) ([]wide.Number, error) {
-	if !c.Structure().Irreducible() {
-		return nil, errReducible
+// solveSmall returns the stationary distribution of a chain that must be irreducible and small.
+func (c *Chain) solveSmall(ctx context.Context, work string, most int) (solution, error) {
+	switch {
+	case !c.Structure().Irreducible():
+		return solution{}, errors.New("the chain is not irreducible")
+	case c.Len() > most:
+		return solution{}, fmt.Errorf("%w: %s can be found for at most %d states, and it has %d", ErrTooLarge, work, most, c.Len())
 	}
-	if err := c.checkSize(work, most); err != nil {
-		return nil, err
-	}
-	s, err := solve(ctx, c.m)
-	return s.weights, err
+	return solve(ctx, c.m)
 }

@@ -2,6 +2,7 @@ package markov_test
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -62,7 +63,7 @@ func TestIntervalsCover(t *testing.T) {
 	pi := must(c.Stationary(t.Context()))[0].P
 	var frequency, move, stationary, markovian, alarms int
 	for seed := range uint64(trials) {
-		f := must(markov.Estimate(t.Context(), c, markov.Simulation{Steps: 30_000, Warmup: 100, Seed: seed}))
+		f := must(markov.Simulate(t.Context(), c, markov.Simulation{Steps: 30_000, Warmup: 100, Seed: seed}))
 		count(&frequency, f.Low[0] < pi[0] && pi[0] < f.High[0])
 		count(&alarms, !f.Verdict.OK())
 		sequences := [][]int32{walk(c, 5000, seed)}
@@ -70,7 +71,7 @@ func TestIntervalsCover(t *testing.T) {
 		low, high := r.Interval(1, 2)
 		count(&move, low < 0.08 && 0.08 < high)
 		count(&stationary, r.Stationary.Low[0] < pi[0] && pi[0] < r.Stationary.High[0])
-		count(&markovian, r.Memory.PValue > 0.05)
+		count(&markovian, r.Test.PValue > 0.05)
 	}
 	checkCoverage(t, "a frequency", frequency, trials)
 	checkCoverage(t, "a move", move, trials)
@@ -81,7 +82,7 @@ func TestIntervalsCover(t *testing.T) {
 	}
 }
 
-func TestMemoryTestIsCalibratedWhenCountsAreThin(t *testing.T) {
+func TestPropertyCheckIsCalibratedWhenCountsAreThin(t *testing.T) {
 	const trials = 300
 	for _, size := range []struct{ states, steps int }{{16, 500}, {110, 700}, {110, 60_000}} {
 		c, passed := blocks(size.states, 1, 1).chain(), 0
@@ -91,7 +92,7 @@ func TestMemoryTestIsCalibratedWhenCountsAreThin(t *testing.T) {
 		walker, path := c.Walker(), make([]int32, size.steps)
 		for seed := range uint64(trials) {
 			walker.Walk(path, 0, rng.New(seed))
-			count(&passed, must(markov.TestMemory([][]int32{path}, size.states)).PValue > 0.05)
+			count(&passed, must(markov.CheckMarkovProperty([][]int32{path}, size.states)).PValue > 0.05)
 		}
 		checkCoverage(t, "the test", passed, trials)
 	}
@@ -100,7 +101,7 @@ func TestMemoryTestIsCalibratedWhenCountsAreThin(t *testing.T) {
 func TestMemoryIsDetected(t *testing.T) {
 	sequences := [][]int32{slices.Repeat([]int32{0, 0, 1, 1}, 20)}
 	if r := must(must(markov.FitSequences(sequences, 2, nil)).Review(t.Context(), sequences)); r.Verdict.OK() {
-		t.Errorf("the verdict passed, with %+v", r.Memory)
+		t.Errorf("the verdict passed, with %+v", r.Test)
 	}
 }
 
@@ -111,7 +112,7 @@ func TestPathVerdicts(t *testing.T) {
 		"transient":            chainOf([]float64{1, 1e-9}, []float64{0, 1}),
 		"":                     chainOf([]float64{0, 1, 0}, []float64{0, 0, 1}, []float64{1, 0, 0}),
 	} {
-		v := must(markov.Estimate(t.Context(), c, markov.Simulation{Steps: 10_000, Seed: 1})).Verdict
+		v := must(markov.Simulate(t.Context(), c, markov.Simulation{Steps: 10_000, Seed: 1})).Verdict
 		if v.OK() != (want == "") || !strings.Contains(strings.Join(v.Problems, ""), want) {
 			t.Errorf("got %v, want %q", v.Problems, want)
 		}
@@ -132,8 +133,8 @@ func TestInterruptedSimulationKeepsItsVisits(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	chain := must(markov.New([][]float64{{0.9, 0.1}, {0.5, 0.5}}, nil))
-	f, err := markov.Estimate(ctx, chain, markov.Simulation{Steps: math.MaxInt32, Seed: 1, Progress: func(int, int) { cancel() }})
-	if err != nil || f.Visits > 1e5 || math.Abs(f.P[0]-5.0/6) > 0.01 || f.Verdict.OK() {
+	f, err := markov.Simulate(ctx, chain, markov.Simulation{Steps: math.MaxInt32, Seed: 1, Progress: func(int, int) { cancel() }})
+	if !errors.Is(err, context.Canceled) || f.Visits > 1e5 || math.Abs(f.P[0]-5.0/6) > 0.01 || f.Verdict.OK() {
 		t.Errorf("got %+v, %v", f, err)
 	}
 }

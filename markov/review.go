@@ -13,8 +13,8 @@ import (
 // A Review is what follows from a fit, and whether the data bear it out.
 type Review struct {
 	*Fit
-	Stationary *FittedStationary // nil if the data do not settle it; the verdict's notes say why
-	Memory     MemoryTest
+	Stationary *StationaryEstimate // nil if the data do not settle it; the verdict's notes say why
+	Test       PropertyTest
 	Verdict    diag.Verdict
 }
 
@@ -22,7 +22,7 @@ type Review struct {
 // which may be nil, for the Markov property.
 func (f *Fit) Review(ctx context.Context, sequences [][]int32) (r *Review, err error) {
 	r = &Review{Fit: f}
-	if r.Memory, err = TestMemory(sequences, f.Chain.Len()); err != nil {
+	if r.Test, err = CheckMarkovProperty(sequences, f.Chain.Len()); err != nil {
 		return nil, err
 	}
 	const mostStates = 2000
@@ -36,7 +36,7 @@ func (f *Fit) Review(ctx context.Context, sequences [][]int32) (r *Review, err e
 			return nil, err
 		}
 	}
-	switch p := r.Memory.PValue; {
+	switch p := r.Test.PValue; {
 	case sequences == nil:
 		r.Verdict.Notef("Counts cannot test the Markov property; that takes sequences.")
 	case math.IsNaN(p):
@@ -50,9 +50,9 @@ func (f *Fit) Review(ctx context.Context, sequences [][]int32) (r *Review, err e
 	return r, nil
 }
 
-// FittedStationary is an estimate of the stationary distribution, with 95% intervals. For a state
-// that was left for good, the estimate is 0 and High is NaN.
-type FittedStationary struct{ P, Low, High []float64 }
+// A StationaryEstimate is a probability for each state, with its 95% interval. In a fit, a state that
+// was left for good has an estimate of 0, and High is NaN.
+type StationaryEstimate struct{ P, Low, High []float64 }
 
 // stationary gives the states of the one closed class intervals by the delta method, on the scale
 // of log odds.
@@ -60,7 +60,7 @@ type FittedStationary struct{ P, Low, High []float64 }
 // A change d in row i changes log π[k] by −π[i]·Σ d[j]·m[j][k], where m holds the passage times. So
 // the variance needs only that of m[j][k] over the moves from i. Half a move is spread over each row
 // for this, lest moves that were never seen count as impossible.
-func (f *Fit) stationary(ctx context.Context) (*FittedStationary, error) {
+func (f *Fit) stationary(ctx context.Context) (*StationaryEstimate, error) {
 	class := f.Chain.Structure().Closed[0]
 	c, totals := &Chain{m: f.Chain.within(class)}, pick(f.Totals, class.States)
 	passage, err := c.Passage(ctx)
@@ -89,7 +89,7 @@ func (f *Fit) stationary(ctx context.Context) (*FittedStationary, error) {
 		}
 	}
 	all := f.Chain.Len()
-	s := &FittedStationary{make([]float64, all), make([]float64, all), slices.Repeat([]float64{math.NaN()}, all)}
+	s := &StationaryEstimate{make([]float64, all), make([]float64, all), slices.Repeat([]float64{math.NaN()}, all)}
 	for k, i := range class.States {
 		p, factor := pi[k], 1.0
 		if p < 1 {

@@ -9,6 +9,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/markov/reduce"
 	"github.com/carlo-mc/carlo/internal/markov/relax"
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/internal/markov/wide"
 )
 
@@ -141,7 +142,7 @@ func eliminateIfDeep(ctx context.Context, m *sparse.Matrix) (solution, error) {
 func iterating(method Method, run func(context.Context, *sparse.Matrix, float64) (relax.Solution, error), tolerance float64) attempt {
 	return func(ctx context.Context, m *sparse.Matrix) (solution, error) {
 		s, err := run(ctx, m, tolerance)
-		if sum := sparse.Sum(s.X); !(sum > 0 && sum < math.MaxFloat64) {
+		if sum := vector.Sum(s.X); !(sum > 0 && sum < math.MaxFloat64) {
 			s = relax.Solution{X: slices.Repeat([]float64{1}, m.Len()), Error: math.Inf(1)}
 		}
 		return solution{weights: wide.From(s.X), err: s.Error, method: method}, err

@@ -26,8 +26,14 @@ type tally struct {
 	correlation float64   // between batches, averaged over the visits
 }
 
-// moments are sums of a state's frequencies in batches, and in groups of batches.
-type moments struct{ visits, last, squares, products, group, groupSquares float64 }
+// moments are sums of a state's frequencies in batches, and in groups of batches. A batch that
+// misses the state leaves them alone, since a large chain has more states than a batch has visits.
+type moments struct {
+	visits, squares, products, groupSquares float64
+
+	batch         int     // the latest that had a visit, from 1
+	last, inGroup float64 // the frequency in it, and the visits in its group
+}
 
 func newTally(states, planned int, followed []int) *tally {
 	return &tally{planned: planned, counts: make([]int, states), states: make([]moments, states), followed: followed}
@@ -50,21 +56,34 @@ func (t *tally) add(path []int32) {
 func (t *tally) endBatch() {
 	size := float64(t.visits - t.end(t.batches))
 	t.batches++
-	groupSize := float64(t.visits - t.end(max(t.batches-grouped, 0)))
 	for i, count := range t.counts {
-		m, x := &t.states[i], float64(count)/size
-		m.visits, m.group = m.visits+float64(count), m.group+float64(count)
-		m.squares, m.products, m.last = m.squares+x*x, m.products+x*m.last, x
-		if t.batches%grouped == 0 {
-			m.groupSquares, m.group = m.groupSquares+m.group*m.group/groupSize, 0
+		if count == 0 {
+			continue
 		}
+		m, x := &t.states[i], float64(count)/size
+		if m.batch == t.batches-1 {
+			m.products += x * m.last
+		}
+		if groupOf(m.batch) != groupOf(t.batches) {
+			t.endGroup(m)
+		}
+		m.visits, m.inGroup, m.squares = m.visits+float64(count), m.inGroup+float64(count), m.squares+x*x
+		m.batch, m.last = t.batches, x
 	}
 	clear(t.counts)
-	so := make([]float64, len(t.followed))
+	soFar := make([]float64, len(t.followed))
 	for k, i := range t.followed {
-		so[k] = t.states[i].visits / float64(t.visits)
+		soFar[k] = t.states[i].visits / float64(t.visits)
 	}
-	t.running, t.times = append(t.running, so), append(t.times, t.visits)
+	t.running, t.times = append(t.running, soFar), append(t.times, t.visits)
+}
+
+func groupOf(batch int) int { return (batch + grouped - 1) / grouped }
+
+func (t *tally) endGroup(m *moments) {
+	if last := groupOf(m.batch) * grouped; m.inGroup > 0 {
+		m.groupSquares, m.inGroup = m.groupSquares+m.inGroup*m.inGroup/float64(t.end(last)-t.end(last-grouped)), 0
+	}
 }
 
 // summarise sets the frequencies and their errors from the finished batches.
@@ -80,6 +99,7 @@ func (t *tally) summarise(f *Frequencies) {
 		if f.P[i], f.StdError[i] = p, math.NaN(); t.batches < batches {
 			continue
 		}
+		t.endGroup(&m)
 		variance := max(m.groupSquares/visits-p*p, 0) / (batches/grouped - 1)
 		f.StdError[i] = math.Sqrt(max(variance, 1/(visits*visits))) // a count is never surer than to one visit
 		if 0 < p && p < 1 {

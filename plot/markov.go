@@ -129,7 +129,7 @@ func Stationary(a *markov.Analysis) (*Figure, error) {
 
 // Frequencies shows an estimate of the stationary distribution with its 95% intervals, beside the
 // exact one unless that is nil.
-func Frequencies(c *markov.Chain, estimate markov.FittedStationary, exact []float64) (*Figure, error) {
+func Frequencies(c *markov.Chain, estimate markov.StationaryEstimate, exact []float64) (*Figure, error) {
 	n := c.Len()
 	if len(estimate.P) != n || len(estimate.Low) != n || len(estimate.High) != n || exact != nil && len(exact) != n {
 		return nil, fmt.Errorf("the estimate does not have a value for each of the %d states", n)

@@ -77,10 +77,10 @@ func walk(n int, labels []string) *markov.Chain {
 
 func ofChain(t *testing.T, c *markov.Chain) []*Figure {
 	a := must(markov.Analyse(t.Context(), c, markov.Settings{Only: markov.StationaryPart, Start: c.From(0)}))
-	f := must(markov.Estimate(t.Context(), c, markov.Simulation{Steps: 10000}))
+	f := must(markov.Simulate(t.Context(), c, markov.Simulation{Steps: 10000}))
 	figures := []*Figure{
 		must(Matrix(c)), must(Stationary(a)), must(Approach(a)), must(Visits(f)),
-		must(Frequencies(c, markov.FittedStationary{P: f.P, Low: f.Low, High: f.High}, f.Exact)),
+		must(Frequencies(c, markov.StationaryEstimate{P: f.P, Low: f.Low, High: f.High}, f.Exact)),
 	}
 	if c.Len() <= MaxDiagram {
 		figures = append(figures, must(Diagram(c)))
@@ -204,12 +204,14 @@ func TestLabelsStayText(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	one, empty := draws.New(1, 10, []string{"x"}, nil), new(draws.Table)
 	for name, try := range map[string]func() (*Figure, error){
-		"pairs of one":   func() (*Figure, error) { return Pairs(one) },
-		"empty table":    func() (*Figure, error) { return Trace(empty, Timeline{}) },
-		"large diagram":  func() (*Figure, error) { return Diagram(walk(MaxDiagram+1, nil)) },
-		"no history":     func() (*Figure, error) { return Running("points", 0, Run{}) },
-		"too many":       func() (*Figure, error) { return Histogram(draws.New(1, 1, make([]string, MaxPanels+1), nil), HistogramSettings{}) },
-		"short estimate": func() (*Figure, error) { return Frequencies(walk(2, nil), markov.FittedStationary{}, nil) },
+		"pairs of one":  func() (*Figure, error) { return Pairs(one) },
+		"empty table":   func() (*Figure, error) { return Trace(empty, Timeline{}) },
+		"large diagram": func() (*Figure, error) { return Diagram(walk(MaxDiagram+1, nil)) },
+		"no history":    func() (*Figure, error) { return Running("points", 0, Run{}) },
+		"too many": func() (*Figure, error) {
+			return Histogram(draws.New(1, 1, make([]string, MaxPanels+1), nil), HistogramSettings{})
+		},
+		"short estimate": func() (*Figure, error) { return Frequencies(walk(2, nil), markov.StationaryEstimate{}, nil) },
 	} {
 		if _, err := try(); err == nil {
 			t.Errorf("%s: no error", name)

@@ -49,7 +49,7 @@ func Analysis(a *markov.Analysis) Figures {
 // Simulation returns the figures of simulated paths of a Markov chain.
 func Simulation(f *markov.Frequencies) Figures {
 	list := moves(f.Chain)
-	list.Add(plot.Frequencies(f.Chain, markov.FittedStationary{P: f.P, Low: f.Low, High: f.High}, f.Exact))
+	list.Add(plot.Frequencies(f.Chain, markov.StationaryEstimate{P: f.P, Low: f.Low, High: f.High}, f.Exact))
 	list.Add(plot.Visits(f))
 	return list
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/internal/table"
 	"github.com/carlo-mc/carlo/markov"
 )
@@ -241,7 +242,7 @@ func FuzzReaders(f *testing.F) {
 			return
 		}
 		a, err := markov.Analyse(t.Context(), r.Chain, markov.Settings{Only: markov.StationaryPart | markov.AbsorptionPart})
-		if err != nil || !(math.Abs(sumOf(a.Stationary[0].P)-1) < 1e-12) {
+		if err != nil || !(math.Abs(vector.Sum(a.Stationary[0].P)-1) < 1e-12) {
 			t.Fatal(a, err)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/internal/table"
 	"github.com/carlo-mc/carlo/markov"
 )
@@ -120,7 +121,7 @@ func (e *entries) errorf(line int, format string, args ...any) error {
 // reserve makes room for the entries that a file promises, as far as a promise can be trusted.
 func (e *entries) reserve(n int) {
 	n = min(n, 1<<24)
-	e.from, e.to, e.values = sparse.Large[int32](n)[:0], sparse.Large[int32](n)[:0], sparse.Large[float64](n)[:0]
+	e.from, e.to, e.values = vector.Large[int32](n)[:0], vector.Large[int32](n)[:0], vector.Large[float64](n)[:0]
 }
 
 // careful reports whether the table is still small enough to note how each number was written.
@@ -185,7 +186,7 @@ func (e *entries) finish() (err error) {
 	var absorbing []int
 	for i := range m.Len() {
 		_, p := m.Row(i)
-		if sum := sumOf(p); len(p) == 0 {
+		if sum := vector.Sum(p); len(p) == 0 {
 			absorbing = append(absorbing, i)
 		} else if !sparse.IsOne(sum, len(p)) {
 			m.DivideRow(i, sum)
@@ -216,11 +217,4 @@ func List(states []int, label func(int) string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-2], ", "), len(states)-most+2)
 	}
 	return strings.Join(names, ", ")
-}
-
-func sumOf(xs []float64) (sum float64) {
-	for _, x := range xs {
-		sum += x
-	}
-	return sum
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/internal/table"
 	"github.com/carlo-mc/carlo/markov"
 )
@@ -138,7 +139,7 @@ func ReadDistribution(text string) ([]float64, error) {
 		}
 		p = append(p, n.Value)
 	}
-	if !(math.Abs(sumOf(p)-1) <= markov.Tolerance && slices.Min(p) >= 0) {
+	if !(math.Abs(vector.Sum(p)-1) <= markov.Tolerance && slices.Min(p) >= 0) {
 		return nil, r.Errorf("these are not probabilities that sum to 1")
 	}
 	return p, nil

@@ -14,6 +14,7 @@ import (
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/chainfile"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/internal/table"
 	"github.com/carlo-mc/carlo/markov"
 )
@@ -145,10 +146,10 @@ const shownStates = 25
 // shown returns the indices of the values to show, and a remark if that is not all of them.
 func shown(values []float64, which string) (indices []int, remark string) {
 	if len(values) <= shownStates {
-		return markov.Largest(values, shownStates), ""
+		return vector.Largest(values, shownStates), ""
 	}
 	const few = 10
-	return markov.Largest(values, few), fmt.Sprintf(" (the %d %s of %s; --json has all)", few, which, display.Counted(len(values), "state"))
+	return vector.Largest(values, few), fmt.Sprintf(" (the %d %s of %s; --json has all)", few, which, display.Counted(len(values), "state"))
 }
 
 func tableJSON(rows [][]float64) []numbers {

@@ -125,7 +125,7 @@ func printFit(w io.Writer, how string, r *markov.Review) {
 		fmt.Fprintf(w, "\nStationary distribution%s:\n", remark)
 		display.Table(w, []string{"state", "probability", "95% from", "to"}, rows)
 	}
-	if t := r.Memory; !math.IsNaN(t.PValue) {
+	if t := r.Test; !math.IsNaN(t.PValue) {
 		fmt.Fprintf(w, "\nTest of the Markov property: χ² = %s on %s of freedom, p = %s.\n", display.Significant(t.Statistic, 4), display.Counted(t.Degrees, "degree"), display.Significant(t.PValue, 2))
 	}
 	fmt.Fprintln(w)
@@ -174,7 +174,7 @@ func newFitJSON(reading *chainfile.Reading, r *markov.Review) fitJSON {
 	if s := r.Stationary; s != nil {
 		j.Stationary, j.Bounds = s.P, intervalsJSON(s.Low, s.High)
 	}
-	if t := r.Memory; reading.Sequences != nil {
+	if t := r.Test; reading.Sequences != nil {
 		j.Test = &testingJSON{number(t.Statistic), t.Degrees, number(t.PValue)}
 	}
 	return j

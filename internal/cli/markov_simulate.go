@@ -51,8 +51,8 @@ func simulateCommand() *cobra.Command {
 		if out != nil {
 			s.Keep, finish = chainfile.PathWriter(out, r.Chain, separator)
 		}
-		f, err := markov.Estimate(ctx, r.Chain, s)
-		if err != nil {
+		f, err := markov.Simulate(ctx, r.Chain, s)
+		if f == nil { // an interrupted run gives what it has
 			return nil, err
 		}
 		figures := func() report.Figures { return report.Simulation(f) }

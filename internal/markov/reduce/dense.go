@@ -3,7 +3,7 @@ package reduce
 import (
 	"context"
 
-	"github.com/carlo-mc/carlo/internal/markov/sparse"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 )
 
 // leastExit replaces an exit probability that has all but underflowed, so that dividing by it stays
@@ -55,7 +55,7 @@ func (w *worker) eliminateBlock(d *Dense, states span, end int, exits []float64)
 	var beyond [lanes]float64
 	for p := panel + 1; p < panelsOf(d.n); p++ {
 		for k := range states.len() {
-			beyond[k] += sparse.Sum(d.from(first+k, p)[:lanes])
+			beyond[k] += vector.Sum(d.from(first+k, p)[:lanes])
 		}
 	}
 	block, width := d.from(first, panel), min(lanes, d.n-first)
@@ -63,7 +63,7 @@ func (w *worker) eliminateBlock(d *Dense, states span, end int, exits []float64)
 	clear(pivot)
 	for k := range states.len() {
 		row := block[k*lanes:][k+1 : width]
-		exits[first+k] = max(beyond[k]+sparse.Sum(row), leastExit)
+		exits[first+k] = max(beyond[k]+vector.Sum(row), leastExit)
 		scale := 1 / exits[first+k]
 		for j := range row {
 			row[j] *= scale

@@ -1,6 +1,6 @@
 package reduce
 
-import "github.com/carlo-mc/carlo/internal/markov/sparse"
+import "github.com/carlo-mc/carlo/internal/markov/vector"
 
 // A Dense is a square matrix stored as panels of so many lanes of columns, which is the form that
 // the vector kernels read and write.
@@ -25,7 +25,7 @@ func (d *Dense) reset(n int) {
 	d.n, d.panel = n, (n+tileRows)*lanes
 	size := panelsOf(n) * d.panel
 	if size > cap(d.data) {
-		d.data = sparse.Large[float64](max(size, cap(d.data)*2))
+		d.data = vector.Large[float64](max(size, cap(d.data)*2))
 	}
 	d.data = d.data[:size]
 	clear(d.data) // even if new: a page that is read before it is written faults twice
@@ -65,4 +65,3 @@ func (d *Dense) Mul(e *Dense) *Dense {
 	w.addProduct(product, d, e, span{0, d.n}, span{0, d.n}, span{0, panelsOf(d.n)})
 	return product
 }
-

@@ -2,9 +2,8 @@ package reduce
 
 import (
 	"context"
+	"math/bits"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
 )
@@ -38,7 +37,8 @@ func PassageTimes(ctx context.Context, m *sparse.Matrix) ([][]float64, error) {
 
 type halving struct {
 	*worker
-	dense Dense
+	levels [32]Dense // an elimination for each depth of halving
+	result Dense
 }
 
 // times solves a chain whose steps have the given durations. The times to one half of the states
@@ -49,43 +49,58 @@ func (h *halving) times(ctx context.Context, p [][]float64, durations []float64)
 	if n == 1 {
 		return times, nil
 	}
+	d := &h.levels[bits.Len(uint(n-1))]
 	for _, targets := range [...]span{{0, n / 2}, {n / 2, n}} {
 		// Rotating the states puts the targets last.
 		rotate := func(row []float64) []float64 { return slices.Concat(row[targets.high:], row[:targets.high]) }
-		count := n - (targets.high - targets.low)
-		h.dense.reset(n)
+		count := n - targets.len()
+		d.reset(n)
 		for i := range n {
-			h.dense.SetRow(i, rotate(p[(i+targets.high)%n]))
+			d.SetRow(i, rotate(p[(i+targets.high)%n]))
 		}
-		f := front{places: make([]int32, n), exits: make([]float64, count)}
-		f.lower, f.upper = make([]float64, f.side()), make([]float64, f.side())
-		if err := h.eliminate(ctx, &h.dense, f.exits); err != nil {
+		f := front{exits: make([]float64, count), whole: d, lower: make([]float64, count)}
+		if err := h.eliminate(ctx, d, f.exits); err != nil {
 			return nil, err
 		}
 		watched := Table(n - count)
 		for i, row := range watched {
-			h.dense.GetRow(row, count+i, count)
+			d.GetRow(row, count+i, count)
 		}
-		f.copyFrom(&h.dense)
 		waits := rotate(durations)
 		f.collect(waits)
 		within, err := h.times(ctx, watched, waits[count:])
 		if err != nil {
 			return nil, err
 		}
-		toTargets := func(i int) []float64 { return times[(i+targets.high)%n][targets.low:targets.high] }
-		for i, row := range within {
-			copy(toTargets(count+i), row)
-		}
-		for k := count - 1; k >= 0; k-- {
-			row := toTargets(k)
-			floats.AddConst(waits[k], row)
-			for j, share := range f.right(k) {
-				if share != 0 {
-					floats.AddScaled(row, share, toTargets(k+1+j))
-				}
-			}
+		h.substitute(d, waits[:count], within)
+		for i := range n {
+			h.result.GetRow(times[(i+targets.high)%n][targets.low:targets.high], i, 0)
 		}
 	}
 	return times, nil
+}
+
+// substitute sets the result to the times from all states of d to those that remain, given the
+// times among these and each eliminated state's wait for a later one.
+func (h *halving) substitute(d *Dense, waits []float64, within [][]float64) {
+	times, panels, row := &h.result, span{0, panelsOf(len(within))}, make([]float64, len(within))
+	times.reset(d.n)
+	for k, wait := range waits {
+		for j := range row {
+			row[j] = wait
+		}
+		times.SetRow(k, row)
+	}
+	for i, row := range within {
+		times.SetRow(len(waits)+i, row)
+	}
+	for block := panelsOf(len(waits)) - 1; block >= 0; block-- {
+		rows := span{block * lanes, min((block+1)*lanes, len(waits))}
+		h.addProduct(times, d, times, rows, span{rows.high, d.n}, panels)
+		for p := range panels.high {
+			for k := rows.high - 2; k >= rows.low; k-- {
+				h.addRow(times.from(k, p), d.from(k, block)[k+1-rows.low:rows.len()], times.from(k+1, p), 1)
+			}
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/markov/reduce"
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/internal/markov/wide"
 )
 
@@ -24,7 +25,7 @@ const coarsest = 200
 
 // newLevel builds the levels for a chain, given a guess at its stationary distribution.
 func newLevel(m *sparse.Matrix, x []float64) *level {
-	l := &level{m: m, exits: m.Exits(), inflow: sparse.Large[float64](m.Len())}
+	l := &level{m: m, exits: m.Exits(), inflow: vector.Large[float64](m.Len())}
 	if m.Len() <= coarsest {
 		return l
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -44,7 +45,7 @@ func converge(ctx context.Context, m *sparse.Matrix, x []float64, tolerance floa
 	var history anderson
 	settled := false
 	before, step := make([]float64, len(x)), make([]float64, len(x))
-	floats.Scale(1/sparse.Sum(x), x)
+	vector.Normalise(x)
 	for count := range most {
 		// Aggregates are shaped by x, and extrapolation is linear, so both wait until x is roughly right.
 		if count == 0 || !settled && (change < 0.3 || count == most/4) {
@@ -54,7 +55,7 @@ func converge(ctx context.Context, m *sparse.Matrix, x []float64, tolerance floa
 		if err := top.cycle(ctx, x); err != nil {
 			return 0, err
 		}
-		scale := 1 / sparse.Sum(x)
+		scale := 1 / vector.Sum(x)
 		change = 0
 		for i := range x {
 			if x[i], step[i] = x[i]*scale, 0; max(x[i], before[i]) > negligible {
@@ -111,7 +112,7 @@ func (a *anderson) extrapolate(x, step []float64) {
 		return
 	}
 	weights := solution.RawVector().Data
-	floats.Scale(1/sparse.Sum(weights), weights)
+	vector.Normalise(weights)
 	for i, latest := range x {
 		move := 0.0
 		for k, weight := range weights {

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -32,7 +33,7 @@ type Solution struct {
 // sweeps to move mass between them, the copy does not come back.
 func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64) (Solution, error) {
 	n := m.Len()
-	s := sweeper{m: m, stays: m.Exits(), x: sparse.Large[float64](n), inflow: sparse.Large[[2]float64](n)}
+	s := sweeper{m: m, stays: m.Exits(), x: vector.Large[float64](n), inflow: vector.Large[[2]float64](n)}
 	for i, exit := range s.stays {
 		s.stays[i], s.inflow[i] = 1/exit, [2]float64{1, 1}
 	}

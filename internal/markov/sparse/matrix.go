@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 )
 
 // A Matrix is square. Row i has the entries P[Start[i]:Start[i+1]], in the columns To[…].
@@ -51,14 +53,14 @@ func (m *Matrix) Transpose() *Matrix {
 // shapedFor returns a matrix with room for entries in the given rows. Until all have been put,
 // Start[i+1] is the next free place of row i.
 func shapedFor(n int, rows []int32) *Matrix {
-	start := Large[int](n + 2)
+	start := vector.Large[int](n + 2)
 	for _, i := range rows {
 		start[i+2]++
 	}
 	for i := range n {
 		start[i+2] += start[i+1]
 	}
-	return &Matrix{start[:n+1], Large[int32](len(rows)), Large[float64](len(rows))}
+	return &Matrix{start[:n+1], vector.Large[int32](len(rows)), vector.Large[float64](len(rows))}
 }
 
 func (m *Matrix) put(i, j int32, p float64) {
@@ -69,7 +71,7 @@ func (m *Matrix) put(i, j int32, p float64) {
 // FromEntries returns the tidy n×n matrix with the given entries. It may keep and alter to and p.
 func FromEntries(n int, from, to []int32, p []float64) *Matrix {
 	if slices.IsSorted(from) {
-		start := Large[int](n + 1)
+		start := vector.Large[int](n + 1)
 		for k, i := range from {
 			start[i+1] = k + 1
 		}
@@ -93,12 +95,12 @@ func FromTable(rows [][]float64) (m *Matrix, negative bool) {
 			room += n
 		}
 	}
-	m, columns := &Matrix{make([]int, 1, n+1), Large[int32](room)[:0], Large[float64](room)[:0]}, make([]int32, n)
+	m, columns := &Matrix{make([]int, 1, n+1), vector.Large[int32](room)[:0], vector.Large[float64](room)[:0]}, make([]int32, n)
 	for j := range columns {
 		columns[j] = int32(j)
 	}
 	for _, row := range rows {
-		if !AllPositive(row) {
+		if !vector.AllPositive(row) {
 			for j, x := range row {
 				if x != 0 {
 					negative = negative || x < 0
@@ -198,12 +200,12 @@ func (m *Matrix) AppendRows(source *Matrix, rows []int, rename []int32) {
 // Exits returns the sum of each row without its diagonal. For a chain that is 1 − P[i][i], free of
 // cancellation.
 func (m *Matrix) Exits() []float64 {
-	exits := Large[float64](m.Len())
+	exits := vector.Large[float64](m.Len())
 	for i := range exits {
 		to, p := m.Row(i)
 		sum := 0.0
 		if len(to) > i+1 && len(to) > 32 && int(to[i]) == i { // as in a full row; no row has its diagonal twice
-			sum, to = Sum(p[:i])+Sum(p[i+1:]), nil
+			sum, to = vector.Sum(p[:i])+vector.Sum(p[i+1:]), nil
 		}
 		for k, j := range to {
 			if int(j) != i {
@@ -235,31 +237,6 @@ func (m *Matrix) Advance(next, x []float64) {
 			m.AddRow(next, mass, i)
 		}
 	}
-}
-
-// Sum adds in a fixed order. The order of gonum's floats.Sum depends on the address of the list.
-func Sum(xs []float64) float64 {
-	var a, b, c, d float64
-	for ; len(xs) >= 4; xs = xs[4:] {
-		a, b, c, d = a+xs[0], b+xs[1], c+xs[2], d+xs[3]
-	}
-	for _, x := range xs {
-		a += x
-	}
-	return (a + b) + (c + d)
-}
-
-// AllPositive reports whether no number is zero or has its sign set. It has no branch for each.
-func AllPositive(xs []float64) bool {
-	var signs uint64
-	sign := func(x float64) uint64 { return math.Float64bits(x) | (math.Float64bits(x) - 1) }
-	for ; len(xs) >= 4; xs = xs[4:] {
-		signs |= (sign(xs[0]) | sign(xs[1])) | (sign(xs[2]) | sign(xs[3]))
-	}
-	for _, x := range xs {
-		signs |= sign(x)
-	}
-	return signs>>63 == 0
 }
 
 // IsOne reports whether a sum of so many terms differs from 1 by no more than its own rounding.

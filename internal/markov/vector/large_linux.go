@@ -1,4 +1,4 @@
-package sparse
+package vector
 
 import "syscall"
 

@@ -7,27 +7,27 @@ import (
 	"github.com/carlo-mc/carlo/internal/special"
 )
 
-// A MemoryTest asks whether the next state depends on the previous one, given the current one.
+// A PropertyTest asks whether the next state depends on the previous one, given the current one.
 // Under the Markov property it does not.
-type MemoryTest struct {
+type PropertyTest struct {
 	Statistic float64 // Pearson's χ², summed over the current states
 	Degrees   int     // of freedom
 	PValue    float64 // NaN if the data cannot tell
 }
 
-// TestMemory tests sequences, as for [FitSequences], for the Markov property.
+// CheckMarkovProperty tests sequences, as for [FitSequences], for the Markov property.
 //
 // The p-value comes from the χ² distribution scaled to the statistic's exact mean and variance given
 // the margins (Haldane, 1940; Dawson, 1954). Where counts are too thin for that and not too many, it
 // comes from shuffling, with a fixed seed, and is then at least 0.0005.
-func TestMemory(sequences [][]int32, states int) (MemoryTest, error) {
+func CheckMarkovProperty(sequences [][]int32, states int) (PropertyTest, error) {
 	if err := checkStates(states, nil); err != nil {
-		return MemoryTest{}, err
+		return PropertyTest{}, err
 	}
 	if err := checkSequences(sequences, states); err != nil {
-		return MemoryTest{}, err
+		return PropertyTest{}, err
 	}
-	t := contingency{before: make([]float64, states), after: make([]float64, states), MemoryTest: MemoryTest{PValue: math.NaN()}}
+	t := contingency{before: make([]float64, states), after: make([]float64, states), PropertyTest: PropertyTest{PValue: math.NaN()}}
 	if states <= 100 {
 		t.addDense(sequences, states)
 	} else {
@@ -40,12 +40,12 @@ func TestMemory(sequences [][]int32, states int) (MemoryTest, error) {
 	default:
 		t.PValue = special.Gamma(t.mean/scale, max(t.Statistic, 0)/scale).Probability(special.Upper)
 	}
-	return t.MemoryTest, nil
+	return t.PropertyTest, nil
 }
 
 // A contingency sums the tests of the tables of previous against next state.
 type contingency struct {
-	MemoryTest
+	PropertyTest
 	mean, variance float64
 	before, after  []float64 // the margins of one table
 	cells          []cell

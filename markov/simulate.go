@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/carlo-mc/carlo/diag"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -29,12 +30,11 @@ type Simulation struct {
 
 // Frequencies are the shares of the time that paths spent in each state.
 type Frequencies struct {
-	Chain     *Chain
-	Visits    int // fewer than were asked for, if the run was interrupted
-	P         []float64
-	StdError  []float64 // allowing for autocorrelation
-	Low, High []float64 // 95% intervals
-	Exact     []float64 // what P tends to: for one path, in the class that it entered; nil if unknown
+	Chain  *Chain
+	Visits int // fewer than were asked for, if the run was interrupted
+	StationaryEstimate
+	StdError []float64 // allowing for autocorrelation, as the intervals do
+	Exact    []float64 // what P tends to: for one path, in the class that it entered; nil if unknown
 
 	Opening []int32     // the first states of the first path
 	States  []int       // a few of the likeliest, if the exact answer is known
@@ -44,9 +44,9 @@ type Frequencies struct {
 	Verdict diag.Verdict
 }
 
-// Estimate draws paths and counts their visits. If the context ends after some of them, it
-// returns those, and no error.
-func Estimate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error) {
+// Simulate draws paths and counts their visits. If the context ends after some of them, it
+// returns those with its error.
+func Simulate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error) {
 	s.Paths = max(s.Paths, 1)
 	if s.Steps < 1 || s.Warmup < 0 || float64(s.Steps)*float64(s.Paths) > 1<<53 {
 		return nil, errors.New("a simulation needs from 1 to 9e15 steps in all, and a warm-up that is not negative")
@@ -70,7 +70,7 @@ func Estimate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error)
 	}
 	r := &run{Simulation: s, walker: c.Walker(), start: floats.CumSum(start, start), piece: make([]int32, 4000)}
 	f := &Frequencies{Chain: c}
-	r.tally = newTally(c.Len(), s.Steps*s.Paths, Largest(withinClasses(stationary, c.Len()), followed))
+	r.tally = newTally(c.Len(), s.Steps*s.Paths, vector.Largest(withinClasses(stationary, c.Len()), followed))
 	ends := make([]float64, len(c.Structure().Classes))
 	for path := 0; path < s.Paths && err == nil; path++ {
 		err = r.walk(ctx, path)
@@ -85,14 +85,14 @@ func Estimate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error)
 	}
 	f.Opening = r.opening
 	r.tally.summarise(f)
-	f.judge(r.tally, stationary, normalise(ends))
+	f.judge(r.tally, stationary, vector.Normalise(ends))
 	if f.Exact != nil && s.Paths > 1 && len(stationary) > 1 {
 		f.Exact = nil
 		if longRun, err := c.LongRun(ctx, s.Start, stationary); err == nil { // else interrupted
 			f.Exact = longRun.P
 		}
 	}
-	return f, nil
+	return f, ctx.Err()
 }
 
 type run struct {

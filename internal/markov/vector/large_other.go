@@ -1,5 +1,5 @@
 //go:build !linux
 
-package sparse
+package vector
 
 func preferHugePages([]byte) {}
