@@ -1,8 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
@@ -19,6 +21,7 @@ func init() {
 		}
 		return timeFills(b, otherVariates())
 	}
+	suites["small"] = timeSmallFills
 	suites["single"] = timeSingleCalls
 }
 
@@ -29,7 +32,7 @@ type variate struct {
 	gonum distuv.RandLogProber
 }
 
-func valid[D dist.Distribution](d D, err error) D {
+func valid[T any](d *T, err error) *T {
 	if err != nil {
 		panic(err)
 	}
@@ -83,12 +86,17 @@ func otherVariates() []variate {
 		{"binomial(1e9, 0.4)", valid(dist.NewBinomial(1e9, 0.4)), distuv.Binomial{N: 1e9, P: 0.4, Src: src}},
 		{"negative binomial(5, 1/3)", valid(dist.NewNegBinomial(5, 0.5)), nil},
 		{"negative binomial(2, 1e-5)", valid(dist.NewNegBinomial(2, 1e-5)), nil},
+		{"negative binomial(0.05, 5e-5)", valid(dist.NewNegBinomial(0.05, 5e-5)), nil},
 		{"hypergeometric(100, 500, 700)", valid(dist.NewHypergeometric(100, 500, 700)), nil},
+		{"Dirichlet of 1,000, a coordinate", valid(dist.NewDirichlet(slices.Repeat([]float64{2.3}, 1000))), nil},
+		{"multinomial(20) of 4, a count", valid(dist.NewMultinomial([]float64{1, 2, 3, 4}, 20)), nil},
+		{"multinomial(1e5) of 4, a count", valid(dist.NewMultinomial([]float64{1, 2, 3, 4}, 1e5)), nil},
 	}
 }
 
 func timeFills(b *bench, variates []variate) error {
-	var names []string
+	const n = 100_000
+	names := []string{strconv.Itoa(n)}
 	for _, v := range variates {
 		if b.wants(v.name) {
 			names = append(names, v.name)
@@ -99,7 +107,7 @@ func timeFills(b *bench, variates []variate) error {
 		return err
 	}
 	b.costs("ns a variate, in fills of 100,000", "NumPy", "MKL")
-	draws := make([]float64, 100_000)
+	draws := make([]float64, n)
 	for _, v := range variates {
 		if b.wants(v.name) {
 			s := v.carlo.Sampler(rng.New(1))
@@ -107,6 +115,45 @@ func timeFills(b *bench, variates []variate) error {
 		}
 	}
 	return nil
+}
+
+// timeSmallFills times fills of a few numbers: by a sampler that is ready, and from the parameters
+// on, with a call of Draw for each.
+func timeSmallFills(b *bench, _ []string) error {
+	rows := slices.DeleteFunc(commonVariates(), func(v variate) bool {
+		return !slices.Contains([]string{"normal", "gamma(2.5)", "Poisson(500)"}, v.name)
+	})
+	r := rng.New(1)
+	for _, n := range []int{1, 10, 1000} {
+		peers, err := b.figures("variates.py", strconv.Itoa(n), rows[0].name, rows[1].name, rows[2].name)
+		if err != nil {
+			return err
+		}
+		b.costs(fmt.Sprintf("ns a variate, in fills of %d", n), "NumPy", "MKL")
+		draws := make([]float64, n)
+		for _, v := range rows {
+			s, d := v.carlo.Sampler(r), v.carlo.(*dist.Univariate)
+			name, params := d.Name(), d.Params()
+			b.row(v.name+", `Sampler.Fill`", perCall(func() { s.Fill(draws) })/float64(n), peers["NumPy "+v.name], peers["MKL "+v.name])
+			b.row(v.name+", `New` and `Draw`", perCall(func() {
+				d := valid(dist.New(name, params...))
+				for i := range draws {
+					draws[i] = d.Draw(r)
+				}
+			})/float64(n), peers["NumPy "+v.name], peers["MKL "+v.name])
+		}
+	}
+	return nil
+}
+
+// perCall returns the nanoseconds of work that is too brief to time alone.
+func perCall(work func()) float64 {
+	const calls = 1024
+	return nanoseconds(calls, func() {
+		for range calls {
+			work()
+		}
+	})
 }
 
 func nanoseconds(calls int, work func()) float64 { return seconds(work) / float64(calls) * 1e9 }
@@ -158,16 +205,8 @@ func timeSingleVectors(b *bench) {
 	d := valid(dist.NewMultiNormal(x, evenCovariance()))
 	peer, _ := distmv.NewNormal(x, mat.NewSymDense(10, slices.Concat(evenCovariance()...)), rand.NewPCG(1, 2))
 	row := func(call string, carlo, gonum func()) {
-		const calls = 1000
-		repeat := func(work func()) float64 {
-			return nanoseconds(calls, func() {
-				for range calls {
-					work()
-				}
-			})
-		}
 		if b.wants(call + " 10-d normal") {
-			b.row(call, repeat(carlo), repeat(gonum))
+			b.row(call, perCall(carlo), perCall(gonum))
 		}
 	}
 	s := d.Sampler(r)

@@ -54,15 +54,27 @@ func newAliasTable(weights []float64) aliasTable {
 	return t
 }
 
-// draw returns the index for a word, as a number.
-func (t aliasTable) draw(word graph.Value) graph.Value {
-	const whole = 0x1p52 // the bits of this plus a whole number end in that number
+// whole is a number that, added to a whole one, leaves that in its low bits.
+const whole = 0x1p52
+
+// index returns a value whose low bits are the index for a word.
+func (t aliasTable) index(word graph.Value) graph.Value {
 	high := func(v graph.Value) graph.Value { return v.ShiftRight(t.shift).Or(graph.Const(whole)) }
 	cell := t.cells.Lookup(word)
-	return high(word).Less(high(cell)).Select(word, cell).And(graph.Bits(t.mask)).Or(graph.Const(whole)).Shift(-whole)
+	return high(word).Less(high(cell)).Select(word, cell)
+}
+
+// draw is index in plain Go.
+func (t aliasTable) draw(word uint64) int {
+	if cell := math.Float64bits(t.cells.Entries()[word&t.mask]); word>>t.shift >= cell>>t.shift {
+		word = cell
+	}
+	return int(word & t.mask)
 }
 
 // recipe returns the recipe for the index plus first.
-func (t aliasTable) recipe(first float64) *recipe {
-	return newRecipe(1, func(a *density.Attempt) []graph.Value { return []graph.Value{t.draw(a.Bits()).Shift(first)} })
+func (t aliasTable) recipe(first float64) recipe {
+	return newNumberLoop(func(a *density.Attempt) graph.Value {
+		return t.index(a.Bits()).And(graph.Bits(t.mask)).Or(graph.Const(whole)).Shift(-whole).Shift(first)
+	}).compile()
 }

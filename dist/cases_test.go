@@ -24,7 +24,7 @@ var members = map[string][][]float64{
 	"bernoulli":               {{0.3}, {0}, {1}, {1e-3}},
 	"bernoulli_logit":         {{0.7}, {-6}},
 	"beta":                    {{2, 5}, {2.2, 5.3}, {0.5, 0.3}, {0.5, 0.5}, {0.01, 3}, {1e5, 2e5}, {0.1, 1e6}, {1, 1}},
-	"beta_binomial":           {{20, 2, 5}, {100, 0.01, 0.02}, {1e6, 3, 4}, {0, 1, 1}},
+	"beta_binomial":           {{20, 2, 5}, {100, 0.01, 0.02}, {1e6, 3, 4}, {1e6, 0.3, 0.6}, {0, 1, 1}},
 	"beta_neg_binomial":       {{4, 6, 3}, {0.5, 0.7, 2}},
 	"beta_proportion":         {{0.3, 12}},
 	"binomial":                {{10, 0.5}, {1000, 0.3}, {100, 0.999}, {21, 0.49}, {1e9, 0.4}, {1e9, 1e-9}, {1 << 53, 0.7}, {7, 1}, {7, 0}, {0, 0.5}},
@@ -47,7 +47,7 @@ var members = map[string][][]float64{
 	"loglogistic":             {{2, 6}, {1, 0.1}},
 	"lognormal":               {{0.2, 0.7}, {-5, 20}},
 	"neg_binomial":            {{5, 0.5}, {0.001, 0.01}, {1e6, 2}, {2, 1e-9}},
-	"neg_binomial_2":          {{10, 3}, {100, 0.1}, {5, 1e8}, {1e4, 50}},
+	"neg_binomial_2":          {{10, 3}, {100, 0.1}, {1000, 0.05}, {5, 1e8}, {1e4, 50}},
 	"neg_binomial_2_log":      {{1.5, 4}},
 	"normal":                  {{1, 2}, {1e6, 1e-3}},
 	"pareto":                  {{1.5, 6}, {3, 0.05}, {0.5, 1000}},
@@ -78,6 +78,7 @@ func truncations() []*dist.Univariate {
 		cut(50, inf, "student_t", 3, 0, 1), cut(1e4, 1e4+3, "exponential", 1), cut(0, 0.01, "lognormal", 0, 1), cut(2, 3, "von_mises", 0, 20),
 		cut(1, inf, "poisson", 0.01), cut(299.5, inf, "poisson", 2), cut(3, 3, "poisson", 2), cut(0, 100, "binomial", 1000, 0.3),
 		cut(1.001e9, inf, "poisson", 1e9), cut(2, 4, "discrete_range", 1, 6), cut(1e6, inf, "geometric", 1e-3),
+		cut(1e6, inf, "neg_binomial", 2, 1e-5), cut(100, inf, "yule_simon", 1.5), cut(1.000005e12, inf, "poisson", 1e12),
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/carlo-mc/carlo/internal/density"
-	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/scalar"
 	"github.com/carlo-mc/carlo/rng"
 )
@@ -154,12 +153,12 @@ func (c *Categorical) expect(f func(x float64) float64) float64 {
 
 // Draw returns an index, in constant time.
 func (c *Categorical) Draw(r *rng.Stream) int {
-	return int(c.alias().draw(graph.Bits(r.Uint64())).Float() + c.first)
+	return c.alias().draw(r.Uint64()) + int(c.first)
 }
 
 // Sampler returns a sampler of indices, fixed by the state of r, which it advances.
 func (c *Categorical) Sampler(r *rng.Stream) *Sampler {
-	return c.recipe.sampler(r, func() *recipe { return c.alias().recipe(c.first) })
+	return c.recipe.get(func() recipe { return c.alias().recipe(c.first) }).sampler(r)
 }
 
 // DrawDistinct returns n indices drawn without replacement, in the order of drawing.

@@ -8,7 +8,9 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/linalg"
+	"github.com/carlo-mc/carlo/internal/random"
 )
 
 // NewDirichlet returns the distribution on the simplex with density ∝ Π x[i]^(alpha[i] − 1).
@@ -21,7 +23,7 @@ func NewDirichlet(alpha []float64) (*Multivariate, error) {
 		return nil, err
 	}
 	share := func(i int) float64 { return a[i].Float() / total }
-	return &Multivariate{
+	d := &Multivariate{
 		shape: []int{len(a)},
 		logProb: func(x []float64) float64 {
 			if slices.Min(x) < 0 || math.Abs(floats.SumCompensated(x)-1) > linalg.Tolerance {
@@ -32,7 +34,34 @@ func NewDirichlet(alpha []float64) (*Multivariate, error) {
 		draw:       func(d density.Drawer) []graph.Value { return density.DrawDirichlet(d, a) },
 		mean:       share,
 		covariance: func(i, j int) float64 { return oneTrialCovariance(share, i, j) / (total + 1) },
-	}, nil
+	}
+	// Shapes that sum to 1 or more cannot all underflow.
+	if len(a) >= 4*lanes && total >= 1 {
+		d.bulk = func() recipe { return longDirichlet(numbersOf(a)) }
+	}
+	return d, nil
+}
+
+// longDirichlet makes one draw at a time, with its gamma variates side by side in the lanes.
+func longDirichlet(alpha []float64) recipe {
+	dim, turns := len(alpha), (len(alpha)+lanes-1)/lanes
+	p := kernel.NewProgram()
+	state, out, shapes := p.Argument(), p.Argument(), p.Data(append(alpha, slices.Repeat([]float64{1}, turns*lanes-dim)...))
+	l := p.Loop(turns)
+	l.Store(out.Each(0, 1), density.Lookup("gamma").Draw(random.In(l, state, 0), l.Load(shapes.Each(0, 1)), graph.Const(1)))
+	k := p.Compile(lanes)
+	return recipe{turns * lanes, func() producer {
+		m := k.NewMachine()
+		return func(s *streams, dst []float64) int {
+			m.Run(0, s.lanes, dst)
+			total := 0.0
+			for _, x := range dst[:dim] { // in one order, wherever dst starts
+				total += x
+			}
+			floats.Scale(1/total, dst[:dim])
+			return dim
+		}
+	}}
 }
 
 func oneTrialCovariance(share func(i int) float64, i, j int) float64 {

@@ -39,24 +39,24 @@ type Inverse struct {
 // InvertDensity returns the distribution with density proportional to f from low to high, either
 // of which may be infinite. Hints are places where there may be mass.
 func InvertDensity(f Function, low, high float64, hints ...float64) (*Inverse, error) {
-	return (&Inverse{density: &f}).build(invert.Density, f, f.logs, low, high, hints)
+	return (&Inverse{density: &f}).build(invert.Density, f, f.log, low, high, hints)
 }
 
 // InvertMass is [InvertDensity] for a mass function on the whole numbers from low to high.
 func InvertMass(f Function, low, high float64, hints ...float64) (*Inverse, error) {
-	return (&Inverse{density: &f, discrete: true}).build(invert.Mass, f, f.logs, low, high, hints)
+	return (&Inverse{density: &f, discrete: true}).build(invert.Mass, f, f.log, low, high, hints)
 }
 
 // InvertCDF returns the distribution with the given CDF, which may jump. If low or high cuts it
 // short, the distribution is truncated, and [Inverse.LogMass] tells how much is left.
 func InvertCDF(f Function, low, high float64, hints ...float64) (*Inverse, error) {
-	return new(Inverse).build(invert.CDF, f, f.values, low, high, hints)
+	return new(Inverse).build(invert.CDF, f, f.value, low, high, hints)
 }
 
 const mostHints = 200
 
 func (d *Inverse) build(method func(invert.Problem) (*invert.Table, error), f Function,
-	evaluator func() func(x, y []float64), low, high float64, hints []float64) (*Inverse, error) {
+	form func(x []graph.Value) graph.Value, low, high float64, hints []float64) (*Inverse, error) {
 	switch {
 	case f.dim != 1:
 		return nil, fmt.Errorf("inversion needs a function of one variable, not %d", f.dim)
@@ -72,7 +72,7 @@ func (d *Inverse) build(method func(invert.Problem) (*invert.Table, error), f Fu
 			return nil, fmt.Errorf("the hint %g is not a point of the range from %g to %g", hint, low, high)
 		}
 	}
-	problem := f.problem(evaluator(), low, high)
+	problem := f.problem(form, low, high)
 	problem.Hints = hints
 	table, err := method(problem)
 	if err != nil {
@@ -132,19 +132,13 @@ func (d *Inverse) Draw(r *rng.Stream) float64 { return d.Quantile(r.Float64()) }
 
 // Sampler returns a sampler whose draws are fixed by the state of r, which it advances.
 func (d *Inverse) Sampler(r *rng.Stream) *Sampler {
-	return d.recipe.sampler(r, func() *recipe {
-		// Taking many rows at once makes the pause for plain Go cheap.
-		const rows = 4
+	return d.recipe.get(func() recipe {
 		grid := d.table.Grid()
-		transform := &graph.Routine{Name: "quantile", Inputs: rows, Outputs: rows, New: func(int) func(in, out []float64) {
-			return func(in, out []float64) { grid.Quantiles(out, in) }
-		}}
-		return newRecipe(1, func(a *density.Attempt) []graph.Value {
-			var u [rows]graph.Value
-			for i := range u {
-				u[i] = a.Uniform()
-			}
-			return transform.Call(u[:]...)
-		})
-	})
+		return uniforms.get(newUniforms).then(func(_ *rng.Stream, u []float64) { grid.Quantiles(u) })
+	}).sampler(r)
 }
+
+// uniforms makes the uniform numbers of every inversion.
+var uniforms lazyRecipe
+
+func newUniforms() recipe { return newNumberLoop((*density.Attempt).Uniform).compile() }

@@ -19,6 +19,7 @@ type Multivariate struct {
 	logDensity func(x []graph.Value) graph.Value // logProb as vector code, or nil
 	draw       func(d density.Drawer) []graph.Value
 	quickDraw  func(r *rng.Stream) []float64 // draw in plain Go, or nil
+	bulk       func() recipe                 // a quicker way than compiling draw, or nil
 	mean       func(i int) float64
 	covariance func(i, j int) float64
 	recipe     lazyRecipe
@@ -89,11 +90,14 @@ func (d *Multivariate) Draw(r *rng.Stream) []float64 {
 
 // Sampler returns a sampler whose draws are fixed by the state of r, which it advances.
 func (d *Multivariate) Sampler(r *rng.Stream) *Sampler {
-	return d.recipe.sampler(r, func() *recipe {
+	return d.recipe.get(func() recipe {
 		const mostCompiled = 4096
-		if d.Dim() > mostCompiled {
-			return &recipe{dim: d.Dim(), turn: d.Dim(), direct: d.Draw}
+		switch {
+		case d.bulk != nil:
+			return d.bulk()
+		case d.Dim() > mostCompiled:
+			return oneByOne(d.Dim(), d.Draw)
 		}
-		return newRecipe(d.Dim(), func(a *density.Attempt) []graph.Value { return d.draw(a) })
-	})
+		return newDrawLoop(d.Dim(), func(a *density.Attempt) []graph.Value { return d.draw(a) }).compile()
+	}).sampler(r)
 }

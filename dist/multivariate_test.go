@@ -24,6 +24,7 @@ func TestMultivariateMoments(t *testing.T) {
 	for name, d := range map[string]*dist.Multivariate{
 		"dirichlet":        must(dist.NewDirichlet([]float64{2, 0.3, 5, 1, 1, 7})),
 		"multinomial":      must(dist.NewMultinomial([]float64{0.2, 0, 0.5, 0.05, 0.25, 0}, 90)),
+		"many trials":      must(dist.NewMultinomial([]float64{0.2, 0, 0.5, 0.005, 0.25, 0}, 900)),
 		"huge multinomial": must(dist.NewMultinomial([]float64{1, 2, 1e-14}, 1e15)),
 		"normal":           must(dist.NewMultiNormal(centre, covariance)),
 		"singular normal":  must(dist.NewMultiNormal([]float64{1, 2, 0}, singular)),
@@ -78,17 +79,29 @@ func TestSparseDirichlet(t *testing.T) {
 	}
 }
 
+func TestLongDirichlet(t *testing.T) {
+	const dim, n = 101, 4000
+	alpha := slices.Repeat([]float64{2}, dim)
+	alpha[0], alpha[dim-1] = 0.1, 30
+	var first, final []float64
+	for x := range slices.Chunk(fill(must(dist.NewDirichlet(alpha)), n*dim), dim) {
+		first, final = append(first, x[0]), append(final, x[dim-1])
+	}
+	checkCells(t, must(dist.NewBeta(0.1, 228)), "first of a simplex", first)
+	checkCells(t, must(dist.NewBeta(30, 198.1)), "last of a simplex", final)
+}
+
 func TestLongDraws(t *testing.T) {
-	const dim = 5000
-	d := must(dist.NewDirichlet(slices.Repeat([]float64{2}, dim)))
+	const rows, dim = 70, 70 * 70
+	d := must(dist.NewLKJCorr(rows, 2))
 	x, s := fill(d, 3*dim), d.Sampler(rng.New(7))
 	for i := range x {
 		if got := s.Rand(); got != x[i] {
 			t.Fatalf("number %d is %v alone and %v in bulk", i, got, x[i])
 		}
 	}
-	if !near(floats.Sum(x[dim:2*dim]), 1, 1e-12) || x[0] == x[dim] {
-		t.Errorf("the second draw starts with %v, the first with %v, and sums to %v", x[dim], x[0], floats.Sum(x[dim:2*dim]))
+	if !(d.LogProb(x[dim:2*dim]) > -inf) || x[1] == x[dim+1] {
+		t.Errorf("the second draw starts with %v, and the first with %v", x[dim:][:2], x[:2])
 	}
 }
 

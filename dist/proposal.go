@@ -30,7 +30,7 @@ func newProposal(distributions []Distribution) (proposal, error) {
 		p := part{Distribution: distribution, first: q.dim, dim: 1, low: math.Inf(-1), high: math.Inf(1)}
 		switch d := distribution.(type) {
 		case *Univariate:
-			p.logDensity = func(x []graph.Value) graph.Value { return d.member.Family.LogDensity(x[0], d.member.Params()...) }
+			p.logDensity = d.logDensity
 			p.low, p.high = d.Support()
 		case *Multivariate:
 			p.dim, p.logDensity = d.Dim(), d.logDensity
@@ -61,6 +61,21 @@ func (q proposal) logDensity(x []graph.Value) graph.Value {
 		sum = sum.Add(p.logDensity(x[p.first:][:p.dim]))
 	}
 	return sum
+}
+
+// besidePoles moves a point that has been rounded onto a pole of the proposal, as many draws of
+// beta(0.05, 0.05) are, to a place beside it where the ratio to the target has a value.
+func (q proposal) besidePoles(x []graph.Value) []graph.Value {
+	x = slices.Clone(x)
+	for _, p := range q.parts {
+		for _, end := range []struct{ at, other float64 }{{p.low, p.high}, {p.high, p.low}} {
+			if at := graph.Const(end.at); p.dim == 1 && math.IsInf(p.logDensity([]graph.Value{at}).Float(), 1) {
+				beside := math.Nextafter(end.at, end.other) + math.Copysign(0x1p-1000, end.other-end.at)
+				x[p.first] = x[p.first].Sub(at).Abs().Less(graph.Const(0x1p-1000)).Select(graph.Const(beside), x[p.first])
+			}
+		}
+	}
+	return x
 }
 
 // A proposer draws points from a proposal.

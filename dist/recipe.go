@@ -1,6 +1,7 @@
 package dist
 
 import (
+	"math"
 	"sync"
 
 	"github.com/carlo-mc/carlo/internal/density"
@@ -14,63 +15,157 @@ import (
 // is the same on every back end.
 const lanes = 16
 
-// A recipe is a loop that makes draws, shared by all the samplers of a distribution.
+// batchSize is how many numbers stay in the nearest cache between one pass over them and the next.
+const batchSize = 2048
+
+// A recipe is a way to make draws, which all the samplers of a distribution share.
 type recipe struct {
-	dim     int // the numbers in a draw
-	turn    int // the numbers that a turn writes
-	rejects bool
-	callsGo bool
-	kernel  func() *kernel.Kernel // takes the streams and the output
-	// direct, in place of a kernel, makes one draw that is too long to be worth compiling.
-	direct func(r *rng.Stream) []float64
+	turn        int // the room in numbers that a producer needs
+	newProducer func() producer
 }
 
-// newRecipe builds the loop from one draw, which is rejected if it holds a NaN.
-func newRecipe(dim int, draw func(a *density.Attempt) []graph.Value) *recipe {
-	p := kernel.NewProgram()
-	state, out := p.Argument(), p.Argument()
-	l := p.Loop(kernel.Given)
-	src := random.In(l, state, 0)
-	r := &recipe{dim: dim}
-	var rows []graph.Value
-	// Two draws a turn use both normals of a pair, and hide each other's latency.
-	for len(rows) < 2 {
-		attempt := density.NewAttempt(src)
-		rows = append(rows, draw(attempt)...)
-		r.rejects = attempt.Rejects
-	}
-	if r.rejects && dim > 1 {
-		for _, v := range rows[1:] {
-			rows[0] = v.IsNaN().Select(v, rows[0])
-		}
-	}
-	r.turn = len(rows) * lanes
-	for i, v := range rows {
-		l.Store(out.Each(i, len(rows)), v)
-	}
-	r.callsGo = callsGo(rows[0])
-	r.kernel = sync.OnceValue(func() *kernel.Kernel { return p.Compile(lanes) })
-	return r
-}
+// A producer writes at least one draw to the start of dst, and returns the count of numbers. It
+// works in whole turns, so its sequence does not depend on the length of dst.
+type producer func(s *streams, dst []float64) int
 
-func callsGo(v graph.Value) bool {
-	if g := v.Graph(); g != nil {
-		for id := range graph.ID(g.Len()) {
-			if g.Op(id) == graph.OpCall {
-				return true
-			}
-		}
-	}
-	return false
+// streams are all the state of a sequence: a stream for each lane, and one for plain Go.
+type streams struct {
+	lanes  []float64
+	scalar rng.Stream
 }
 
 // A lazyRecipe is built when the first sampler needs it.
 type lazyRecipe struct {
 	once   sync.Once
-	recipe *recipe
+	recipe recipe
 }
 
-func (l *lazyRecipe) sampler(r *rng.Stream, build func() *recipe) *Sampler {
+func (l *lazyRecipe) get(build func() recipe) recipe {
 	l.once.Do(func() { l.recipe = build() })
-	return newSampler(l.recipe, r)
+	return l.recipe
+}
+
+// then returns the recipe that passes each batch of numbers to finish, which changes them in place.
+func (r recipe) then(finish func(r *rng.Stream, x []float64)) recipe {
+	return recipe{r.turn, func() producer {
+		produce := r.newProducer()
+		return func(s *streams, dst []float64) int {
+			n := produce(s, dst[:min(len(dst), max(batchSize, r.turn))])
+			finish(&s.scalar, dst[:n])
+			return n
+		}
+	}}
+}
+
+// oneByOne returns the recipe for draws that are too long to be worth compiling.
+func oneByOne(dim int, draw func(r *rng.Stream) []float64) recipe {
+	return recipe{dim, func() producer {
+		return func(s *streams, dst []float64) int { return copy(dst, draw(&s.scalar)) }
+	}}
+}
+
+// A drawLoop is a program that makes a draw in each lane. It takes the streams and the output.
+type drawLoop struct {
+	program *kernel.Program
+	dim     int // the numbers in a draw
+	turn    int // the numbers that a turn writes
+	rejects bool
+	callsGo bool
+}
+
+// newDrawLoop builds the loop from one draw, which is rejected if it holds a NaN.
+func newDrawLoop(dim int, draw func(a *density.Attempt) []graph.Value) drawLoop {
+	d := drawLoop{program: kernel.NewProgram(), dim: dim}
+	state, out := d.program.Argument(), d.program.Argument()
+	l := d.program.Loop(kernel.Given)
+	src := random.In(l, state, 0)
+	var rows []graph.Value
+	// Two draws a turn use both normals of a pair, and hide each other's latency.
+	for len(rows) < 2 {
+		attempt := density.NewAttempt(src)
+		rows = append(rows, draw(attempt)...)
+		d.rejects = attempt.Rejects
+	}
+	if d.rejects && dim > 1 {
+		for _, v := range rows[1:] {
+			rows[0] = v.IsNaN().Select(v, rows[0])
+		}
+	}
+	for i, v := range rows {
+		l.Store(out.Each(i, len(rows)), v)
+	}
+	d.turn, d.callsGo = len(rows)*lanes, density.CallsGo(rows[0])
+	return d
+}
+
+// newNumberLoop is newDrawLoop for draws of one number.
+func newNumberLoop(draw func(a *density.Attempt) graph.Value) drawLoop {
+	return newDrawLoop(1, func(a *density.Attempt) []graph.Value { return []graph.Value{draw(a)} })
+}
+
+// compile returns the recipe that runs the loop.
+func (d drawLoop) compile() recipe {
+	k := d.program.Compile(lanes)
+	d.program = nil // its graph may be large
+	return recipe{d.turn, func() producer {
+		m := k.NewMachine()
+		switch {
+		case d.dim > 1:
+			columns := kernel.Aligned(max(d.turn, batchSize))
+			return d.retrying(func(s *streams, dst []float64) int {
+				m.Run(len(dst)/d.turn, s.lanes, columns)
+				return gatherLanes(dst, columns[:len(dst)], d.dim, d.rejects)
+			})
+		case d.rejects:
+			return d.retrying(func(s *streams, dst []float64) int {
+				m.Run(len(dst)/d.turn, s.lanes, dst)
+				return kernel.Compact(dst, dst)
+			})
+		}
+		return func(s *streams, dst []float64) int {
+			m.Run(len(dst)/d.turn, s.lanes, dst)
+			return len(dst) / d.turn * d.turn
+		}
+	}}
+}
+
+// retrying returns the producer that hands batches of whole turns to try, until it keeps a draw.
+func (d drawLoop) retrying(try producer) producer {
+	return func(s *streams, dst []float64) int {
+		dst = dst[:max(1, min(len(dst), batchSize)/d.turn)*d.turn]
+		// No method rejects so often, unless its arithmetic has overflowed. NaN is better than a hang.
+		const hopeless = 1 << 16
+		for range hopeless {
+			if n := try(s, dst); n > 0 {
+				return n
+			}
+		}
+		for i := range dst {
+			dst[i] = math.NaN()
+		}
+		return len(dst)
+	}
+}
+
+// gatherLanes lays the draws of each lane end to end, and returns the count of numbers.
+func gatherLanes(dst, columns []float64, dim int, rejects bool) int {
+	n := 0
+	for ; len(columns) > 0; columns = columns[dim*lanes:] {
+		var starts [lanes]int
+		for lane, x := range (*[lanes]float64)(columns) {
+			starts[lane] = n
+			kept := dim
+			if rejects && math.IsNaN(x) {
+				kept = 0 // the next draw overwrites it
+			}
+			n += kept
+		}
+		for i := range dim {
+			row, to := (*[lanes]float64)(columns[i*lanes:]), dst[i:]
+			for lane := 0; lane < lanes; lane += 4 {
+				to[starts[lane]], to[starts[lane+1]], to[starts[lane+2]], to[starts[lane+3]] = row[lane], row[lane+1], row[lane+2], row[lane+3]
+			}
+		}
+	}
+	return n
 }

@@ -80,7 +80,7 @@ func (r *Rejection) confine(region *graph.Function) error {
 	if n > 0 {
 		r.low, r.high = region.Outputs()[0].Float(), region.Outputs()[1].Float()
 	}
-	r.target.plain, r.target.log = nil, func(x []graph.Value) graph.Value {
+	r.target.log = func(x []graph.Value) graph.Value {
 		bounds, inside := region.Apply(x[:n]...), graph.Bool(true)
 		for i := range n {
 			inside = inside.And(bounds[2*i].LessEq(x[i])).And(x[i].LessEq(bounds[2*i+1]))
@@ -92,6 +92,7 @@ func (r *Rejection) confine(region *graph.Function) error {
 
 // logRatio is −∞ where the proposal does not reach, and NaN only where the target is invalid.
 func (r *Rejection) logRatio(x []graph.Value) graph.Value {
+	x = r.proposal.besidePoles(x)
 	log := r.proposal.logDensity(x)
 	return log.IsFinite().Select(r.target.log(x).Sub(log), negativeInfinity())
 }

@@ -47,6 +47,8 @@ func (r *Rejection) survey(given float64) error {
 		return nil
 	case given > 0 && r.logBound > highest+1:
 		return fmt.Errorf("%w: about %.2g with a bound of %s, where %s would do", ErrHopeless, r.Acceptance(), expText(r.logBound), expText(highest+margin))
+	case len(p.ratios) < p.proposed/10_000:
+		return fmt.Errorf("%w: the target is positive at only %d of %d proposals", ErrHopeless, len(p.ratios), p.proposed)
 	case highest > 700:
 		return fmt.Errorf("%w: there is no usable bound, as the target outgrows the proposal towards %s", ErrHopeless, pointText(x))
 	default:
@@ -78,18 +80,30 @@ func (r *Rejection) newPilot() (*pilot, error) {
 // highestRatio searches for the greatest ratio, starting from the pilot and from other points.
 func (r *Rejection) highestRatio(p *pilot, others []float64) (x []float64, logRatio float64) {
 	// Where the target is negligible the ratio does not matter, and may be only rounding error.
-	best := p.points[slices.Index(p.ratios, slices.Max(p.ratios))*r.Dim():][:r.Dim()]
-	floor := graph.Const(r.target.log(density.Numbers(best)).Float() - 50 - 3*float64(r.Dim()))
-	objective := newEvaluator(r.Dim(), func(x []graph.Value) graph.Value {
+	floor := graph.Const(r.usualLogTarget(p) - 50 - 3*float64(r.Dim()))
+	ratio := func(x []graph.Value) graph.Value {
 		return floor.LessEq(r.target.log(x)).Select(r.logRatio(x).Max(negativeInfinity()), negativeInfinity())
-	})
+	}
 	starts := slices.Concat(p.points, others, r.peaks(others, p.stream))
 	if r.Dim() == 1 {
 		part := r.proposal.parts[0]
-		problem := r.target.problem(objective.eval, max(r.low, part.low), min(r.high, part.high))
+		problem := r.target.problem(ratio, max(r.low, part.low), min(r.high, part.high))
 		starts = append(starts, invert.Maxima(problem, part.Discrete())...)
 	}
-	return evolve(objective, starts, r.proposal.discrete, p.stream)
+	return evolve(newEvaluator(r.Dim(), ratio), starts, r.proposal.discrete, p.stream)
+}
+
+// usualLogTarget returns the least log target at some of the pilot's points that would be accepted.
+// The greatest would not do, since it may be beside a pole.
+func (r *Rejection) usualLogTarget(p *pilot) float64 {
+	const enough, likely = 16, 2
+	least, top, seen := math.Inf(1), slices.Max(p.ratios), 0
+	for i, ratio := range p.ratios {
+		if ratio >= top-likely && seen < enough {
+			least, seen = min(least, r.target.log(density.Numbers(p.points[i*r.Dim():][:r.Dim()])).Float()), seen+1
+		}
+	}
+	return least
 }
 
 // peaks climbs the target from some of the points, each on its own, to find modes that lie too far

@@ -30,7 +30,7 @@ func (r *Rejection) integrate() error {
 	if part.Discrete() {
 		method = invert.Mass
 	}
-	problem := r.target.problem(r.target.logs(), max(r.low, part.low), min(r.high, part.high))
+	problem := r.target.problem(r.target.log, max(r.low, part.low), min(r.high, part.high))
 	within, err := method(problem)
 	if err != nil {
 		return err

@@ -33,9 +33,9 @@ type RejectionSampler struct {
 func (r *Rejection) Sampler(stream *rng.Stream) *RejectionSampler {
 	return &RejectionSampler{
 		rejection: r, ratio: r.ratio.clone(), proposer: r.proposal.proposer(stream),
-		uniforms: logUniforms.sampler(stream, func() *recipe {
-			return newRecipe(1, func(a *density.Attempt) []graph.Value { return []graph.Value{a.Exponential().Neg()} })
-		}),
+		uniforms: logUniforms.get(func() recipe {
+			return newNumberLoop(func(a *density.Attempt) graph.Value { return a.Exponential().Neg() }).compile()
+		}).sampler(stream),
 		points: kernel.Aligned(trialBatch * r.Dim()), ratios: kernel.Aligned(trialBatch), levels: kernel.Aligned(trialBatch),
 	}
 }

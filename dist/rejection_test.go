@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/carlo-mc/carlo/dist"
@@ -80,6 +81,33 @@ func TestRejectionFindsTheLeastBound(t *testing.T) {
 		proposed, accepted := s.Counts()
 		if rate := float64(accepted) / float64(proposed); math.Abs(rate-c.acceptance) > exact+4*math.Sqrt(c.acceptance/float64(proposed)) {
 			t.Errorf("%s: %v were accepted, want %v", name, rate, c.acceptance)
+		}
+	}
+}
+
+// Many draws of these proposals are rounded onto a pole.
+func TestRejectionKeepsTheMassAtPoles(t *testing.T) {
+	for _, c := range []struct {
+		target, proposal string
+		at, below        float64
+	}{
+		{"(x*(1 - x))^-0.95*(1 + x)", "beta(0.05, 0.05)", 0.5, 0.34390},
+		{"x^-0.999*exp(-x)", "gamma(0.001, 0.5)", 1e-100, 0.79479},
+	} {
+		draws := make([]float64, 20_000)
+		err := checked(dist.NewRejection(typed(c.target), proposing(c.proposal))).Sampler(rng.New(1)).Fill(t.Context(), draws)
+		below := float64(floats.Count(func(x float64) bool { return x < c.at }, draws)) / float64(len(draws))
+		if err != nil || math.Abs(below-c.below) > 4*0.5/math.Sqrt(float64(len(draws))) {
+			t.Errorf("%s: %v are below %v, want %v (error %v)", c.target, below, c.at, c.below, err)
+		}
+	}
+}
+
+func TestExtent(t *testing.T) {
+	region := checked(model.NewRegion("x=-1:1", "y=-sqrt(1 - x^2):3*x", "z=0:inf", "w=y:z"))
+	for i, want := range [][2]float64{{-1, 1}, {-1.004, 3.004}, {0, infinity}, {-infinity, infinity}} {
+		if low, high := dist.Extent(region, i); !near(low, want[0], 1e-6) || !near(high, want[1], 1e-6) {
+			t.Errorf("variable %d spans %v to %v, want %v", i, low, high, want)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/carlo-mc/carlo/internal/kernel"
@@ -20,42 +19,28 @@ import (
 // concurrent use: give each goroutine its own, on a stream of its own.
 type Sampler struct {
 	pending []float64 // made but not yet handed out
-	recipe  *recipe
-	machine *kernel.Machine
-	streams []float64
 	buffer  []float64 // behind pending
-	columns []float64 // multivariate draws as the kernel writes them, a lane each
+	turn    int
+	produce producer
+	streams streams
 }
 
-// Sizes in numbers: of a batch made ahead of need, and of one that stays in the nearest cache
-// between its making and its compaction.
-const (
-	bufferSize = 256
-	batchSize  = 2048
-)
+// bufferSize is how many numbers are made ahead of need.
+const bufferSize = 256
 
-func newSampler(recipe *recipe, r *rng.Stream) *Sampler {
-	s := &Sampler{
-		recipe:  recipe,
-		streams: kernel.Aligned(random.StateRows * lanes),
-		buffer:  kernel.Aligned(max(recipe.turn, bufferSize)),
-	}
-	if recipe.direct == nil {
-		s.machine = recipe.kernel().NewMachine()
-		if recipe.dim > 1 {
-			s.columns = kernel.Aligned(max(recipe.turn, batchSize))
-		}
-	}
-	s.Reset(r)
+func (r recipe) sampler(stream *rng.Stream) *Sampler {
+	s := &Sampler{buffer: kernel.Aligned(max(r.turn, bufferSize)), turn: r.turn, produce: r.newProducer()}
+	s.streams.lanes = kernel.Aligned(random.StateRows * lanes)
+	s.Reset(stream)
 	return s
 }
 
 // Reset makes s what a new sampler on r would be, and advances r.
 func (s *Sampler) Reset(r *rng.Stream) {
 	for lane := range lanes {
-		random.Seed(s.streams, lanes, lane, r.Split())
+		random.Seed(s.streams.lanes, lanes, lane, r.Split())
 	}
-	s.pending = nil
+	s.streams.scalar, s.pending = *r.Split(), nil
 }
 
 // Rand returns the next number.
@@ -71,8 +56,8 @@ func (s *Sampler) Rand() float64 {
 // Fill overwrites dst with the next numbers.
 func (s *Sampler) Fill(dst []float64) {
 	for len(dst) > 0 {
-		if len(s.pending) == 0 && len(dst) >= s.recipe.turn {
-			dst = dst[s.produce(dst):]
+		if len(s.pending) == 0 && len(dst) >= s.turn {
+			dst = dst[s.produce(&s.streams, dst):]
 			continue
 		}
 		if len(s.pending) == 0 {
@@ -83,84 +68,31 @@ func (s *Sampler) Fill(dst []float64) {
 	}
 }
 
-func (s *Sampler) refill() { s.pending = s.buffer[:s.produce(s.buffer)] }
+func (s *Sampler) refill() { s.pending = s.buffer[:s.produce(&s.streams, s.buffer)] }
 
-// produce writes at least one draw to the start of dst, which has room for a turn, and returns the
-// count of numbers.
-func (s *Sampler) produce(dst []float64) int {
-	r, turn := s.recipe, s.recipe.turn
-	if r.direct != nil { // each draw has a stream of its own, named by a word and a count
-		seed, count := math.Float64bits(s.streams[0]), math.Float64bits(s.streams[1])
-		s.streams[1] = math.Float64frombits(count + 1)
-		return copy(dst, r.direct(rng.New(seed, count)))
-	}
-	if r.dim == 1 && !r.rejects {
-		s.machine.Run(len(dst)/turn, s.streams, dst)
-		return len(dst) / turn * turn
-	}
-	turns := max(1, min(len(dst), batchSize)/turn)
-	dst = dst[:turns*turn]
-	// No method rejects so often, unless its arithmetic has overflowed. NaN is better than a hang.
-	const hopeless = 1 << 16
-	for range hopeless {
-		var n int
-		if r.dim == 1 {
-			s.machine.Run(turns, s.streams, dst)
-			n = kernel.Compact(dst, dst)
-		} else {
-			s.machine.Run(turns, s.streams, s.columns)
-			n = gatherLanes(dst, s.columns[:len(dst)], r.dim, r.rejects)
-		}
-		if n > 0 {
-			return n
-		}
-	}
-	for i := range dst {
-		dst[i] = math.NaN()
-	}
-	return len(dst)
-}
-
-// gatherLanes lays the draws of each lane end to end, and returns the count of numbers.
-func gatherLanes(dst, columns []float64, dim int, rejects bool) int {
-	n := 0
-	for ; len(columns) > 0; columns = columns[dim*lanes:] {
-		var starts [lanes]int
-		for lane, x := range (*[lanes]float64)(columns) {
-			starts[lane] = n
-			kept := dim
-			if rejects && math.IsNaN(x) {
-				kept = 0 // the next draw overwrites it
-			}
-			n += kept
-		}
-		for i := range dim {
-			row, to := (*[lanes]float64)(columns[i*lanes:]), dst[i:]
-			for lane := 0; lane < lanes; lane += 4 {
-				to[starts[lane]], to[starts[lane+1]], to[starts[lane+2]], to[starts[lane+3]] = row[lane], row[lane+1], row[lane+2], row[lane+3]
-			}
-		}
-	}
-	return n
-}
-
-// samplerHeader names the version of the format.
+// samplerHeader follows the saved scalar stream, and names the version of the format.
 const samplerHeader = "sampler:1:"
 
 // MarshalBinary returns the place of s in its sequence.
 func (s *Sampler) MarshalBinary() ([]byte, error) {
-	return binary.Append([]byte(samplerHeader), binary.LittleEndian, slices.Concat(s.streams, s.pending))
+	scalar, _ := s.streams.scalar.MarshalBinary() // it cannot fail
+	numbers, err := binary.Append([]byte(samplerHeader), binary.LittleEndian, slices.Concat(s.streams.lanes, s.pending))
+	return append(scalar, numbers...), err
 }
 
 // UnmarshalBinary moves s to a place that a sampler of the same distribution saved.
 func (s *Sampler) UnmarshalBinary(data []byte) error {
-	data, ok := bytes.CutPrefix(data, []byte(samplerHeader))
-	numbers := make([]float64, len(data)/8)
-	pending := len(numbers) - len(s.streams)
-	if n, err := binary.Decode(data, binary.LittleEndian, numbers); !ok || err != nil || n != len(data) || pending < 0 || pending > len(s.buffer) {
+	var scalar rng.Stream
+	saved, _ := scalar.MarshalBinary()
+	split := min(len(saved), len(data))
+	rest, ok := bytes.CutPrefix(data[split:], []byte(samplerHeader))
+	numbers := make([]float64, len(rest)/8)
+	pending := len(numbers) - len(s.streams.lanes)
+	n, err := binary.Decode(rest, binary.LittleEndian, numbers)
+	if !ok || err != nil || n != len(rest) || pending < 0 || pending > len(s.buffer) || scalar.UnmarshalBinary(data[:split]) != nil {
 		return errors.New("dist: not the saved state of a sampler of this distribution")
 	}
-	copy(s.streams, numbers)
-	s.pending = s.buffer[:copy(s.buffer, numbers[len(s.streams):])]
+	s.streams.scalar, numbers = scalar, numbers[copy(s.streams.lanes, numbers):]
+	s.pending = s.buffer[:copy(s.buffer, numbers)]
 	return nil
 }

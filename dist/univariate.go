@@ -5,9 +5,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
-	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/scalar"
-	"github.com/carlo-mc/carlo/internal/vmath"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -18,7 +16,8 @@ type Univariate struct {
 	recipe lazyRecipe
 }
 
-// New returns the univariate distribution of the given name. [Catalogue] lists the names.
+// New returns the univariate distribution of the given name. [Catalogue] lists the names, and
+// [Named] also makes those that take vectors or matrices.
 func New(name string, params ...float64) (*Univariate, error) {
 	family := density.Lookup(name)
 	if family == nil {
@@ -113,49 +112,19 @@ func (d *Univariate) StdDev() float64 { return math.Sqrt(d.Variance()) }
 func (d *Univariate) Draw(r *rng.Stream) float64 { return d.member.DrawNumber(r) }
 
 // Sampler returns a sampler whose draws are fixed by the state of r, which it advances.
-func (d *Univariate) Sampler(r *rng.Stream) *Sampler { return d.recipe.sampler(r, d.newRecipe) }
+func (d *Univariate) Sampler(r *rng.Stream) *Sampler { return d.recipe.get(d.newRecipe).sampler(r) }
 
-// The most masses that are worth tabulating in place of rejection in vector code, and in place of
-// a call to Go for each draw.
-const (
-	tableBesideRejection = 1 << 15
-	tableBesideGo        = 1 << 18
-)
-
-func (d *Univariate) newRecipe() *recipe {
-	formula := newRecipe(1, func(a *density.Attempt) []graph.Value { return []graph.Value{d.member.Draw(a)} })
-	most := 0.0
-	switch {
-	case !d.Discrete():
-	case formula.callsGo:
-		most = tableBesideGo
-	case formula.rejects:
-		most = tableBesideRejection
+func (d *Univariate) newRecipe() recipe {
+	own := newNumberLoop(func(a *density.Attempt) graph.Value { return d.member.Draw(a) })
+	if d.Discrete() {
+		return d.countRecipe(own)
 	}
-	if most > 0 {
-		// What lies outside is less likely than any one word of random bits.
-		const beyondReach = 0x1p-70
-		if low := d.Quantile(beyondReach); low < density.MaxCount-most && d.Survival(low+most) <= beyondReach {
-			high := min(d.UpperQuantile(beyondReach), low+most)
-			return newAliasTable(d.masses(low, int(high-low)+1)).recipe(low)
-		}
-	}
-	return formula
+	return own.compile()
 }
 
-// masses returns the masses of n counts from the first on.
-func (d *Univariate) masses(first float64, n int) []float64 {
-	const worthCompiling = 2000
-	if n < worthCompiling {
-		return tabulate(n, func(i int) float64 { return d.Prob(first + float64(i)) })
-	}
-	p := kernel.NewProgram()
-	place := p.Argument().Each(0, 1)
-	l := p.Loop(kernel.Given)
-	l.Store(place, vmath.Exp(d.member.Family.LogDensity(l.Load(place), d.member.Params()...)))
-	masses := tabulate(n+lanes, func(i int) float64 { return first + float64(i) })
-	p.Compile(lanes).NewMachine().Run(len(masses)/lanes, masses)
-	return masses[:n]
+// logDensity is LogProb as vector code.
+func (d *Univariate) logDensity(x []graph.Value) graph.Value {
+	return d.member.Family.LogDensity(x[0], d.member.Params()...)
 }
 
 func numbersOf(values []graph.Value) []float64 {

@@ -1,14 +1,16 @@
-"""Times NumPy and MKL on the named rows, each with its quickest generator and method."""
+"""Times NumPy and MKL with their quickest generators and methods: SIZE ROW..."""
 
 import json
 import sys
-import time
+import timeit
 
 import mkl_random
 import numpy as np
 from timing import seconds
 
-N = 100_000
+N = int(sys.argv[1])
+REPEATS = max(1, 1000 // N)
+SHARES = [0.1, 0.2, 0.3, 0.4]
 WEIGHTS = np.arange(1.0, 1001) / 500500
 MEAN = np.zeros(10)
 FACTOR = np.linalg.cholesky(0.5 + 0.5 * np.eye(10))
@@ -16,12 +18,13 @@ NORMAL = ["ICDF", "BoxMuller", "BoxMuller2"]
 POISSON = ["POISNORM", "PTPE"]
 
 
-def same(name, *parameters, methods=None):
+def same(name, *parameters, methods=None, dim=1):
     """A row that both libraries spell alike."""
+    size = N // dim
     options = [{"method": m} for m in methods] if methods else [{}]
     return (
-        lambda g: getattr(g, name)(*parameters, size=N),
-        [lambda g, o=o: getattr(g, name)(*parameters, size=N, **o) for o in options],
+        lambda g: getattr(g, name)(*parameters, size=size),
+        [lambda g, o=o: getattr(g, name)(*parameters, size=size, **o) for o in options],
     )
 
 
@@ -54,25 +57,28 @@ ROWS = {
     "binomial(1e9, 0.4)": same("binomial", 10**9, 0.4),
     "negative binomial(5, 1/3)": same("negative_binomial", 5, 1 / 3),
     "negative binomial(2, 1e-5)": same("negative_binomial", 2, 1e-5),
+    "negative binomial(0.05, 5e-5)": same("negative_binomial", 0.05, 5e-5),
+    "Dirichlet of 1,000, a coordinate": same("dirichlet", np.full(1000, 2.3), dim=1000),
+    "multinomial(20) of 4, a count": same("multinomial", 20, SHARES, dim=4),
+    "multinomial(1e5) of 4, a count": same("multinomial", 10**5, SHARES, dim=4),
     "hypergeometric(100, 500, 700)": same("hypergeometric", 500, 700, 100),
 }
 
 
 def once(work):
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
+    return timeit.timeit(work, number=REPEATS)
 
 
 def best(generators, ways):
     works = [lambda g=g, way=way: way(g) for g in generators for way in ways]
-    return seconds(min(works, key=lambda work: min(once(work), once(work)))) / N * 1e9
+    quickest = min(works, key=lambda work: min(once(work), once(work)))
+    return seconds(lambda: timeit.timeit(quickest, number=REPEATS)) / (N * REPEATS) * 1e9
 
 
 numpy = [np.random.Generator(bits(1)) for bits in (np.random.PCG64, np.random.SFC64)]
 mkl = [mkl_random.RandomState(1, brng=name) for name in ("SFMT19937", "MT19937", "MT2203", "MCG31", "MCG59", "PHILOX4X32X10")]
 figures = {}
-for row in sys.argv[1:]:
+for row in sys.argv[2:]:
     figures["NumPy " + row] = best(numpy, [ROWS[row][0]])
     figures["MKL " + row] = best(mkl, ROWS[row][1])
 json.dump(figures, sys.stdout)

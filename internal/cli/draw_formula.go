@@ -20,13 +20,12 @@ type typedTarget struct {
 	region    *model.Region
 }
 
-// bounds returns the range of a variable, with NaN for a bound that depends on another.
+// bounds returns the least and greatest values of a variable.
 func (t *typedTarget) bounds(i int) (low, high float64) {
 	if i >= len(t.region.Variables()) {
 		return math.Inf(-1), math.Inf(1)
 	}
-	low, high, _ = t.region.Bounds(i)
-	return low, high
+	return dist.Extent(t.region, i)
 }
 
 func newTypedTarget(kind, text string, over []string) (*typedTarget, error) {
@@ -75,10 +74,26 @@ func (in *drawInput) typed(kind, text string) (*drawSource, error) {
 		return t.invert(in.hints)
 	case len(in.hints) > 0:
 		return nil, errors.New("--hint is for inversion")
-	case in.c.given("bound") && !(in.bound > 0):
-		return nil, fmt.Errorf("--bound is %v, but must be positive", in.bound)
 	}
-	return t.reject(in.proposals, in.bound)
+	var bound float64
+	if in.c.given("bound") {
+		if bound, err = parseBound(in.bound); err != nil {
+			return nil, err
+		}
+	}
+	return t.reject(in.proposals, bound)
+}
+
+// parseBound reads a positive number, which may be a formula such as 135/64.
+func parseBound(text string) (float64, error) {
+	f, err := model.NewFormula(text)
+	if err != nil {
+		return 0, fmt.Errorf("--bound: %w", err)
+	}
+	if bound, err := f.At(); err == nil && bound > 0 {
+		return bound, nil
+	}
+	return 0, fmt.Errorf("--bound is %s, but must be a positive number", text)
 }
 
 func (t *typedTarget) invert(hints []float64) (*drawSource, error) {
@@ -161,10 +176,10 @@ func (t *typedTarget) uniform(i int) (dist.Distribution, error) {
 	low, high := t.bounds(i)
 	switch {
 	case !(high-low < math.Inf(1)) && len(t.variables) > 1:
-		return nil, fmt.Errorf("%s needs a --proposal, or a fixed and finite range in --over, since the variables are %s; "+
+		return nil, fmt.Errorf("%s needs a --proposal, or a finite range in --over, since the variables are %s; "+
 			"write a number for any that is a constant, or try carlo sample", t.variables[i], strings.Join(t.variables, ", "))
 	case !(high-low < math.Inf(1)):
-		return nil, fmt.Errorf("%s needs a --proposal, or a fixed and finite range in --over", t.variables[i])
+		return nil, fmt.Errorf("%s needs a --proposal, or a finite range in --over", t.variables[i])
 	case t.kind == "pmf":
 		return dist.NewDiscreteRange(math.Ceil(low), math.Floor(high))
 	default:

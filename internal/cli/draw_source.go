@@ -26,7 +26,7 @@ type drawInput struct {
 	over, proposals []string
 	hints           []float64
 	method          *string
-	bound           float64
+	bound           string
 }
 
 var formulaFlags = [...]struct{ name, usage string }{
@@ -46,7 +46,7 @@ func (c *command) drawInputFlags() *drawInput {
 	flags.Lookup("hint").DefValue = ""
 	in.method = c.choiceFlag("method", []string{"invert", "reject"}, "how to draw from a formula")
 	flags.StringArrayVar(&in.proposals, "proposal", nil, "the `DISTRIBUTION` that proposes the next variables, or a named one as in 'y ~ normal(0, 2)'")
-	flags.Float64Var(&in.bound, "bound", 0, "a `NUMBER` C with formula ≤ C × proposal (default the least that is found)")
+	flags.StringVar(&in.bound, "bound", "", "a `NUMBER` C with formula ≤ C × proposal (default the least that is found)")
 	return in
 }
 

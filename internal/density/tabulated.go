@@ -56,13 +56,7 @@ const (
 )
 
 func (m member) tabulate() *graph.Routine {
-	g := graph.New()
-	m.family.FromNormal(g.Input(), m.params()...)
-	solved := false
-	for id := range graph.ID(g.Len()) {
-		solved = solved || g.Op(id) == graph.OpCall
-	}
-	if !solved {
+	if !CallsGo(m.family.FromNormal(graph.New().Input(), m.params()...)) {
 		return nil
 	}
 	var panels [2 * tableReach * panelsPerUnit]func() func(z float64) float64

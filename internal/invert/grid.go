@@ -70,21 +70,20 @@ func (c polynomial) stretched(origin, scale float64) polynomial {
 	return c
 }
 
-// Quantiles sets each x to the quantile at its u, which is at least 0 and below 1.
-func (g *Grid) Quantiles(xs, us []float64) {
-	cells, n, xs := g.cells, float64(len(g.cells)), xs[:len(us)]
+// Quantiles replaces each u, which is at least 0 and below 1, with its quantile.
+func (g *Grid) Quantiles(us []float64) {
+	cells, n := g.cells, float64(len(g.cells))
 	for k, u := range us {
 		i := int(u * n)
-		xs[k] = cells[i].at(u*n - float64(i))
-	}
-	for k, x := range xs {
+		x := cells[i].at(u*n - float64(i))
 		if math.IsNaN(x) {
-			xs[k] = g.table.Quantile(us[k])
+			x = g.table.Quantile(u)
 		}
+		us[k] = x
 	}
 	if g.table.whole {
-		for k, x := range xs {
-			xs[k] = math.Floor(x)
+		for k, x := range us {
+			us[k] = math.Floor(x)
 		}
 	}
 }

@@ -59,7 +59,7 @@ func checkInverse(t *testing.T, name string, table *Table, err error, cdf functi
 		return
 	}
 	us, xs, worst := levels(), levels(), 0.0
-	table.Grid().Quantiles(xs, us)
+	table.Grid().Quantiles(xs)
 	for i, x := range xs {
 		slack := math.Abs(x)*0x1p-50 + 1e-322
 		worst = max(worst, cdf(x-slack)-us[i], us[i]-cdf(x+slack))
