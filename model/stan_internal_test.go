@@ -56,7 +56,7 @@ func compareWithNumbers(t *testing.T, p *Posterior, reach float64) {
 			t.Fatal(err)
 		}
 	}
-	point, partials, row, constant := make([]float64, dim), make([]float64, dim), make([]float64, len(p.variables)+len(p.copies)), math.NaN()
+	point, partials, row, finite := make([]float64, dim), make([]float64, dim), make([]float64, len(p.variables)+len(p.copies)), false
 	for lane := range lanes {
 		readLane(point, x, lanes, lane)
 		want, err := p.model.DensityAt(point, nil)
@@ -66,11 +66,9 @@ func compareWithNumbers(t *testing.T, p *Posterior, reach float64) {
 			}
 			continue
 		}
-		if math.IsNaN(constant) {
-			constant = want - logDensity[lane]
-		}
-		if !closeTo(logDensity[lane]+constant, want, 1e-8) || !closeTo(alone[lane], logDensity[lane], 1e-8) {
-			t.Errorf("lane %d: the log density is %v, %v without its gradient, but %v on numbers", lane, logDensity[lane], alone[lane], want-constant)
+		finite = true
+		if !closeTo(logDensity[lane], want, 1e-8) || !closeTo(alone[lane], logDensity[lane], 1e-8) {
+			t.Errorf("lane %d: the log density is %v, %v without its gradient, but %v on numbers", lane, logDensity[lane], alone[lane], want)
 		}
 		if _, err := p.model.DensityAt(point, partials); err != nil {
 			t.Fatal(err)
@@ -94,7 +92,7 @@ func compareWithNumbers(t *testing.T, p *Posterior, reach float64) {
 			}
 		}
 	}
-	if math.IsNaN(constant) {
+	if !finite {
 		t.Error("no lane has a finite log density")
 	}
 }

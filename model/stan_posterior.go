@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/stan/trace"
 	"github.com/carlo-mc/carlo/mcmc"
@@ -28,6 +29,15 @@ func (p *Posterior) Describe() mcmc.Description {
 		d.Cost = p.density.kernels.cost()
 	}
 	return d
+}
+
+// Verdict has a note if the constants that the program drops are not the same at every point.
+func (p *Posterior) Verdict() (verdict diag.Verdict) {
+	if at := p.model.Uneven; at.Source != nil {
+		verdict.Notes = append(verdict.Notes, at.String()+": as in Stan, ~ drops constants, but here the parameters decide "+
+			"which, and that changes the posterior. To keep them, write target += and the _lpdf or _lpmf.")
+	}
+	return verdict
 }
 
 // Start implements [mcmc.Model].

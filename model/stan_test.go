@@ -44,9 +44,9 @@ func TestKnownMeans(t *testing.T) {
 		// At random starts this loop would never end.
 		`parameters { real mu; } model { mu ~ normal(50, 0.001); } generated quantities { real x = -1; while (x < 0) x = normal_rng(mu - 50, 1); }`: math.Sqrt(2 / math.Pi),
 		`generated quantities { real x = (uniform_rng(0, 1) - uniform_rng(0, 1))^2; }`:                                                              1.0 / 6,
-		// The constants that differ between the sides of a branch must be kept.
-		`parameters { real u; } model { if (u > 0) { u ~ normal(0, 1); 0 ~ normal(0, 1); } else { u ~ normal(0, 1); 0 ~ normal(0, 1.5); } }
-		 generated quantities { int x = u > 0; }`: 0.6,
+		// As in Stan, ~ drops constants even where they differ between the sides of a branch.
+		`parameters { real u; } model { if (u > 0) u ~ normal(0, 1); else u ~ normal(0, 3); } generated quantities { int x = u > 0; }`: 0.25,
+		`parameters { real u; } model { target += normal_lpdf(u | 0, u > 0 ? 1 : 3); } generated quantities { int x = u > 0; }`:        0.5,
 	} {
 		if x, _ := sample(t, source).Variable("x"); !(math.Abs(x.Mean-want) < 4.5*x.MCSEMean) {
 			t.Errorf("%s\nx is %v ± %.2g, want %v", source, x.Mean, x.MCSEMean, want)
@@ -237,6 +237,20 @@ func TestImpossibleDataAreRefusedBeforeSampling(t *testing.T) {
 	} {
 		if _, err := bind(t, "parameters { real<lower=0> x; } model { "+code+" }", model.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngives %v\nwant %q", code, err, want)
+		}
+	}
+}
+
+func TestDroppedConstantsThatDifferGetANote(t *testing.T) {
+	for code, want := range map[string]int{
+		`if (u > 0) u ~ normal(0, 1); else u ~ normal(0, 3);`: 1,
+		`u ~ normal(0, u > 0 ? 1 : 3);`:                       1,
+		`if (u > 0) u ~ normal(0, 2); else u ~ normal(1, 2);`: 0,
+		`if (u > 1) reject("no"); u ~ normal(0, 2);`:          0,
+		`real s = u > 0 ? 1 : 3; u ~ normal(0, s);`:           0,
+	} {
+		if notes := must(bind(t, "parameters { real u; } model { "+code+" }", model.Options{}))(t).Verdict().Notes; len(notes) != want {
+			t.Errorf("%s gives the notes %q", code, notes)
 		}
 	}
 }

@@ -15,6 +15,7 @@ func (c *checker) call(e *syntax.Call) value.Type {
 	switch {
 	case e.Name == "target" && len(e.Args) == 0:
 		c.mayCall(e.Pos, e.Name, nil)
+		c.origin |= c.declaredOrigin()
 		return realType
 	case !c.defined(e.Name):
 		err := UnknownFunction(e.Pos, e.Name, slices.Collect(maps.Keys(c.functions)))
@@ -27,7 +28,9 @@ func (c *checker) call(e *syntax.Call) value.Type {
 	case builtIn != nil && builtIn.TakesFunction() && c.functions[e.Name] == nil:
 		return c.solver(e, builtIn)
 	}
-	t, f := c.resolve(e.Pos, e.Name, c.exprs(e.Args))
+	args, origins := c.arguments(e.Args)
+	e.Origins = origins
+	t, f := c.resolve(e.Pos, e.Name, args)
 	c.mayCall(e.Pos, e.Name, f)
 	return t
 }
@@ -123,7 +126,8 @@ func (c *checker) solver(e *syntax.Call, solver *library.Function) value.Type {
 	case hasSuffix(id.Name, "_rng", "_lp"):
 		panic(id.Errorf("%s cannot call a function whose name ends in _rng or _lp", e.Name))
 	}
-	args := append([]value.Type{{Kind: value.Function}}, c.exprs(e.Args[1:])...)
+	args, origins := c.arguments(e.Args[1:])
+	args, e.Origins = slices.Insert(args, 0, value.Type{Kind: value.Function}), slices.Insert(origins, 0, 0)
 	t, _ := c.resolve(e.Pos, e.Name, args)
 	if params, result, ok := solver.Callback(args); ok {
 		if f := c.overload(id.Pos, id.Name, params); f == nil || !result.Accepts(f.result) {

@@ -28,11 +28,12 @@ type checker struct {
 	block     block
 	function  *function // whose body this is, or nil
 	functions map[string][]*function
-	loops     int // around this statement
+	loops     int           // around this statement
+	origin    syntax.Origin // of the expressions checked since it was cleared
 }
 
-// Program returns the first fault of a program as a [*syntax.Error], or nil. It sets the Promote
-// field of conditional expressions.
+// Program returns the first fault of a program as a [*syntax.Error], or nil. It fills in the
+// fields of the tree that are marked as the checker's.
 func Program(p *syntax.Program) (err error) {
 	defer syntax.Catch(&err)
 	c := &checker{scope: newScope(), functions: map[string][]*function{}}
@@ -75,7 +76,7 @@ func (c *checker) decl(d *syntax.Decl, r role) {
 		}
 		panic(err)
 	}
-	c.declare(d.Name, variable{d.Pos, t, c.block, r})
+	c.declare(d.Name, variable{d.Pos, t, c.block, r, c.declaredOrigin()})
 	if d.Init != nil {
 		assignable(d.Pos, d.Name, t, c.expr(d.Init))
 	}

@@ -6,15 +6,16 @@ import (
 	"github.com/carlo-mc/carlo/internal/stan/value"
 )
 
-// expr returns the type of an expression.
-func (c *checker) expr(e syntax.Expr) value.Type {
+func (c *checker) typeOf(e syntax.Expr) value.Type {
 	switch e := e.(type) {
 	case *syntax.IntLit:
 		return intType
 	case *syntax.RealLit:
 		return realType
 	case *syntax.Ident:
-		return c.lookUp(e).typ
+		v := c.lookUp(e)
+		c.origin |= v.origin
+		return v.typ
 	case *syntax.Unary:
 		return operation(e.Pos, e.Op, c.expr(e.X))
 	case *syntax.Binary:
@@ -38,18 +39,11 @@ func (c *checker) expr(e syntax.Expr) value.Type {
 	case *syntax.RowLit:
 		return c.row(e)
 	case *syntax.TupleLit:
-		return limited(e.Pos, value.Type{Kind: value.Tuple, Fields: c.exprs(e.Elems)})
+		fields, _ := c.arguments(e.Elems)
+		return limited(e.Pos, value.Type{Kind: value.Tuple, Fields: fields})
 	default:
 		panic(e.Position().Errorf("a string can only be printed"))
 	}
-}
-
-func (c *checker) exprs(list []syntax.Expr) []value.Type {
-	types := make([]value.Type, len(list))
-	for i, e := range list {
-		types[i] = c.expr(e)
-	}
-	return types
 }
 
 // integer checks that e, if it is there, is an int.

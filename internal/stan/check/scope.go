@@ -18,10 +18,11 @@ const (
 )
 
 type variable struct {
-	at    syntax.Pos
-	typ   value.Type
-	block block
-	role  role
+	at     syntax.Pos
+	typ    value.Type
+	block  block
+	role   role
+	origin syntax.Origin
 }
 
 // A scope holds the variables in sight. Stan lets none hide another, so one map will do.

@@ -33,6 +33,7 @@ func (c *checker) stmt(s syntax.Stmt) {
 		c.integer(s.High, "the end of a loop")
 		c.loop(s.Pos, s.Name, intType, s.Body)
 	case *syntax.ForEach:
+		c.origin = 0
 		c.loop(s.Pos, s.Name, c.loopElement(s.Over), s.Body)
 	case *syntax.Break, *syntax.Continue:
 		if c.loops == 0 {
@@ -97,7 +98,7 @@ func (c *checker) increment(s *syntax.Increment) {
 
 func (c *checker) loop(at syntax.Pos, name string, t value.Type, body syntax.Stmt) {
 	c.nested(func() {
-		c.declare(name, variable{at, t, c.block, loopVariable})
+		c.declare(name, variable{at, t, c.block, loopVariable, c.origin})
 		c.loopBody(body)
 	})
 }

@@ -12,7 +12,8 @@ import (
 
 func (c *checker) tilde(s *syntax.Tilde) {
 	c.mayIncrement(s.Pos, "a ~ statement")
-	args := append([]value.Type{c.expr(s.X)}, c.exprs(s.Args)...)
+	args, origins := c.arguments(append([]syntax.Expr{s.X}, s.Args...))
+	s.Origins = origins
 	name, ok := c.familyFunction(s, args, "_lpdf", "_lpmf", "_log")
 	switch {
 	case name == "":

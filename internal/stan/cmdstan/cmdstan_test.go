@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -94,15 +95,11 @@ func evaluate(t *testing.T, program *model.Program, k string, points [][]float64
 	return results, err
 }
 
-// agree compares gradients, and log densities up to one constant. It returns the first place that differs.
+// agree compares log densities and gradients. It returns the first place that differs.
 func agree(got, want [][]float64, tolerance float64) (point, i int, ok bool) {
 	for point := range want {
-		for i := len(want[point]) - 1; i >= 0; i-- {
-			difference, size := got[point][i]-want[point][i], math.Abs(want[point][i])
-			if i == 0 {
-				difference, size = difference-(got[0][0]-want[0][0]), max(size, math.Abs(want[0][0]))
-			}
-			if !(math.Abs(difference) <= tolerance*max(1, size)) {
+		for i, x := range slices.Backward(want[point]) {
+			if !(math.Abs(got[point][i]-x) <= tolerance*max(1, math.Abs(x))) {
 				return point, i, false
 			}
 		}

@@ -27,8 +27,11 @@ type Context struct {
 	Source *random.Source
 	// Jacobian takes the term that a _jacobian function adds.
 	Jacobian func(term graph.Value)
-	// DropConstants lets _lupdf and _lupmf functions leave out terms that are plain numbers.
+	// DropConstants makes _lupdf and _lupmf functions leave out the terms that have only data in
+	// them, and pass their sum to Dropped. Varying has a bit for each argument that is not data.
 	DropConstants bool
+	Varying       uint64
+	Dropped       func(terms graph.Value)
 }
 
 // A Reason says why a point is rejected.

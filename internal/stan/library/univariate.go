@@ -79,22 +79,15 @@ func plural(integer bool) string {
 
 // density defines a log density under each of its names.
 func (t table) density(family string, discrete bool, params string, f func(c call, a []value.Value) scalar) {
-	full, unnormalised := "_lpdf", "_lupdf"
+	full, partial := "_lpdf", "_lupdf"
 	if discrete {
-		full, unnormalised = "_lpmf", "_lupmf"
+		full, partial = "_lpmf", "_lupmf"
 	}
 	signature := params + " -> real"
 	plain := func(c call, a []value.Value) value.Value { return value.RealOf(f(c, a)) }
 	t.def(family+full, signature, plain)
 	t.def(family+"_log", signature, plain)
-	t.def(family+unnormalised, signature, func(c call, a []value.Value) value.Value {
-		c.sampling = true
-		sum := f(c, a)
-		if c.DropConstants && sum.IsFinite() == graph.Bool(true) {
-			sum = zero
-		}
-		return value.RealOf(sum)
-	})
+	t.def(family+partial, signature, unnormalised(family, f))
 }
 
 // random defines family_rng.

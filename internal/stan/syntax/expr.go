@@ -104,6 +104,8 @@ type (
 		Name string
 		Args []Expr
 		Bar  bool // a | follows the first argument
+		// Origins is set by the checker, for each argument.
+		Origins []Origin
 	}
 
 	// An Indexed is X[Indices].
@@ -138,6 +140,10 @@ type (
 		Elems []Expr
 	}
 )
+
+// An Origin says whether Stan takes a value for data, which it decides by types alone. In a block it
+// is 0 for data and 1 otherwise. In a function it has a bit for each argument that must be data too.
+type Origin uint64
 
 // An Index is one position between square brackets. If At is set, it is an integer or an array of
 // them. Otherwise the index is the range Low:High, where a nil bound is the end of the container.

@@ -45,7 +45,7 @@ func (p *parser) tildeOf(x Expr) *Tilde {
 	if !p.at("~") {
 		panic(p.unexpected("'~'").WithHint("write it as z ~ normal(0, 1)"))
 	}
-	return &Tilde{p.take().Pos, x, p.distribution()}
+	return &Tilde{Pos: p.take().Pos, X: x, Distribution: p.distribution()}
 }
 
 // A Range is Name=Low:High. A bound that is left out is nil.

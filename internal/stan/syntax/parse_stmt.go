@@ -126,7 +126,7 @@ func (p *parser) exprStmt() Stmt {
 		x = p.expr()
 	}
 	if p.accept("~") {
-		return &Tilde{first.Pos, x, p.distribution()}
+		return &Tilde{Pos: first.Pos, X: x, Distribution: p.distribution()}
 	}
 	if call, ok := x.(*Call); ok {
 		return &CallStmt{first.Pos, call}

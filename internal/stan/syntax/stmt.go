@@ -64,6 +64,7 @@ type (
 		Pos
 		X Expr
 		Distribution
+		Origins []Origin // set by the checker, for X and each argument
 	}
 
 	// A CallStmt calls a void function.

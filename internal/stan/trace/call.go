@@ -19,6 +19,7 @@ type callee struct {
 	weight  int  // what a call adds to the depth
 	density bool // called by a name that promises the constants
 	formula bool
+	origins []syntax.Origin // of the arguments
 }
 
 // find returns what a name means, or nil.
@@ -26,7 +27,7 @@ func (c *compiler) find(at syntax.Pos, name string) *callee {
 	const nestingPerCall = 32 // deeply nested code takes as much stack as a call
 	f := &callee{
 		at: at, site: c.site(), name: name, builtin: library.Lookup(name), weight: 1 + c.nesting/nestingPerCall,
-		density: strings.HasSuffix(name, "_lpdf") || strings.HasSuffix(name, "_lpmf"), formula: c.formula,
+		density: isDensity(name), formula: c.formula,
 	}
 	if id, ok := c.named[check.Normalised(name)]; ok {
 		f.user = c.program.overloads[id]
@@ -34,6 +35,10 @@ func (c *compiler) find(at syntax.Pos, name string) *callee {
 		return nil
 	}
 	return f
+}
+
+func isDensity(name string) bool {
+	return strings.HasSuffix(name, "_lpdf") || strings.HasSuffix(name, "_lpmf")
 }
 
 func (c *compiler) callee(at syntax.Pos, name string) *callee {
@@ -61,7 +66,10 @@ func (c *compiler) call(e *syntax.Call) expr {
 	if site, seen := c.calls[e]; seen {
 		f.site = site
 	}
-	c.calls[e] = f.site
+	c.calls[e], f.origins = f.site, e.Origins
+	if f.builtin != nil && f.builtin.TakesFunction() && f.user == nil { // as in reduce_sum(f_lpdf, …)
+		f.density = isDensity(syntax.Root(e.Args[0]).Name)
+	}
 	return f.applied(args)
 }
 
@@ -110,8 +118,7 @@ func (f *callee) call(m *machine, args []value.Value) value.Value {
 	if f.builtin.Random {
 		m.reseed(f.site)
 	}
-	// A constant that is dropped on one side of a branch only would change the posterior.
-	m.library.DropConstants = m.graph != nil && !m.exact && !m.normalised && m.active == always
+	m.library.DropConstants, m.library.Varying = !m.normalised && !f.density, uint64(f.varying(m))
 	result := f.builtin.Call(&m.library, args...)
 	if m.steps += stepsOfBuiltin; !result.IsScalar() {
 		m.spend(result.Size / scalarsPerStep)
@@ -120,6 +127,16 @@ func (f *callee) call(m *machine, args []value.Value) value.Value {
 		return m.point.numbers(result)
 	}
 	return result
+}
+
+// varying returns a bit for each argument that Stan does not take for data.
+func (f *callee) varying(m *machine) (bits syntax.Origin) {
+	for i, origin := range f.origins {
+		if origin&m.varying != 0 {
+			bits |= 1 << min(i, 63)
+		}
+	}
+	return bits
 }
 
 func (f *callee) builtinTakes(args []value.Value) bool {

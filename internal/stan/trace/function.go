@@ -114,6 +114,7 @@ func (m *machine) invoke(from *callee, f *function, args []value.Value) value.Va
 		m.frame[i].Value = arg
 	}
 	m.depth, m.path, m.normalised = m.depth+from.weight, graph.Mix(m.path, uint64(from.site)), m.normalised || from.density
+	m.varying = from.varying(m)
 	m.continued, m.broken, m.returned, m.result = never, never, never, value.Value{}
 	if f.body(m); m.active != never {
 		m.fallOffEnd(f)

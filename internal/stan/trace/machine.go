@@ -53,8 +53,7 @@ type machine struct {
 	output     io.Writer // for print
 	// explaining makes a term that is not finite a rejection, so that its line is known.
 	explaining bool
-	// exact keeps the constants that a sampling statement may drop.
-	exact bool
+	dropped    []droppedTerms
 }
 
 // A position is what must be put back when a failure unwinds the stack.
@@ -63,8 +62,9 @@ type position struct {
 	frames     stack[variable]
 	arguments  stack[value.Value]
 	depth      int
-	path       uint64 // a hash of the calls and turns that lead here
-	normalised bool   // whether an _lpdf function was called as such, so that it keeps its constants
+	path       uint64        // a hash of the calls and turns that lead here
+	normalised bool          // whether an _lpdf function was called as such, so that it keeps its constants
+	varying    syntax.Origin // a value whose origin shares no bit with this is data
 }
 
 // A recursion is the calls of one function that are under way.
@@ -100,8 +100,8 @@ func (p *Program) newMachine(ctx context.Context) *machine {
 // bareMachine sets no room aside for calls, which suits a short expression that runs once.
 func (p *Program) bareMachine(ctx context.Context) *machine {
 	m := &machine{program: p, ctx: ctx, active: always, maxNodes: MaxNodes, maxTurns: MaxPointTurns, rung: firstRung, recursions: make([]recursion, p.functions)}
-	m.frame = make([]variable, p.slots)
-	m.library = library.Context{Reject: m.rejectArgument, Apply: m.apply, Isolate: m.isolate, Jacobian: m.addTerm}
+	m.frame, m.varying = make([]variable, p.slots), 1
+	m.library = library.Context{Reject: m.rejectArgument, Apply: m.apply, Isolate: m.isolate, Jacobian: m.addTerm, Dropped: m.noteDropped}
 	return m
 }
 

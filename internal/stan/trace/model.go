@@ -9,6 +9,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/data"
+	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/internal/stan/value"
 	"github.com/carlo-mc/carlo/rng"
 )
@@ -24,6 +25,9 @@ type Model struct {
 	Dim int
 	// Plain lists the coordinates that are parameters as they stand.
 	Plain []int
+	// Uneven is set by [Model.Density] to a place where the constants that are dropped differ from
+	// point to point, if there is one.
+	Uneven syntax.Pos
 }
 
 // Bind reads the data and runs the transformed data block, which draws from the seed. Output,
@@ -125,6 +129,9 @@ type Trace struct {
 func (b *Model) Density(ctx context.Context) (Trace, error) {
 	t, err := b.trace(ctx, MaxNodes, func(m *machine, next func(int) []graph.Value) []graph.Value {
 		logDensity := m.density(next)
+		if m.rung == firstRung {
+			b.Uneven = m.unevenConstants(b)
+		}
 		if m.laddered {
 			logDensity = logDensity.Add(m.shortfall(m.graph.Input()))
 		}
@@ -154,10 +161,7 @@ func (b *Model) trace(ctx context.Context, maxNodes int, run recipe) (Trace, err
 	case len(m.short) > 0:
 		return b.ladder(ctx, firstRung, min(m.graph.Len()+ladderNodes, MaxNodes-1), run)
 	}
-	// Points that run on their own keep every constant, so the graph must too.
-	m = b.newMachine()
-	m.ctx, m.maxNodes, m.exact = ctx, maxNodes, true
-	return m.record(run)
+	return t, nil
 }
 
 func (m *machine) record(run recipe) (Trace, error) {

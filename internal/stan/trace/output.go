@@ -54,7 +54,7 @@ func (b *Model) Outputs(ctx context.Context) (Trace, error) {
 		if m.program.transformedParameters.body(m); !m.cut {
 			m.rejections = nil
 		}
-		m.draws.key, m.exact = m.graph.Input(), true
+		m.draws.key = m.graph.Input()
 		m.program.generatedQuantities.run(m)
 		outputs := m.collect(nil, m.program.reported())
 		if len(m.rejections) > 0 || m.laddered {

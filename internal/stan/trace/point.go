@@ -55,7 +55,7 @@ func (r *replay) at(x graph.Value) graph.Value {
 // follow makes m build a graph along the branches that one point takes.
 func (m *machine) follow(x []float64) {
 	const mostNodes = 10_000_000
-	m.graph, m.exact, m.maxNodes = graph.New(), true, mostNodes
+	m.graph, m.maxNodes = graph.New(), mostNodes
 	m.point = &replay{graph: m.graph, inputs: x}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/internal/stan/value"
 )
 
@@ -16,12 +17,20 @@ func (m *machine) resolve(name value.Value, args []value.Value) (*callee, *funct
 	if f == nil {
 		m.fail("%s cannot take (%s)", overloads[0].source.Name, value.List(typesOf(args)))
 	}
-	return &callee{at: m.at, weight: 1}, f
+	return &callee{at: m.at, weight: 1, density: true}, f
 }
 
 func (m *machine) apply(name value.Value, args []value.Value) value.Value {
 	from, f := m.resolve(name, args)
-	return m.invoke(from, f, args)
+	// Of reduce_sum's arguments, the second becomes the first, and those after the third keep their places.
+	outer, bits := m.varying, syntax.Origin(m.library.Varying)
+	m.varying, from.density = bits>>1&1|bits&^7, !m.library.DropConstants
+	for i := range args {
+		from.origins = append(from.origins, 1<<min(i, 63))
+	}
+	result := m.invoke(from, f, args)
+	m.varying = outer
+	return result
 }
 
 // isolate calls a function on values of another graph, for a solver.
@@ -32,7 +41,7 @@ func (m *machine) isolate(name value.Value, args []value.Value) (result value.Va
 	var inner *machine
 	run := func(rung, mostNodes int) error {
 		inner = m.program.newMachine(m.ctx)
-		inner.at, inner.depth, inner.steps, inner.exact, inner.rung = m.at, m.depth, m.steps, true, rung
+		inner.at, inner.depth, inner.steps, inner.rung = m.at, m.depth, m.steps, rung
 		if len(nodes) > 0 {
 			inner.graph = nodes[0].Graph()
 			inner.maxNodes = min(MaxNodes, inner.graph.Len()+mostNodes)

@@ -23,6 +23,7 @@ func (c *compiler) findAny(d *syntax.Distribution, suffixes ...string) *callee {
 func (c *compiler) tilde(s *syntax.Tilde) stmt {
 	args := c.exprs(append([]syntax.Expr{s.X}, s.Args...))
 	density, truncation := c.findAny(&s.Distribution, "_lupdf", "_lupmf", "_log"), c.truncation(&s.Distribution)
+	density.origins = s.Origins
 	return func(m *machine) {
 		arguments := m.arguments
 		values := m.evaluate(args)

@@ -41,7 +41,7 @@ func (m *machine) shortfall(x graph.Value) graph.Value {
 // ladder returns the trace that unrolls each open loop and recursion so many times.
 func (b *Model) ladder(ctx context.Context, rung, maxNodes int, run recipe) (Trace, error) {
 	m := b.newMachine()
-	m.ctx, m.exact, m.laddered, m.rung, m.maxNodes = ctx, true, true, rung, maxNodes
+	m.ctx, m.laddered, m.rung, m.maxNodes = ctx, true, rung, maxNodes
 	t, err := m.record(run)
 	if t.Function != nil {
 		t.Deeper = func() Trace {

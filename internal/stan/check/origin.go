@@ -1,0 +1,49 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/carlo-mc/carlo/internal/stan/syntax"
+	"github.com/carlo-mc/carlo/internal/stan/value"
+)
+
+// expr returns the type of an expression, and adds its origin to c.origin.
+func (c *checker) expr(e syntax.Expr) value.Type {
+	before := c.origin
+	t := c.typeOf(e)
+	if !holdsReals(t) { // an int is data, whatever decides it
+		c.origin = before
+	}
+	return t
+}
+
+// arguments returns the type and the origin of each expression.
+func (c *checker) arguments(list []syntax.Expr) ([]value.Type, []syntax.Origin) {
+	types, origins, all := make([]value.Type, len(list)), make([]syntax.Origin, len(list)), c.origin
+	for i, e := range list {
+		c.origin = 0
+		types[i] = c.expr(e)
+		origins[i], all = c.origin, all|c.origin
+	}
+	c.origin = all
+	return types, origins
+}
+
+// declaredOrigin returns the origin of a variable that is declared here, whatever it is then given.
+func (c *checker) declaredOrigin() syntax.Origin {
+	switch c.block {
+	case functions:
+		return ^syntax.Origin(0)
+	case parameters, transformedParameters, model:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// argumentOrigin returns the origin of argument i of a function. The 64th and later share a bit.
+func argumentOrigin(i int) syntax.Origin { return 1 << min(i, 63) }
+
+func holdsReals(t value.Type) bool {
+	return t.Kind != value.Int && t.Kind != value.Tuple || slices.ContainsFunc(t.Fields, holdsReals)
+}
