@@ -94,6 +94,7 @@ func operation(at syntax.Pos, op syntax.Op, operands ...value.Type) value.Type {
 
 func (c *checker) conditional(e *syntax.Conditional) value.Type {
 	c.scalar(e.Cond, "a condition")
+	c.origin |= c.compared(e.Cond)
 	yes, no := c.expr(e.Then), c.expr(e.Else)
 	t, ok := common(yes, no)
 	if !ok {

@@ -29,6 +29,18 @@ func (c *checker) arguments(list []syntax.Expr) ([]value.Type, []syntax.Origin) 
 	return types, origins
 }
 
+// compared returns the origin of the reals in the condition of ?:, which Stan passes to the result.
+func (c *checker) compared(condition syntax.Expr) (origin syntax.Origin) {
+	syntax.Walk(condition, func(e syntax.Expr) bool {
+		if id, ok := e.(*syntax.Ident); ok && holdsReals(c.variables[id.Name].typ) {
+			origin |= c.variables[id.Name].origin
+		}
+		_, settled := e.(*syntax.Conditional) // it has added its own, if it is real
+		return !settled
+	})
+	return origin
+}
+
 // declaredOrigin returns the origin of a variable that is declared here, whatever it is then given.
 func (c *checker) declaredOrigin() syntax.Origin {
 	switch c.block {

@@ -91,7 +91,7 @@ func ofKind(kind value.Kind, m linalg.Matrix) value.Value {
 func (c call) integer(x scalar, what string) int {
 	n, known := x.Number()
 	if !known {
-		value.FailUntraceable("%s: %s must not depend on parameters or random draws", c.name, what)
+		value.FailUntraceable(x, "%s: %s must not depend on parameters or random draws", c.name, what)
 	}
 	return int(n)
 }

@@ -62,7 +62,7 @@ func differentialEquations(t table) {
 func (c call) setting(what string, x scalar) float64 {
 	number, known := x.Number()
 	if !known {
-		value.FailUntraceable("%s: %s must not depend on parameters or random draws", c.name, what)
+		value.FailUntraceable(zero, "%s: %s must not depend on parameters or random draws", c.name, what)
 	}
 	if !(number > 0) {
 		c.fail("%s is %v, but must be positive", what, number)

@@ -52,7 +52,7 @@ func (c *compiler) unpacking(at syntax.Pos, e *syntax.TupleLit) destination {
 	return func(m *machine, v value.Value) {
 		v = v.Clone()
 		for i, store := range fields {
-			store(m, v.Field(i))
+			m.split(func(m *machine) { store(m, v.Field(i)) })
 		}
 	}
 }

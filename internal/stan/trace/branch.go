@@ -50,7 +50,7 @@ func implies(lanes graph.Cond, mask graph.Value) (holds, known bool) {
 // settle strips from x the selects that the active lanes decide, so that a counter that is
 // assigned on one side of a branch is still a number there.
 func (m *machine) settle(x graph.Value) graph.Value {
-	for x.Op() == graph.OpSelect {
+	for x = m.pinned(x); x.Op() == graph.OpSelect; x = m.pinned(x) {
 		holds, known := implies(m.active, x.Operand(0))
 		switch {
 		case !known:
@@ -114,7 +114,7 @@ func (m *machine) blend(c graph.Cond, x, y value.Value) value.Value {
 	case y.Shape == nil:
 		return x
 	case !x.SameSizes(y.Shape):
-		m.giveUp()
+		m.unequalSizes()
 	}
 	shape := x.Shape
 	if !shape.Accepts(y.Type) {
@@ -128,13 +128,4 @@ func (m *machine) blend(c graph.Cond, x, y value.Value) value.Value {
 		blended.Elems[i] = c.Select(x.Elems[i], y.Elems[i])
 	}
 	return blended
-}
-
-// known returns an int that decides a size, and so cannot differ between lanes.
-func (m *machine) known(v value.Value) int {
-	n, ok := v.Int()
-	if !ok {
-		m.giveUp()
-	}
-	return n
 }

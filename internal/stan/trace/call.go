@@ -51,7 +51,7 @@ func (c *compiler) callee(at syntax.Pos, name string) *callee {
 
 func (c *compiler) call(e *syntax.Call) expr {
 	if e.Name == "target" {
-		return func(m *machine) value.Value { return value.RealOf(m.target()) }
+		return func(m *machine) value.Value { return value.RealOf(m.sum.total()) }
 	}
 	args := make([]expr, len(e.Args))
 	for i, arg := range e.Args {
@@ -115,6 +115,11 @@ func (f *callee) call(m *machine, args []value.Value) value.Value {
 	if f.formula {
 		f.supplyInts(m, args)
 	}
+	for i := 0; m.laddered && i < len(args); i++ {
+		if args[i].Shape == value.IntShape {
+			args[i].Scalar = m.wanted(args[i].Scalar, uint64(i+1)<<32|uint64(f.site))
+		}
+	}
 	if f.builtin.Random {
 		m.reseed(f.site)
 	}
@@ -145,9 +150,5 @@ func (f *callee) builtinTakes(args []value.Value) bool {
 }
 
 func typesOf(args []value.Value) []value.Type {
-	types := make([]value.Type, len(args))
-	for i, arg := range args {
-		types[i] = arg.Type
-	}
-	return types
+	return each(args, func(v value.Value) value.Type { return v.Type })
 }

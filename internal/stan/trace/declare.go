@@ -25,7 +25,7 @@ type declaration struct {
 // A declaredType is a type with its sizes and constraints.
 type declaredType struct {
 	kind                             syntax.Kind
-	dims, sizes                      []expr
+	dims, sizes                      []size
 	fields                           []*declaredType
 	lower, upper, offset, multiplier expr // nil where absent
 }
@@ -40,25 +40,34 @@ func (c *compiler) declaration(d *syntax.Decl) *declaration {
 }
 
 func (c *compiler) declaredType(t *syntax.Type) *declaredType {
-	d := &declaredType{
-		kind: t.Kind, dims: c.exprs(t.Dims), sizes: c.exprs(t.Sizes),
+	return &declaredType{
+		kind: t.Kind, dims: each(t.Dims, c.size), sizes: each(t.Sizes, c.size), fields: each(t.Elems, c.declaredType),
 		lower: c.expr(t.Lower), upper: c.expr(t.Upper), offset: c.expr(t.Offset), multiplier: c.expr(t.Multiplier),
 	}
-	for _, field := range t.Elems {
-		d.fields = append(d.fields, c.declaredType(field))
-	}
-	return d
 }
 
 func (d *declaration) run(m *machine) {
-	shape := d.shape(m, d.typ)
-	if m.steps += shape.Size / scalarsPerStep; d.init == nil {
-		m.frame[d.slot] = variable{unassigned(shape), m.active}
+	if d.init == nil {
+		d.allocate(m)
 		return
 	}
-	v := d.init(m)
+	shape, v := d.shape(m, d.typ), d.init(m)
 	d.fit(shape, v)
 	m.frame[d.slot] = variable{value.Value{Shape: shape, Scalar: v.Scalar, Elems: slices.Clone(v.Elems)}, m.active}
+	m.steps += shape.Size / scalarsPerStep
+}
+
+// allocate and initialise do in two steps what run does.
+func (d *declaration) allocate(m *machine) {
+	shape := d.shape(m, d.typ)
+	m.frame[d.slot] = variable{unassigned(shape), m.active}
+	m.steps += shape.Size / scalarsPerStep
+}
+
+func (d *declaration) initialise(m *machine) {
+	if d.init != nil {
+		d.assignment.run(m, d.init(m))
+	}
 }
 
 func unassigned(s *value.Shape) value.Value {
@@ -104,8 +113,8 @@ func (d *declaration) shape(m *machine, t *declaredType) *value.Shape {
 	return s
 }
 
-func (d *declaration) size(m *machine, e expr) int {
-	n := m.known(e(m))
+func (d *declaration) size(m *machine, e size) int {
+	n := e(m)
 	if m.at = d.at; n == unassignedInt {
 		m.fail("a size of %s is an int that has not been assigned", d.name)
 	} else if n < 0 {

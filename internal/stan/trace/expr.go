@@ -43,12 +43,13 @@ func (c *compiler) expr(e syntax.Expr) expr {
 	}
 }
 
-func (c *compiler) exprs(es []syntax.Expr) []expr {
-	compiled := make([]expr, len(es))
-	for i, e := range es {
-		compiled[i] = c.expr(e)
+// each returns f of each item.
+func each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
 	}
-	return compiled
+	return results
 }
 
 func constant(v value.Value) expr { return func(*machine) value.Value { return v } }
@@ -74,7 +75,7 @@ func (m *machine) evaluate(list []expr) []value.Value {
 }
 
 func (c *compiler) literal(at syntax.Pos, elems []syntax.Expr, build func(...value.Value) value.Value) expr {
-	list := c.exprs(elems)
+	list := each(elems, c.expr)
 	return func(m *machine) value.Value {
 		arguments := m.arguments
 		values := m.evaluate(list)

@@ -58,7 +58,7 @@ func (m *machine) run(f func()) (err error) {
 // attempt runs s for lanes that are not all there are. If it fails, they are rejected and are
 // active no longer.
 func (m *machine) attempt(s stmt) {
-	position, exits, result, active := m.position, m.exits, m.result, m.active
+	before := m.state
 	defer func() {
 		if m.halted { // to recover and panic again at each level of a deep recursion is slow
 			return
@@ -69,12 +69,15 @@ func (m *machine) attempt(s stmt) {
 		case *syntax.Error:
 			m.hidden = true
 		case *value.Error:
+			if m.needOf(failure, m.depth).node != zero {
+				panic(failure)
+			}
 			m.hidden, m.cut = true, m.cut || failure.Untraceable
 		case *Rejection, abandonment:
 		default:
 			panic(failure)
 		}
-		m.position, m.exits, m.result, m.active = position, exits, result, active
+		m.state = before
 		m.exclude(always)
 		m.active = never
 	}()
@@ -121,15 +124,12 @@ func (m *machine) giveUp() {
 	panic(abandonment{})
 }
 
-// poisoned returns the sum of the terms, which is NaN where the point is rejected.
-func (m *machine) poisoned(terms ...graph.Value) graph.Value {
+// poisoned returns a sum, or NaN where the point is rejected.
+func (m *machine) poisoned(s sum) graph.Value {
 	for _, when := range m.rejections {
-		terms = append(terms, when.Select(graph.Const(math.NaN()), zero))
+		s.add(when.Select(graph.Const(math.NaN()), zero))
 	}
-	if len(terms) == 1 {
-		return terms[0]
-	}
-	return graph.Sum(terms)
+	return s.total()
 }
 
 // rethrow raises the error of another machine's run.

@@ -36,7 +36,7 @@ func Formula(e syntax.Expr, variables map[string]graph.Value) (result value.Valu
 	}
 	elems := slices.Clone(result.Flat())
 	for i, x := range elems {
-		elems[i] = x.Add(m.poisoned())
+		elems[i] = x.Add(m.poisoned(sum{}))
 	}
 	return value.Of(result.Shape, elems), nil
 }

@@ -17,7 +17,10 @@ type indexing struct {
 }
 
 // An index is at, or else the range from low to high, either of which may be nil.
-type index struct{ at, low, high expr }
+type index struct {
+	at        expr
+	low, high size
+}
 
 // A selector is an index that has been evaluated.
 type selector struct {
@@ -39,7 +42,7 @@ func (c *compiler) indexing(e *syntax.Indexed) *indexing {
 		x.name = root.Name
 	}
 	for _, i := range e.Indices {
-		x.indices = append(x.indices, index{c.expr(i.At), c.expr(i.Low), c.expr(i.High)})
+		x.indices = append(x.indices, index{c.expr(i.At), c.size(i.Low), c.size(i.High)})
 	}
 	return x
 }
@@ -107,10 +110,10 @@ func (x *indexing) selectors(m *machine, shape *value.Shape, elems []graph.Value
 func (x *indexing) span(m *machine, d, size int) selector {
 	low, high := 1, size
 	if e := x.indices[d].low; e != nil {
-		low = m.known(e(m))
+		low = e(m)
 	}
 	if e := x.indices[d].high; e != nil {
-		high = m.known(e(m))
+		high = e(m)
 	}
 	if high < low {
 		return selector{}

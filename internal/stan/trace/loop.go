@@ -35,14 +35,27 @@ func (c *compiler) while(s *syntax.While) stmt {
 				m.at = s.Pos
 				m.stop("this loop takes more than the limit of %d turns", m.maxTurns)
 			}
-			if m.active == always {
+			if m.active == always && !m.laddered {
 				return test(m)
 			}
-			more := never
-			m.attempt(func(m *machine) { more = test(m) })
-			return more
+			return m.attemptTest(test)
 		})
 	}
+}
+
+// attemptTest runs the test of a loop as a statement of its own, which may fail or be split.
+func (m *machine) attemptTest(t test) graph.Cond {
+	holds, entry := never, m.active
+	m.attempt(func(m *machine) {
+		m.split(func(m *machine) {
+			if here := t(m); m.active == entry {
+				holds = here
+			} else {
+				holds = holds.Or(m.active.And(here))
+			}
+		})
+	})
+	return holds
 }
 
 func (c *compiler) forRange(s *syntax.For) stmt {

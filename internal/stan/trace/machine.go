@@ -17,19 +17,16 @@ var (
 
 // A machine is the state of one run.
 type machine struct {
-	position
-	exits
+	state
 	program *Program
 	ctx     context.Context
 	at      syntax.Pos // of what is running
 	library library.Context
 	draws   generator
+	output  io.Writer // for print
 
-	// active holds in the lanes that reach the code that is running.
-	active graph.Cond
-	result value.Value // of the function that is running, in the lanes that have returned
-
-	terms      []graph.Value // of the log density
+	sum        sum // the log density
+	dropped    []droppedTerms
 	rejections []graph.Cond
 	// hidden says that a rejection may stand for something else: a fault that ends the run, or,
 	// if cut is set too, a point that needs more than the graph holds.
@@ -37,26 +34,63 @@ type machine struct {
 	printed     bool
 	halted      bool // by a limit or the context
 
-	graph      *graph.Graph // nil in a run on numbers
 	maxNodes   int
 	maxTurns   int
 	steps      int
-	recursions []recursion  // by function
-	rung       int          // how far to unroll a loop or recursion whose lanes disagree on when to stop
-	short      []graph.Cond // the lanes that needed more
-	laddered   bool         // whether the trace must say which those are
-	recording  bool         // whether this run makes a Trace, which may have a ladder
-	shortened  bool         // whether a for loop is among those that stopped short
-	tables     []*graph.Table
-	numbers    []float64 // working memory
-	point      *replay   // if set, conditions on nodes are decided by their values at one point
-	output     io.Writer // for print
+	caseSteps  int         // those of the steps that were spent on cases
+	recursions []recursion // by function
+
+	graph     *graph.Graph // nil in a run on numbers
+	recording bool         // whether this run makes a Trace, which may have a ladder
+	laddered  bool         // whether it is a rung of that
+	rung      int          // how far to unroll a loop or recursion whose lanes disagree on when to stop
+	short     []graph.Cond // the lanes that needed more
+	shortened bool         // whether a for loop is among those that stopped short
+	ranges    map[graph.Value]interval
+	places    map[graph.Value]uint64 // where each int was last wanted as a number
+	tables    []*graph.Table
+	numbers   []float64 // working memory
+
+	point *replay // if set, conditions on nodes are decided by their values at one point
 	// explaining makes a term that is not finite a rejection, so that its line is known.
 	explaining bool
-	dropped    []droppedTerms
 }
 
-// A position is what must be put back when a failure unwinds the stack.
+// A state is what must be put back when a failure unwinds the stack.
+type state struct {
+	position
+	exits
+	active graph.Cond  // holds in the lanes that reach the code that is running
+	result value.Value // of the function that is running, in the lanes that have returned
+	pins   []pin
+}
+
+// A sum is a number plus some nodes. Putting back a copy of it takes off what was added since.
+type sum struct {
+	number graph.Value
+	nodes  []graph.Value
+}
+
+func (s *sum) add(x graph.Value) {
+	if x.Graph() == nil {
+		s.number = s.number.Add(x)
+	} else {
+		s.nodes = append(s.nodes, x)
+	}
+}
+
+// total returns the sum, and keeps it as one term so that the next total is quick.
+func (s *sum) total() graph.Value {
+	if len(s.nodes) == 0 {
+		return s.number
+	}
+	if len(s.nodes) > 1 || s.number != zero {
+		*s = sum{nodes: []graph.Value{graph.Sum(append(s.nodes, s.number))}}
+	}
+	return s.nodes[0]
+}
+
+// A position is what a call changes, and puts back when it returns.
 type position struct {
 	frame      []variable
 	frames     stack[variable]
@@ -99,8 +133,8 @@ func (p *Program) newMachine(ctx context.Context) *machine {
 
 // bareMachine sets no room aside for calls, which suits a short expression that runs once.
 func (p *Program) bareMachine(ctx context.Context) *machine {
-	m := &machine{program: p, ctx: ctx, active: always, maxNodes: MaxNodes, maxTurns: MaxPointTurns, rung: firstRung, recursions: make([]recursion, p.functions)}
-	m.frame, m.varying = make([]variable, p.slots), 1
+	m := &machine{program: p, ctx: ctx, maxNodes: MaxNodes, maxTurns: MaxPointTurns, rung: firstRung, recursions: make([]recursion, p.functions)}
+	m.frame, m.varying, m.active = make([]variable, p.slots), 1, always
 	m.library = library.Context{Reject: m.rejectArgument, Apply: m.apply, Isolate: m.isolate, Jacobian: m.addTerm, Dropped: m.noteDropped}
 	return m
 }
@@ -113,9 +147,5 @@ func (m *machine) addTerm(x graph.Value) {
 	if x = m.active.Select(x, zero); m.point != nil {
 		m.point.addends = append(m.point.addends, addend{x, m.at})
 	}
-	if last := len(m.terms) - 1; last >= 0 && x.Graph() == nil && m.terms[last].Graph() == nil {
-		m.terms[last] = m.terms[last].Add(x)
-	} else if x != zero {
-		m.terms = append(m.terms, x)
-	}
+	m.sum.add(x)
 }

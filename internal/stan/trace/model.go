@@ -106,7 +106,7 @@ func (m *machine) density(next func(n int) []graph.Value) graph.Value {
 	m.defineParameters(next)
 	m.program.transformedParameters.run(m)
 	m.program.model.run(m)
-	return m.poisoned(m.terms...)
+	return m.poisoned(m.sum)
 }
 
 // A Trace is the graph of a run.
@@ -154,14 +154,13 @@ func (b *Model) trace(ctx context.Context, maxNodes int, run recipe) (Trace, err
 	m.ctx, m.maxNodes = ctx, maxNodes
 	t, err := m.record(run)
 	switch {
-	case err != nil || !t.Cut || t.Function == nil:
+	case err != nil || !t.Cut:
 		return t, err
-	case m.shortened: // a for loop that does run its course is still worth compiling
+	case m.shortened || t.Function == nil: // the size of the graph so far says nothing of what is needed
 		return b.ladder(ctx, firstRung, min(m.graph.Len()+vastNodes, MaxNodes-1), run)
-	case len(m.short) > 0:
+	default:
 		return b.ladder(ctx, firstRung, min(m.graph.Len()+ladderNodes, MaxNodes-1), run)
 	}
-	return t, nil
 }
 
 func (m *machine) record(run recipe) (Trace, error) {

@@ -58,7 +58,7 @@ func (b *Model) Outputs(ctx context.Context) (Trace, error) {
 		m.program.generatedQuantities.run(m)
 		outputs := m.collect(nil, m.program.reported())
 		if len(m.rejections) > 0 || m.laddered {
-			outputs = append(outputs, m.poisoned(), m.shortfall(one))
+			outputs = append(outputs, m.poisoned(sum{}), m.shortfall(one))
 		}
 		return outputs
 	})

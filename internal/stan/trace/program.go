@@ -5,7 +5,8 @@
 // each for the lanes that take it, and their assignments are merged by selects.
 //
 // A graph cannot hold everything: a loop on a parameter has no last turn. Lanes that need more
-// than the graph holds are rejected in it, and the caller runs them again a point at a time.
+// than the graph holds are rejected in it, and the caller runs them again: in the next of a ladder
+// of ever deeper traces or, in the end, a point at a time.
 package trace
 
 import (
@@ -72,7 +73,7 @@ func newCompiler() *compiler {
 	return &compiler{program: &Program{}, names: map[string]int{}, named: map[string]int{}, calls: map[*syntax.Call]int{}}
 }
 
-// site returns a new number for a loop or a call.
+// site returns a new number for a loop, a call or a size.
 func (c *compiler) site() int {
 	c.program.sites++
 	return c.program.sites - 1
@@ -104,26 +105,13 @@ func (c *compiler) slot(e *syntax.Ident) int {
 }
 
 func (c *compiler) inputs(decls []*syntax.Decl) section {
-	var s section
-	for _, d := range decls {
-		s.declared = append(s.declared, c.declaration(d))
-	}
-	return s
+	return section{declared: each(decls, c.declaration)}
 }
 
 // section compiles a block whose variables stay in scope.
 func (c *compiler) section(stmts []syntax.Stmt) section {
-	var declared []*declaration
-	steps := make([]stmt, len(stmts))
-	for i, s := range stmts {
-		if d, ok := s.(*syntax.Decl); ok {
-			declared = append(declared, c.declaration(d))
-			steps[i] = declared[len(declared)-1].run
-		} else {
-			steps[i] = c.stmt(s)
-		}
-	}
-	return section{sequence(steps), declared}
+	body, declared := c.sequence(stmts)
+	return section{body.run, declared}
 }
 
 // run runs the block, and then validates its variables.

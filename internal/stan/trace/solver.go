@@ -25,6 +25,7 @@ func (m *machine) apply(name value.Value, args []value.Value) value.Value {
 	// Of reduce_sum's arguments, the second becomes the first, and those after the third keep their places.
 	outer, bits := m.varying, syntax.Origin(m.library.Varying)
 	m.varying, from.density = bits>>1&1|bits&^7, !m.library.DropConstants
+	from.site = m.steps // so that no two jobs of map_rect have one path
 	for i := range args {
 		from.origins = append(from.origins, 1<<min(i, 63))
 	}

@@ -21,7 +21,7 @@ func (c *compiler) findAny(d *syntax.Distribution, suffixes ...string) *callee {
 }
 
 func (c *compiler) tilde(s *syntax.Tilde) stmt {
-	args := c.exprs(append([]syntax.Expr{s.X}, s.Args...))
+	args := each(append([]syntax.Expr{s.X}, s.Args...), c.expr)
 	density, truncation := c.findAny(&s.Distribution, "_lupdf", "_lupmf", "_log"), c.truncation(&s.Distribution)
 	density.origins = s.Origins
 	return func(m *machine) {

@@ -42,10 +42,11 @@ func (m *machine) shortfall(x graph.Value) graph.Value {
 func (b *Model) ladder(ctx context.Context, rung, maxNodes int, run recipe) (Trace, error) {
 	m := b.newMachine()
 	m.ctx, m.laddered, m.rung, m.maxNodes = ctx, true, rung, maxNodes
+	m.ranges, m.places = map[graph.Value]interval{}, map[graph.Value]uint64{}
 	t, err := m.record(run)
-	if t.Function != nil {
+	if complete := len(m.short) == 0; t.Function != nil {
 		t.Deeper = func() Trace {
-			if rung == lastRung {
+			if rung == lastRung || complete {
 				return Trace{}
 			}
 			// A failure gives no graph, and is met again when the point runs on its own.

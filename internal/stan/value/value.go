@@ -26,6 +26,8 @@ type Error struct {
 	// Untraceable marks a value that had to be a number but was a node. The same code can still
 	// run on numbers, a point at a time.
 	Untraceable bool
+	// Int is that node, if it is an int, whose values can be tried one by one.
+	Int graph.Value
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -33,8 +35,10 @@ func (e *Error) Error() string { return e.Message }
 // Fail panics with an [*Error].
 func Fail(format string, args ...any) { panic(&Error{Message: fmt.Sprintf(format, args...)}) }
 
-// FailUntraceable panics with an [*Error] that is untraceable.
-func FailUntraceable(format string, args ...any) { panic(&Error{fmt.Sprintf(format, args...), true}) }
+// FailUntraceable panics with an [*Error] that is untraceable. The node is its Int.
+func FailUntraceable(node graph.Value, format string, args ...any) {
+	panic(&Error{fmt.Sprintf(format, args...), true, node})
+}
 
 // OfInt returns the int n.
 func OfInt(n int) Value { return IntOf(graph.Const(float64(n))) }
