@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/vspecial"
 	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
@@ -74,7 +75,7 @@ func rowTerms(family string) []term {
 	case "uniform":
 		return []term{ofTwo(1, 2, func(low, high scalar) scalar { return log(high.Sub(low)).Neg() })}
 	case "von_mises":
-		return []term{constant(-2 * logSqrt2Pi), times(-1, func(kappa scalar) scalar { return vmath.LogBesselI(zero, kappa) }, 2)}
+		return []term{constant(-2 * logSqrt2Pi), times(-1, func(kappa scalar) scalar { return vspecial.LogBesselI(zero, kappa) }, 2)}
 	case "beta":
 		return []term{
 			times(-1, lgamma, 1), times(-1, lgamma, 2), ofTwo(1, 2, func(a, b scalar) scalar { return lgamma(a.Add(b)) }),
