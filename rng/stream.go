@@ -60,11 +60,9 @@ func (s *Stream) split() Stream {
 
 // Uint64 returns 64 random bits.
 func (s *Stream) Uint64() uint64 {
-	a, b := s.a, s.b
-	c, d := s.c^a, s.d^b
-	result := bits.RotateLeft64(a+s.d, 23) + a
-	*s = Stream{a ^ d, b ^ c, c ^ b<<17, bits.RotateLeft64(d, 45)}
-	return result
+	a, b, c, d := s.a, s.b, s.c, s.d
+	*s = Stream{a ^ b ^ d, a ^ b ^ c, a ^ c ^ b<<17, bits.RotateLeft64(b^d, 45)}
+	return bits.RotateLeft64(a+d, 23) + a
 }
 
 // Float64 returns a uniform number strictly between 0 and 1: one of the 2⁵² odd multiples of 2⁻⁵³.

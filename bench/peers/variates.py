@@ -2,7 +2,7 @@
 
 import json
 import sys
-import timeit
+import time
 
 import mkl_random
 import numpy as np
@@ -65,14 +65,21 @@ ROWS = {
 }
 
 
+def repeat(work):
+    for _ in range(REPEATS):
+        work()
+
+
 def once(work):
-    return timeit.timeit(work, number=REPEATS)
+    began = time.perf_counter()
+    repeat(work)
+    return time.perf_counter() - began
 
 
 def best(generators, ways):
     works = [lambda g=g, way=way: way(g) for g in generators for way in ways]
     quickest = min(works, key=lambda work: min(once(work), once(work)))
-    return seconds(lambda: timeit.timeit(quickest, number=REPEATS)) / (N * REPEATS) * 1e9
+    return seconds(lambda: repeat(quickest)) / (N * REPEATS) * 1e9
 
 
 numpy = [np.random.Generator(bits(1)) for bits in (np.random.PCG64, np.random.SFC64)]

@@ -19,8 +19,8 @@ type Drawer interface {
 	reject() bool
 	// bulk reports whether the draws are many enough to pay for a table.
 	bulk() bool
-	// squeeze returns tested, which is x wherever sure holds. Scalar code skips the test there.
-	squeeze(sure graph.Cond, x, tested value) value
+	// shortcut returns full, which quick equals where it applies. Scalar code takes the quick way there.
+	shortcut(applies graph.Cond, quick func() value, full value) value
 	// exactly returns a draw by a method that takes any number of steps.
 	exactly(m *method, p params) value
 }
@@ -69,8 +69,8 @@ func NewAttempt(src *random.Source) *Attempt {
 	return &Attempt{Source: src, spare: mostParts, many: true, room: 256}
 }
 
-func (d *Attempt) bulk() bool                                { return d.many }
-func (*Attempt) squeeze(_ graph.Cond, _, tested value) value { return tested }
+func (d *Attempt) bulk() bool                                            { return d.many }
+func (*Attempt) shortcut(_ graph.Cond, _ func() value, full value) value { return full }
 
 func (d *Attempt) reject() bool {
 	if d.spare == 0 {
@@ -133,7 +133,7 @@ func (streamDrawer) reject() bool         { return false }
 
 func (streamDrawer) bulk() bool { return false }
 
-func (streamDrawer) squeeze(_ graph.Cond, _, tested value) value { return tested }
+func (streamDrawer) shortcut(_ graph.Cond, _ func() value, full value) value { return full }
 
 func (d streamDrawer) exactly(m *method, p params) value {
 	return number(m.draw(d.r, p[0].Float(), p[1].Float(), p[2].Float()))

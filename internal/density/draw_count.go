@@ -55,13 +55,20 @@ func drawByBinomial(r stream, n, p, _ float64) float64 {
 // searchUp inverts the CDF of a law with the given mass at 0, whose next mass is (a − b·k)/(k + 1)
 // times the one at k.
 func searchUp(r stream, first, a, b float64) float64 {
+	// Each step of a plain search is a branch that chance decides, so steps go eight at a time.
+	const steps = 8
 	for {
-		u := r.Float64()
-		for k, mass := 0.0, first; mass > 0; k++ {
-			if u -= mass; u < 0 {
-				return k
+		u, passed := r.Float64(), 0
+		for k, mass := 0.0, first; mass > 0; {
+			for range steps {
+				u -= mass
+				passed += int(^math.Float64bits(u) >> 63)
+				mass = float64(mass * ((a - float64(b*k)) / (k + 1)))
+				k++
 			}
-			mass = float64(mass * (math.FMA(-b, k, a) / (k + 1)))
+			if u < 0 {
+				return float64(passed)
+			}
 		}
 	}
 }
@@ -75,6 +82,9 @@ type hat struct {
 	squeeze      value
 	height       value
 	logTarget    func(k value) value
+	// cheapTarget may stand for logTarget where the law is small.
+	cheapTarget func(k value) value
+	small       graph.Cond
 }
 
 // poissonHat is a little higher than the published one, and its squeeze lower: at some means those
@@ -84,9 +94,10 @@ func poissonHat(mean value) hat {
 	b := sd.FMA(number(2.53), number(0.931))
 	return hat{
 		a: b.FMA(number(0.02483), number(-0.059)), b: b, base: base, offset: mean.Sub(base).Shift(0.43), sd: sd, top: inf,
-		squeeze:   number(0.9277).Sub(number(3.6224).Div(b.Shift(-2))).Scale(0.98),
-		height:    number(1.1328).Div(b.Shift(-3.4)).Shift(1.1239).Scale(1.01),
-		logTarget: poisson{lambda: mean}.carefulLogDensity,
+		squeeze:     number(0.9277).Sub(number(3.6224).Div(b.Shift(-2))).Scale(0.98),
+		height:      number(1.1328).Div(b.Shift(-3.4)).Shift(1.1239).Scale(1.01),
+		logTarget:   poisson{lambda: mean}.carefulLogDensity,
+		cheapTarget: poisson{lambda: mean}.logDensity, small: mean.Less(number(Large)),
 	}
 }
 
@@ -95,11 +106,13 @@ func binomialHat(n, p value) hat {
 	mean, variance := l.moments()
 	sd, base := variance.Sqrt(), mean.Floor()
 	b := sd.FMA(number(2.53), number(1.15))
+	mode := n.Shift(1).Mul(p).Floor()
 	return hat{
 		a: b.FMA(number(0.0248), p.FMA(number(0.01), number(-0.0873))), b: b, base: base, offset: n.FMA(p, base.Neg()).Shift(0.5), sd: sd, top: n,
-		squeeze:   number(0.92).Sub(number(4.2).Div(b)),
-		height:    number(5.1).Div(b).Shift(2.83).Mul(sd),
-		logTarget: func(k value) value { return l.carefulLogDensity(k).Sub(l.carefulLogDensity(n.Shift(1).Mul(p).Floor())) },
+		squeeze:     number(0.92).Sub(number(4.2).Div(b)),
+		height:      number(5.1).Div(b).Shift(2.83).Mul(sd),
+		logTarget:   func(k value) value { return l.carefulLogDensity(k).Sub(l.carefulLogDensity(mode)) },
+		cheapTarget: func(k value) value { return l.logDensity(k).Sub(l.logDensity(mode)) }, small: n.Less(number(Large)),
 	}
 }
 
@@ -108,8 +121,9 @@ func (h hat) candidate(d Drawer) value {
 	edge := half.Sub(u.Abs())
 	k := h.a.Scale(2).Div(edge).Add(h.b).FMA(u, h.offset).Floor().Add(h.base)
 	level := v.Mul(h.height).Div(h.a.Div(edge.Square()).Add(h.b))
-	accepted := vmath.LogPositive(level).LessEq(wideLogMass(h.logTarget, k, h.base, h.sd)).Select(k, nan)
-	return d.squeeze(edge.GreaterEq(number(0.07)).And(v.LessEq(h.squeeze)), k, k.Less(zero).Or(k.Greater(h.top)).Select(nan, accepted))
+	logTarget := d.shortcut(h.small, func() value { return h.cheapTarget(k) }, wideLogMass(h.logTarget, k, h.base, h.sd))
+	accepted := vmath.LogPositive(level).LessEq(logTarget).Select(k, nan)
+	return d.shortcut(edge.GreaterEq(number(0.07)).And(v.LessEq(h.squeeze)), func() value { return k }, k.Less(zero).Or(k.Greater(h.top)).Select(nan, accepted))
 }
 
 // wideLogMass returns the log mass of a bell-shaped law at the node k, for a test of acceptance. If

@@ -92,5 +92,5 @@ func gammaCandidate(drawer Drawer, p params) value {
 			return vmath.Log1pmx(w).Scale(3).Add(w.Square().Mul(number(1.5).Sub(w))).Mul(d)
 		})
 	sure := u.Less(z.Square().Square().FMA(number(-0.0331), one))
-	return drawer.squeeze(sure, x, root.Greater(zero).And(vmath.LogPositive(u).Less(logRatio)).Select(x, nan))
+	return drawer.shortcut(sure, func() value { return x }, root.Greater(zero).And(vmath.LogPositive(u).Less(logRatio)).Select(x, nan))
 }

@@ -22,9 +22,14 @@ func (h hypergeometric) logDensity(k value) value {
 }
 
 func (h hypergeometric) carefulLogDensity(k value) value {
-	j, rest := h.n.Sub(k), h.a.Add(h.b).Sub(h.n)
-	c := shares(h.n, rest)
-	return saddleBinomial(k, h.a.Sub(k), c).Add(saddleBinomial(j, h.b.Sub(j), c)).Sub(saddleBinomial(h.n, rest, c))
+	rest := h.a.Add(h.b).Sub(h.n)
+	return h.logWays(k).Sub(saddleBinomial(h.n, rest, shares(h.n, rest)))
+}
+
+// logWays returns the part of the careful log mass that depends on k.
+func (h hypergeometric) logWays(k value) value {
+	j, c := h.n.Sub(k), shares(h.n, h.a.Add(h.b).Sub(h.n))
+	return saddleBinomial(k, h.a.Sub(k), c).Add(saddleBinomial(j, h.b.Sub(j), c))
 }
 
 var hypergeometricTails = summedTails{name: "hypergeometric", fixed: 3, series: hypergeometricSeries}
@@ -54,9 +59,10 @@ func (h hypergeometric) draw(d Drawer) value {
 var hypergeometricMethod = method{name: "drawByHypergeometric", draw: drawByHypergeometric, attempt: hypergeometricCandidate}
 
 func drawByHypergeometric(r stream, n, a, b float64) float64 {
-	return retry(func(r stream, n, a, b float64) float64 {
-		return hypergeometricCandidate(streamDrawer{r}, params{number(n), number(a), number(b)}).Float()
-	}, r, n, a, b)
+	if n == 0 { // the population may be empty
+		return 0
+	}
+	return retry(attemptHypergeometric, r, n, a, b)
 }
 
 // hypergeometricCandidate is Stadlober's ratio of uniforms (1990).
@@ -69,6 +75,6 @@ func hypergeometricCandidate(d Drawer, p params) value {
 	k := d.Uniform().Shift(-0.5).Div(u).FMA(width, mean.Sub(base).Shift(0.5)).Floor().Add(base)
 	s := h.support()
 	return unless(k.Less(s.low).Or(k.Greater(s.high)), nan, func() value {
-		return vmath.LogPositive(u).Scale(2).LessEq(wideLogMass(h.carefulLogDensity, k, base, variance.Sqrt()).Sub(h.carefulLogDensity(s.high.Min(mode)))).Select(k, nan)
+		return vmath.LogPositive(u).Scale(2).LessEq(wideLogMass(h.logWays, k, base, variance.Sqrt()).Sub(h.logWays(s.high.Min(mode)))).Select(k, nan)
 	})
 }

@@ -2,8 +2,11 @@ package density
 
 import (
 	"math"
+	"sync"
+	"sync/atomic"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/scalar"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -21,6 +24,7 @@ type Member struct {
 	constants    [7]float64
 	low, high    float64 // quickDensity serves the points strictly between them
 	ceiling      float64 // and its results below this
+	logKept      float64 // the log of the probability that a truncation keeps
 }
 
 // quickForms are a family's formulas, printed as scalar Go from their graphs.
@@ -48,13 +52,21 @@ func (m *Member) Bind(f *Family, p []float64) error {
 		m.values[i] = number(v)
 	}
 	m.law = f.bind(m.values)
-	if f.isTruncated() {
-		return nil
+	if t, ok := m.law.(truncated); ok {
+		m.bindQuickForms(t.whole, p[:len(p)-2])
+		m.confine(t)
+	} else {
+		m.bindQuickForms(m.law, p)
 	}
+	return nil
+}
+
+// bindQuickForms sets up the scalar code of a law that is not truncated.
+func (m *Member) bindQuickForms(l law, p []float64) {
 	copy(m.p[:], p)
-	forms, s := quickFormsOf(f.Name), m.law.support()
+	forms, s := quickFormsOf(m.Family.Name), l.support()
 	form, greatestCount := forms.cheap, float64(Large)
-	if _, ok := m.law.(carefulLaw); ok && large(m.values[:]...) {
+	if _, ok := l.(carefulLaw); ok && large(m.values[:len(p)]...) {
 		form, greatestCount = forms.careful, MaxCount
 	}
 	m.quickDraw, m.quickDensity = forms.draw, form.at
@@ -62,12 +74,50 @@ func (m *Member) Bind(f *Family, p []float64) error {
 		k := &m.constants
 		k[0], k[1], k[2], k[3], k[4], k[5], k[6] = form.prepare(m.p[0], m.p[1], m.p[2])
 		m.low, m.high = s.low.Float(), s.high.Float()
-		if f.Discrete {
+		if m.Family.Discrete {
+			fillLgammas()
 			m.low, m.high = m.low-1, min(m.high+1, greatestCount)
 			m.ceiling = nearlyCertain
 		}
 	}
-	return nil
+}
+
+// confine makes the scalar code of the whole law serve its truncation.
+func (m *Member) confine(t truncated) {
+	low, high, step, whole := t.low.Float(), t.high.Float(), t.step().Float(), m.quickDraw
+	m.low, m.high, m.logKept = max(m.low, low-step), min(m.high, high+step), t.logMass.Float()
+	tries := 0
+	if m.logKept > -3 { // one inversion costs as much as dozens of draws
+		tries = 64
+	}
+	m.quickDraw = func(r stream, a, b, c float64) float64 {
+		for range tries {
+			if x := whole(r, a, b, c); low <= x && x <= high {
+				return x
+			}
+		}
+		return t.draw(streamDrawer{r}).Float()
+	}
+}
+
+// lgammas holds log Γ of the whole numbers that are not large, once a law of counts has been bound.
+var (
+	lgammas     atomic.Pointer[[Large + 2]float64]
+	fillLgammas = sync.OnceFunc(func() {
+		table := new([Large + 2]float64)
+		for i := range table {
+			table[i] = scalar.LgammaPositive(float64(i))
+		}
+		lgammas.Store(table)
+	})
+)
+
+// lgamma is what the scalar code calls for log Γ. It gives the same bits with the table or without.
+func lgamma(x float64) float64 {
+	if table, i := lgammas.Load(), int(x); table != nil && uint(i) < uint(len(table)) && float64(i) == x {
+		return table[i]
+	}
+	return scalar.LgammaPositive(x)
 }
 
 // Params returns the parameters.
@@ -82,7 +132,7 @@ func (m *Member) LogDensity(x float64) float64 {
 	if m.inside(x) {
 		k := &m.constants
 		if y := m.quickDensity(x, k[0], k[1], k[2], k[3], k[4], k[5], k[6]); y < m.ceiling && y > -math.MaxFloat64 {
-			return y
+			return y - m.logKept
 		}
 	}
 	if s := m.law.support(); x < s.low.Float() || x > s.high.Float() {
@@ -111,9 +161,4 @@ func (m *Member) LogTail(x float64, upper bool) float64 {
 func (m *Member) Draw(d Drawer) graph.Value { return m.law.draw(d) }
 
 // DrawNumber returns a draw from a stream.
-func (m *Member) DrawNumber(r *rng.Stream) float64 {
-	if m.quickDraw == nil {
-		return m.law.draw(streamDrawer{r}).Float()
-	}
-	return m.quickDraw(r, m.p[0], m.p[1], m.p[2])
-}
+func (m *Member) DrawNumber(r *rng.Stream) float64 { return m.quickDraw(r, m.p[0], m.p[1], m.p[2]) }

@@ -77,7 +77,7 @@ func atLargeBeta(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 f
 	v16 := scalar.Log(x)
 	v27 := scalar.Log1p(-x)
 	v28 := v27 == math.Float64frombits(0xfff0000000000000)
-	var v117 float64
+	var v148 float64
 	if (x < 1e-100) || (x == 1) {
 		v14 := k0 + -1
 		var v19 float64
@@ -106,11 +106,11 @@ func atLargeBeta(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 f
 			v32 = float64(v24 * v27)
 		}
 		v35 := scalar.Lbeta(k0, k1)
-		v117 = (v23 + v32) - v35
+		v148 = (v23 + v32) - v35
 	} else {
 		v37 := k0 == 0
 		v44 := k0 + k1
-		var v109 float64
+		var v140 float64
 		if v37 {
 			var v38 float64
 			if v28 {
@@ -124,12 +124,12 @@ func atLargeBeta(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 f
 			} else {
 				v41 = float64(k1 * v27)
 			}
-			v109 = v41
+			v140 = v41
 		} else {
 			v42 := k1 == 0
-			var v108 float64
+			var v139 float64
 			if v42 {
-				v108 = float64(k0 * v16)
+				v139 = float64(k0 * v16)
 			} else {
 				v45 := 1 - x
 				var v52 float64
@@ -139,52 +139,76 @@ func atLargeBeta(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 f
 					v52 = math.FMA(-v44, v45, k1)
 				}
 				v53 := float64(v44 * x)
-				v55 := math.Abs(v52)
-				var v76 float64
-				if v37 {
-					v76 = -v53
+				v54 := math.Abs(v52)
+				v56 := v54 < float64(k0*0.5)
+				v57 := float64(v52 / k0)
+				v60 := scalar.Log1pmx(v57)
+				v68 := float64(k0 * v60)
+				v72 := scalar.Log(v53)
+				var v93 float64
+				if v56 && (1000 < k0) {
+					v58 := float64(1 / k0)
+					v64 := math.FMA(float64(v58*v58), -0.002777777777777778, 0.08333333333333333)
+					v76 := ((float64((v60+v57)*0.5) + v68) - float64(v64*v58)) - (float64(v72*0.5) + 0.9189385332046728)
+					v93 = v76
 				} else {
-					v65 := scalar.Log(k0)
-					var v69 float64
-					if v55 < float64(k0*0.5) {
-						v60 := scalar.Log1pmx(float64(v52 / k0))
-						v69 = float64(k0 * v60)
+					var v92 float64
+					if v37 {
+						v92 = -v53
 					} else {
-						v63 := scalar.Log(v53)
-						v69 = float64(k0*(v63-v65)) - v52
+						v82 := scalar.Log(k0)
+						var v86 float64
+						if v56 {
+							v86 = v68
+						} else {
+							v86 = float64(k0*(v72-v82)) - v52
+						}
+						v88 := scalar.StirlingRemainder(k0)
+						v92 = v86 - (math.FMA(v82, 0.5, v88) + 0.9189385332046728)
 					}
-					v71 := scalar.StirlingRemainder(k0)
-					v76 = v69 - (math.FMA(v65, 0.5, v71) + 0.9189385332046728)
+					v93 = v92
 				}
-				v77 := float64(v44 * v45)
-				var v99 float64
-				if v42 {
-					v99 = -v77
+				v94 := float64(v44 * v45)
+				v95 := -v52
+				v97 := v54 < float64(k1*0.5)
+				v98 := float64(v95 / k1)
+				v101 := scalar.Log1pmx(v98)
+				v107 := float64(k1 * v101)
+				v111 := scalar.Log(v94)
+				var v130 float64
+				if v97 && (1000 < k1) {
+					v99 := float64(1 / k1)
+					v103 := math.FMA(float64(v99*v99), -0.002777777777777778, 0.08333333333333333)
+					v114 := ((float64((v101+v98)*0.5) + v107) - float64(v103*v99)) - (float64(v111*0.5) + 0.9189385332046728)
+					v130 = v114
 				} else {
-					v78 := -v52
-					v89 := scalar.Log(k1)
-					var v93 float64
-					if v55 < float64(k1*0.5) {
-						v84 := scalar.Log1pmx(float64(v78 / k1))
-						v93 = float64(k1 * v84)
+					var v129 float64
+					if v42 {
+						v129 = -v94
 					} else {
-						v87 := scalar.Log(v77)
-						v93 = float64(k1*(v87-v89)) - v78
+						v119 := scalar.Log(k1)
+						var v123 float64
+						if v97 {
+							v123 = v107
+						} else {
+							v123 = float64(k1*(v111-v119)) - v95
+						}
+						v125 := scalar.StirlingRemainder(k1)
+						v129 = v123 - (math.FMA(v119, 0.5, v125) + 0.9189385332046728)
 					}
-					v95 := scalar.StirlingRemainder(k1)
-					v99 = v93 - (math.FMA(v89, 0.5, v95) + 0.9189385332046728)
+					v130 = v129
 				}
-				v102 := scalar.Log(v44)
-				v104 := scalar.StirlingRemainder(v44)
-				v107 := (v76 + v99) + (math.FMA(v102, 0.5, v104) + 0.9189385332046728)
-				v108 = v107
+				v133 := scalar.Log(v44)
+				v135 := scalar.StirlingRemainder(v44)
+				v138 := (v93 + v130) + (math.FMA(v133, 0.5, v135) + 0.9189385332046728)
+				v139 = v138
 			}
-			v109 = v108
+			v140 = v139
 		}
-		v113 := scalar.Log(float64(float64(k0/v44) * k1))
-		v117 = ((v109 + v113) - v16) - v27
+		v144 := scalar.Log(float64(float64(k0/v44) * k1))
+		v148 = ((v140 + v144) - v16) - v27
 	}
-	return v117
+	return v148
 }
 
 func prepareBetaBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
@@ -276,7 +300,7 @@ func atBetaProportion(x float64, k0 float64, k1 float64, k2 float64, k3 float64,
 }
 
 func prepareBinomial(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
-	v6 := scalar.LgammaPositive(a + 1)
+	v6 := lgamma(a + 1)
 	v8 := scalar.Log(b)
 	v11 := scalar.Log1p(-b)
 	return a, v6, v8, v11, 0, 0, 0
@@ -284,8 +308,8 @@ func prepareBinomial(a float64, b float64, c float64) (float64, float64, float64
 
 func atBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
 	v8 := k0 - x
-	v12 := scalar.LgammaPositive(x + 1)
-	v16 := scalar.LgammaPositive(v8 + 1)
+	v12 := lgamma(x + 1)
+	v16 := lgamma(v8 + 1)
 	var v20 float64
 	if k2 == math.Float64frombits(0xfff0000000000000) {
 		v20 = x
@@ -322,7 +346,7 @@ func prepareLargeBinomial(a float64, b float64, c float64) (float64, float64, fl
 func atLargeBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
 	v8 := k0 - x
 	v10 := x == 0
-	var v84 float64
+	var v115 float64
 	if v10 {
 		var v14 float64
 		if k1 == math.Float64frombits(0xfff0000000000000) {
@@ -336,12 +360,12 @@ func atLargeBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, 
 		} else {
 			v17 = float64(v8 * k1)
 		}
-		v84 = v17
+		v115 = v17
 	} else {
 		v18 := v8 == 0
-		var v83 float64
+		var v114 float64
 		if v18 {
-			v83 = float64(x * k2)
+			v114 = float64(x * k2)
 		} else {
 			v20 := x + v8
 			var v27 float64
@@ -351,60 +375,84 @@ func atLargeBinomial(x float64, k0 float64, k1 float64, k2 float64, k3 float64, 
 				v27 = math.FMA(-v20, k4, v8)
 			}
 			v28 := float64(v20 * k3)
-			v30 := math.Abs(v27)
-			var v51 float64
-			if v10 {
-				v51 = -v28
+			v29 := math.Abs(v27)
+			v31 := v29 < float64(x*0.5)
+			v32 := float64(v27 / x)
+			v35 := scalar.Log1pmx(v32)
+			v43 := float64(x * v35)
+			v47 := scalar.Log(v28)
+			var v68 float64
+			if v31 && (1000 < x) {
+				v33 := float64(1 / x)
+				v39 := math.FMA(float64(v33*v33), -0.002777777777777778, 0.08333333333333333)
+				v51 := ((float64((v35+v32)*0.5) + v43) - float64(v39*v33)) - (float64(v47*0.5) + 0.9189385332046728)
+				v68 = v51
 			} else {
-				v40 := scalar.Log(x)
-				var v44 float64
-				if v30 < float64(x*0.5) {
-					v35 := scalar.Log1pmx(float64(v27 / x))
-					v44 = float64(x * v35)
+				var v67 float64
+				if v10 {
+					v67 = -v28
 				} else {
-					v38 := scalar.Log(v28)
-					v44 = float64(x*(v38-v40)) - v27
+					v57 := scalar.Log(x)
+					var v61 float64
+					if v31 {
+						v61 = v43
+					} else {
+						v61 = float64(x*(v47-v57)) - v27
+					}
+					v63 := scalar.StirlingRemainder(x)
+					v67 = v61 - (math.FMA(v57, 0.5, v63) + 0.9189385332046728)
 				}
-				v46 := scalar.StirlingRemainder(x)
-				v51 = v44 - (math.FMA(v40, 0.5, v46) + 0.9189385332046728)
+				v68 = v67
 			}
-			v52 := float64(v20 * k4)
-			var v74 float64
-			if v18 {
-				v74 = -v52
+			v69 := float64(v20 * k4)
+			v70 := -v27
+			v72 := v29 < float64(v8*0.5)
+			v73 := float64(v70 / v8)
+			v76 := scalar.Log1pmx(v73)
+			v82 := float64(v8 * v76)
+			v86 := scalar.Log(v69)
+			var v105 float64
+			if v72 && (1000 < v8) {
+				v74 := float64(1 / v8)
+				v78 := math.FMA(float64(v74*v74), -0.002777777777777778, 0.08333333333333333)
+				v89 := ((float64((v76+v73)*0.5) + v82) - float64(v78*v74)) - (float64(v86*0.5) + 0.9189385332046728)
+				v105 = v89
 			} else {
-				v53 := -v27
-				v64 := scalar.Log(v8)
-				var v68 float64
-				if v30 < float64(v8*0.5) {
-					v59 := scalar.Log1pmx(float64(v53 / v8))
-					v68 = float64(v8 * v59)
+				var v104 float64
+				if v18 {
+					v104 = -v69
 				} else {
-					v62 := scalar.Log(v52)
-					v68 = float64(v8*(v62-v64)) - v53
+					v94 := scalar.Log(v8)
+					var v98 float64
+					if v72 {
+						v98 = v82
+					} else {
+						v98 = float64(v8*(v86-v94)) - v70
+					}
+					v100 := scalar.StirlingRemainder(v8)
+					v104 = v98 - (math.FMA(v94, 0.5, v100) + 0.9189385332046728)
 				}
-				v70 := scalar.StirlingRemainder(v8)
-				v74 = v68 - (math.FMA(v64, 0.5, v70) + 0.9189385332046728)
+				v105 = v104
 			}
-			v77 := scalar.Log(v20)
-			v79 := scalar.StirlingRemainder(v20)
-			v82 := (v51 + v74) + (math.FMA(v77, 0.5, v79) + 0.9189385332046728)
-			v83 = v82
+			v108 := scalar.Log(v20)
+			v110 := scalar.StirlingRemainder(v20)
+			v113 := (v68 + v105) + (math.FMA(v108, 0.5, v110) + 0.9189385332046728)
+			v114 = v113
 		}
-		v84 = v83
+		v115 = v114
 	}
-	return v84
+	return v115
 }
 
 func prepareBinomialLogit(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
-	v6 := scalar.LgammaPositive(a + 1)
+	v6 := lgamma(a + 1)
 	v8 := scalar.Log1pExp(b)
 	return a, v6, b, float64(a * v8), 0, 0, 0
 }
 
 func atBinomialLogit(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
-	v12 := scalar.LgammaPositive(x + 1)
-	v16 := scalar.LgammaPositive((k0 - x) + 1)
+	v12 := lgamma(x + 1)
+	v16 := lgamma((k0 - x) + 1)
 	return (float64(x*k2) - k3) + ((k1 - v12) - v16)
 }
 
@@ -421,7 +469,7 @@ func atCauchy(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 floa
 
 func prepareChiSquare(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := float64(a * 0.5)
-	v8 := scalar.LgammaPositive(v4)
+	v8 := lgamma(v4)
 	return v4 + -1, float64(v4*-0.6931471805599453) - v8, 0, 0, 0, 0, 0
 }
 
@@ -443,51 +491,64 @@ func atChiSquare(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 f
 }
 
 func prepareLargeChiSquare(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
-	v4 := float64(a * 0.5)
-	v8 := scalar.LgammaPositive(v4)
-	v15 := scalar.Log(v4)
-	v17 := scalar.StirlingRemainder(v4)
-	return v4 + -1, float64(v4*-0.6931471805599453) - v8, -v4, v4, float64(v4 * 0.5), v15, math.FMA(v15, 0.5, v17) + 0.9189385332046728
+	return a, b, c, 0, 0, 0, 0
 }
 
 func atLargeChiSquare(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
-	v9 := float64(x * 0.5)
-	v14 := (v9 < 1) || (v9 == math.Float64frombits(0x7ff0000000000000))
-	v16 := scalar.Log(x)
-	var v45 float64
-	if v14 {
-		var v19 float64
-		if v16 == math.Float64frombits(0xfff0000000000000) {
-			v19 = k0
+	v9 := float64(k0 * 0.5)
+	v10 := float64(x * 0.5)
+	v15 := (v10 < 1) || (v10 == math.Float64frombits(0x7ff0000000000000))
+	v24 := scalar.Log(x)
+	var v79 float64
+	if v15 {
+		v19 := lgamma(v9)
+		v22 := v9 + -1
+		var v27 float64
+		if v24 == math.Float64frombits(0xfff0000000000000) {
+			v27 = v22
 		} else {
-			v19 = 1
+			v27 = 1
 		}
-		var v23 float64
-		if v19 == 0 {
-			v23 = 0
+		var v31 float64
+		if v27 == 0 {
+			v31 = 0
 		} else {
-			v23 = float64(k0 * v16)
+			v31 = float64(v22 * v24)
 		}
-		v45 = (v23 - v9) + k1
+		v79 = (v31 - v10) + (float64(v9*-0.6931471805599453) - v19)
 	} else {
-		var v42 float64
-		if k3 == 0 {
-			v42 = -v9
+		v35 := math.FMA(x, 0.5, -v9)
+		v38 := math.Abs(v35) < float64(v9*0.5)
+		v39 := float64(v35 / v9)
+		v42 := scalar.Log1pmx(v39)
+		v50 := float64(v9 * v42)
+		v54 := scalar.Log(v10)
+		v65 := scalar.Log(v9)
+		var v76 float64
+		if v38 && (1000 < v9) {
+			v40 := float64(1 / v9)
+			v46 := math.FMA(float64(v40*v40), -0.002777777777777778, 0.08333333333333333)
+			v58 := ((float64((v42+v39)*0.5) + v50) - float64(v46*v40)) - (float64(v54*0.5) + 0.9189385332046728)
+			v76 = v58
 		} else {
-			v26 := math.FMA(x, 0.5, k2)
-			var v40 float64
-			if math.Abs(v26) < k4 {
-				v33 := scalar.Log1pmx(float64(v26 / k3))
-				v40 = float64(k3 * v33)
+			var v75 float64
+			if v9 == 0 {
+				v75 = -v10
 			} else {
-				v36 := scalar.Log(v9)
-				v40 = float64(k3*(v36-k5)) - v26
+				var v69 float64
+				if v38 {
+					v69 = v50
+				} else {
+					v69 = float64(v9*(v54-v65)) - v35
+				}
+				v71 := scalar.StirlingRemainder(v9)
+				v75 = v69 - (math.FMA(v65, 0.5, v71) + 0.9189385332046728)
 			}
-			v42 = v40 - k6
+			v76 = v75
 		}
-		v45 = v42 + (k5 - v16)
+		v79 = v76 + (v65 - v24)
 	}
-	return v45
+	return v79
 }
 
 func prepareDiscreteRange(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
@@ -564,7 +625,7 @@ func atFrechet(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 flo
 
 func prepareGamma(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
-	v7 := scalar.LgammaPositive(a)
+	v7 := lgamma(a)
 	return a + -1, b, float64(a*v4) - v7, 0, 0, 0, 0
 }
 
@@ -593,10 +654,10 @@ func atLargeGamma(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 
 	v8 := float64(x * k1)
 	v13 := (v8 < 1) || (v8 == math.Float64frombits(0x7ff0000000000000))
 	v23 := scalar.Log(x)
-	var v62 float64
+	var v79 float64
 	if v13 {
 		v15 := scalar.Log(k1)
-		v18 := scalar.LgammaPositive(k0)
+		v18 := lgamma(k0)
 		v21 := k0 + -1
 		var v26 float64
 		if v23 == math.Float64frombits(0xfff0000000000000) {
@@ -610,28 +671,40 @@ func atLargeGamma(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 
 		} else {
 			v30 = float64(v21 * v23)
 		}
-		v62 = (v30 - v8) + (float64(k0*v15) - v18)
+		v79 = (v30 - v8) + (float64(k0*v15) - v18)
 	} else {
-		v48 := scalar.Log(k0)
-		var v59 float64
-		if k0 == 0 {
-			v59 = -v8
+		v34 := math.FMA(x, k1, -k0)
+		v38 := math.Abs(v34) < float64(k0*0.5)
+		v39 := float64(v34 / k0)
+		v42 := scalar.Log1pmx(v39)
+		v50 := float64(k0 * v42)
+		v54 := scalar.Log(v8)
+		v65 := scalar.Log(k0)
+		var v76 float64
+		if v38 && (1000 < k0) {
+			v40 := float64(1 / k0)
+			v46 := math.FMA(float64(v40*v40), -0.002777777777777778, 0.08333333333333333)
+			v58 := ((float64((v42+v39)*0.5) + v50) - float64(v46*v40)) - (float64(v54*0.5) + 0.9189385332046728)
+			v76 = v58
 		} else {
-			v34 := math.FMA(x, k1, -k0)
-			var v52 float64
-			if math.Abs(v34) < float64(k0*0.5) {
-				v43 := scalar.Log1pmx(float64(v34 / k0))
-				v52 = float64(k0 * v43)
+			var v75 float64
+			if k0 == 0 {
+				v75 = -v8
 			} else {
-				v46 := scalar.Log(v8)
-				v52 = float64(k0*(v46-v48)) - v34
+				var v69 float64
+				if v38 {
+					v69 = v50
+				} else {
+					v69 = float64(k0*(v54-v65)) - v34
+				}
+				v71 := scalar.StirlingRemainder(k0)
+				v75 = v69 - (math.FMA(v65, 0.5, v71) + 0.9189385332046728)
 			}
-			v54 := scalar.StirlingRemainder(k0)
-			v59 = v52 - (math.FMA(v48, 0.5, v54) + 0.9189385332046728)
+			v76 = v75
 		}
-		v62 = v59 + (v48 - v23)
+		v79 = v76 + (v65 - v23)
 	}
-	return v62
+	return v79
 }
 
 func prepareGeometric(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
@@ -705,7 +778,7 @@ func atHypergeometric(x float64, k0 float64, k1 float64, k2 float64, k3 float64,
 
 func prepareInvChiSquare(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := float64(a * 0.5)
-	v8 := scalar.LgammaPositive(v4)
+	v8 := lgamma(v4)
 	return v4 + 1, float64(v4*-0.6931471805599453) - v8, 0, 0, 0, 0, 0
 }
 
@@ -716,7 +789,7 @@ func atInvChiSquare(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k
 
 func prepareInvGamma(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
 	v4 := scalar.Log(b)
-	v7 := scalar.LgammaPositive(a)
+	v7 := lgamma(a)
 	return a + 1, float64(a*v4) - v7, b, 0, 0, 0, 0
 }
 
@@ -726,39 +799,52 @@ func atInvGamma(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 fl
 }
 
 func prepareLargeInvGamma(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
-	v4 := scalar.Log(b)
-	v7 := scalar.LgammaPositive(a)
-	v14 := scalar.Log(a)
-	v16 := scalar.StirlingRemainder(a)
-	return b, a + 1, float64(a*v4) - v7, a, float64(a * 0.5), v14, math.FMA(v14, 0.5, v16) + 0.9189385332046728
+	return a, b, c, 0, 0, 0, 0
 }
 
 func atLargeInvGamma(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
-	v8 := float64(k0 / x)
+	v8 := float64(k1 / x)
 	v13 := (v8 < 1) || (v8 == math.Float64frombits(0x7ff0000000000000))
-	v15 := scalar.Log(x)
-	var v41 float64
+	v21 := scalar.Log(x)
+	var v74 float64
 	if v13 {
-		v41 = (k2 - float64(v15*k1)) - float64(float64(1/x)*k0)
+		v15 := scalar.Log(k1)
+		v18 := lgamma(k0)
+		v27 := ((float64(k0*v15) - v18) - float64(v21*(k0+1))) - float64(float64(1/x)*k1)
+		v74 = v27
 	} else {
-		var v38 float64
-		if k3 == 0 {
-			v38 = -v8
+		v28 := v8 - k0
+		v32 := math.Abs(v28) < float64(k0*0.5)
+		v33 := float64(v28 / k0)
+		v36 := scalar.Log1pmx(v33)
+		v44 := float64(k0 * v36)
+		v48 := scalar.Log(v8)
+		v60 := scalar.Log(k0)
+		var v71 float64
+		if v32 && (1000 < k0) {
+			v34 := float64(1 / k0)
+			v40 := math.FMA(float64(v34*v34), -0.002777777777777778, 0.08333333333333333)
+			v52 := ((float64((v36+v33)*0.5) + v44) - float64(v40*v34)) - (float64(v48*0.5) + 0.9189385332046728)
+			v71 = v52
 		} else {
-			v21 := v8 - k3
-			var v36 float64
-			if math.Abs(v21) < k4 {
-				v29 := scalar.Log1pmx(float64(v21 / k3))
-				v36 = float64(k3 * v29)
+			var v70 float64
+			if k0 == 0 {
+				v70 = -v8
 			} else {
-				v32 := scalar.Log(v8)
-				v36 = float64(k3*(v32-k5)) - v21
+				var v64 float64
+				if v32 {
+					v64 = v44
+				} else {
+					v64 = float64(k0*(v48-v60)) - v28
+				}
+				v66 := scalar.StirlingRemainder(k0)
+				v70 = v64 - (math.FMA(v60, 0.5, v66) + 0.9189385332046728)
 			}
-			v38 = v36 - k6
+			v71 = v70
 		}
-		v41 = v38 + (k5 - v15)
+		v74 = v71 + (v60 - v21)
 	}
-	return v41
+	return v74
 }
 
 func prepareInvGaussian(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
@@ -929,33 +1015,45 @@ func atPoisson(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 flo
 	} else {
 		v15 = float64(x * k0)
 	}
-	v19 := scalar.LgammaPositive(x + 1)
+	v19 := lgamma(x + 1)
 	return (v15 - k1) - v19
 }
 
 func prepareLargePoisson(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
-	v5 := scalar.Log(a)
-	return a, v5, -a, 0, 0, 0, 0
+	v4 := scalar.Log(a)
+	return a, float64(v4*0.5) + 0.9189385332046728, v4, -a, 0, 0, 0
 }
 
 func atLargePoisson(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
-	var v31 float64
-	if x == 0 {
-		v31 = k2
+	v8 := k0 - x
+	v12 := math.Abs(v8) < float64(x*0.5)
+	v13 := float64(v8 / x)
+	v17 := scalar.Log1pmx(v13)
+	v25 := float64(x * v17)
+	var v47 float64
+	if v12 && (1000 < x) {
+		v15 := float64(1 / x)
+		v21 := math.FMA(float64(v15*v15), -0.002777777777777778, 0.08333333333333333)
+		v28 := ((float64((v17+v13)*0.5) + v25) - float64(v21*v15)) - k1
+		v47 = v28
 	} else {
-		v8 := k0 - x
-		v20 := scalar.Log(x)
-		var v24 float64
-		if math.Abs(v8) < float64(x*0.5) {
-			v17 := scalar.Log1pmx(float64(v8 / x))
-			v24 = float64(x * v17)
+		var v46 float64
+		if x == 0 {
+			v46 = k3
 		} else {
-			v24 = float64(x*(k1-v20)) - v8
+			v35 := scalar.Log(x)
+			var v39 float64
+			if v12 {
+				v39 = v25
+			} else {
+				v39 = float64(x*(k2-v35)) - v8
+			}
+			v41 := scalar.StirlingRemainder(x)
+			v46 = v39 - (math.FMA(v35, 0.5, v41) + 0.9189385332046728)
 		}
-		v26 := scalar.StirlingRemainder(x)
-		v31 = v24 - (math.FMA(v20, 0.5, v26) + 0.9189385332046728)
+		v47 = v46
 	}
-	return v31
+	return v47
 }
 
 func preparePoissonLog(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {
@@ -964,7 +1062,7 @@ func preparePoissonLog(a float64, b float64, c float64) (float64, float64, float
 }
 
 func atPoissonLog(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
-	v13 := scalar.LgammaPositive(x + 1)
+	v13 := lgamma(x + 1)
 	return (float64(x*k0) - k1) - v13
 }
 
@@ -983,7 +1081,7 @@ func prepareScaledInvChiSquare(a float64, b float64, c float64) (float64, float6
 	v4 := float64(a * 0.5)
 	v6 := float64(v4 * float64(b*b))
 	v8 := scalar.Log(v6)
-	v11 := scalar.LgammaPositive(v4)
+	v11 := lgamma(v4)
 	return v4 + 1, float64(v4*v8) - v11, v6, 0, 0, 0, 0
 }
 

@@ -47,52 +47,83 @@ func attemptPoisson(r stream, a float64, b float64, c float64) float64 {
 	v5 := math.Floor(a)
 	v8 := math.FMA(math.Sqrt(a), 2.53, 0.931)
 	v11 := math.FMA(v8, 0.02483, -0.059)
-	v32 := stream.Float64(r)
-	v34 := v32 + -0.5
-	v36 := stream.Float64(r)
-	v39 := 0.5 - math.Abs(v34)
-	v44 := math.FMA(float64(float64(v11*2)/v39)+v8, v34, (a-v5)+0.43)
-	v46 := math.Floor(v44) + v5
-	v85 := v36 <= float64((0.9277-float64(3.6224/(v8+-2)))*0.98)
-	var v92 float64
-	if (0.07 <= v39) && v85 {
-		v92 = v46
+	v34 := stream.Float64(r)
+	v36 := v34 + -0.5
+	v38 := stream.Float64(r)
+	v41 := 0.5 - math.Abs(v36)
+	v46 := math.FMA(float64(float64(v11*2)/v41)+v8, v36, (a-v5)+0.43)
+	v48 := math.Floor(v46) + v5
+	v117 := v38 <= float64((0.9277-float64(3.6224/(v8+-2)))*0.98)
+	var v124 float64
+	if (0.07 <= v41) && v117 {
+		v124 = v48
 	} else {
-		v90 := (v46 < 0) || (math.Float64frombits(0x7ff0000000000000) < v46)
-		var v91 float64
-		if v90 {
-			v91 = math.Float64frombits(0x7ff8000000000000)
+		v122 := (v48 < 0) || (math.Float64frombits(0x7ff0000000000000) < v48)
+		var v123 float64
+		if v122 {
+			v123 = math.Float64frombits(0x7ff8000000000000)
 		} else {
-			v47 := float64(v36 * float64((float64(1.1328/(v8+-3.4))+1.1239)*1.01))
-			v53 := scalar.LogPositive(float64(v47 / (float64(v11/float64(v39*v39)) + v8)))
-			var v79 float64
-			if v46 == 0 {
-				v79 = -a
-			} else {
-				v54 := a - v46
-				v68 := scalar.Log(v46)
-				var v72 float64
-				if math.Abs(v54) < float64(v46*0.5) {
-					v63 := scalar.Log1pmx(float64(v54 / v46))
-					v72 = float64(v46 * v63)
+			v49 := float64(v38 * float64((float64(1.1328/(v8+-3.4))+1.1239)*1.01))
+			v74 := scalar.Log(a)
+			var v109 float64
+			if a < 2000 {
+				var v100 float64
+				if v74 == math.Float64frombits(0xfff0000000000000) {
+					v100 = v48
 				} else {
-					v66 := scalar.Log(a)
-					v72 = float64(v46*(v66-v68)) - v54
+					v100 = 1
 				}
-				v74 := scalar.StirlingRemainder(v46)
-				v79 = v72 - (math.FMA(v68, 0.5, v74) + 0.9189385332046728)
-			}
-			var v82 float64
-			if v53 <= v79 {
-				v82 = v46
+				var v103 float64
+				if v100 == 0 {
+					v103 = 0
+				} else {
+					v103 = float64(v48 * v74)
+				}
+				v107 := lgamma(v48 + 1)
+				v109 = (v103 - a) - v107
 			} else {
-				v82 = math.Float64frombits(0x7ff8000000000000)
+				v54 := a - v48
+				v57 := math.Abs(v54) < float64(v48*0.5)
+				v58 := float64(v54 / v48)
+				v62 := scalar.Log1pmx(v58)
+				v70 := float64(v48 * v62)
+				var v97 float64
+				if v57 && (1000 < v48) {
+					v60 := float64(1 / v48)
+					v66 := math.FMA(float64(v60*v60), -0.002777777777777778, 0.08333333333333333)
+					v78 := ((float64((v62+v58)*0.5) + v70) - float64(v66*v60)) - (float64(v74*0.5) + 0.9189385332046728)
+					v97 = v78
+				} else {
+					var v96 float64
+					if v48 == 0 {
+						v96 = -a
+					} else {
+						v86 := scalar.Log(v48)
+						var v90 float64
+						if v57 {
+							v90 = v70
+						} else {
+							v90 = float64(v48*(v74-v86)) - v54
+						}
+						v92 := scalar.StirlingRemainder(v48)
+						v96 = v90 - (math.FMA(v86, 0.5, v92) + 0.9189385332046728)
+					}
+					v97 = v96
+				}
+				v109 = v97
 			}
-			v91 = v82
+			v111 := scalar.LogPositive(float64(v49 / (float64(v11/float64(v41*v41)) + v8)))
+			var v114 float64
+			if v111 <= v109 {
+				v114 = v48
+			} else {
+				v114 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v123 = v114
 		}
-		v92 = v91
+		v124 = v123
 	}
-	return v92
+	return v124
 }
 
 func attemptBinomial(r stream, a float64, b float64, c float64) float64 {
@@ -101,185 +132,718 @@ func attemptBinomial(r stream, a float64, b float64, c float64) float64 {
 	v8 := math.Sqrt(float64(v4 * v6))
 	v9 := math.Floor(v4)
 	v12 := math.FMA(v8, 2.53, 1.15)
-	v17 := math.FMA(v12, 0.0248, math.FMA(b, 0.01, -0.0873))
-	v32 := stream.Float64(r)
-	v34 := v32 + -0.5
-	v36 := stream.Float64(r)
-	v38 := 0.5 - math.Abs(v34)
-	v43 := math.FMA(float64(float64(v17*2)/v38)+v12, v34, math.FMA(a, b, -v9)+0.5)
-	v45 := math.Floor(v43) + v9
-	var v218 float64
-	if (0.07 <= v38) && (v36 <= (0.92 - float64(4.2/v12))) {
-		v218 = v45
+	v20 := math.FMA(v12, 0.0248, math.FMA(b, 0.01, -0.0873))
+	v37 := stream.Float64(r)
+	v39 := v37 + -0.5
+	v41 := stream.Float64(r)
+	v43 := 0.5 - math.Abs(v39)
+	v48 := math.FMA(float64(float64(v20*2)/v43)+v12, v39, math.FMA(a, b, -v9)+0.5)
+	v50 := math.Floor(v48) + v9
+	var v310 float64
+	if (0.07 <= v43) && (v41 <= (0.92 - float64(4.2/v12))) {
+		v310 = v50
 	} else {
-		var v217 float64
-		if (v45 < 0) || (a < v45) {
-			v217 = math.Float64frombits(0x7ff8000000000000)
+		var v309 float64
+		if (v50 < 0) || (a < v50) {
+			v309 = math.Float64frombits(0x7ff8000000000000)
 		} else {
-			v50 := float64(float64(v36*float64((float64(5.1/v12)+2.83)*v8)) / (float64(v17/float64(v38*v38)) + v12))
-			v52 := scalar.LogPositive(v50)
-			v53 := a - v45
-			v55 := v45 == 0
-			v58 := scalar.Log1p(-b)
-			v60 := v58 == math.Float64frombits(0xfff0000000000000)
-			v67 := scalar.Log(b)
-			v70 := b < 0.5
-			var v132 float64
-			if v55 {
-				var v61 float64
-				if v60 {
-					v61 = v53
-				} else {
-					v61 = 1
-				}
-				var v64 float64
-				if v61 == 0 {
-					v64 = 0
-				} else {
-					v64 = float64(v53 * v58)
-				}
-				v132 = v64
+			v13 := a + 1
+			v15 := math.Floor(float64(v13 * b))
+			v55 := float64(float64(v41*float64((float64(5.1/v12)+2.83)*v8)) / (float64(v20/float64(v43*v43)) + v12))
+			v56 := a - v50
+			v61 := scalar.Log1p(-b)
+			v63 := v61 == math.Float64frombits(0xfff0000000000000)
+			var v64 float64
+			if v63 {
+				v64 = v56
 			} else {
-				v65 := v53 == 0
-				var v131 float64
-				if v65 {
-					v131 = float64(v45 * v67)
-				} else {
-					v69 := v45 + v53
-					var v75 float64
-					if v70 {
-						v75 = math.FMA(v69, b, -v45)
-					} else {
-						v75 = math.FMA(-v69, v6, v53)
-					}
-					v76 := float64(v69 * b)
-					v78 := math.Abs(v75)
-					var v99 float64
-					if v55 {
-						v99 = -v76
-					} else {
-						v88 := scalar.Log(v45)
-						var v92 float64
-						if v78 < float64(v45*0.5) {
-							v83 := scalar.Log1pmx(float64(v75 / v45))
-							v92 = float64(v45 * v83)
-						} else {
-							v86 := scalar.Log(v76)
-							v92 = float64(v45*(v86-v88)) - v75
-						}
-						v94 := scalar.StirlingRemainder(v45)
-						v99 = v92 - (math.FMA(v88, 0.5, v94) + 0.9189385332046728)
-					}
-					v100 := float64(v69 * v6)
-					var v122 float64
-					if v65 {
-						v122 = -v100
-					} else {
-						v101 := -v75
-						v112 := scalar.Log(v53)
-						var v116 float64
-						if v78 < float64(v53*0.5) {
-							v107 := scalar.Log1pmx(float64(v101 / v53))
-							v116 = float64(v53 * v107)
-						} else {
-							v110 := scalar.Log(v100)
-							v116 = float64(v53*(v110-v112)) - v101
-						}
-						v118 := scalar.StirlingRemainder(v53)
-						v122 = v116 - (math.FMA(v112, 0.5, v118) + 0.9189385332046728)
-					}
-					v125 := scalar.Log(v69)
-					v127 := scalar.StirlingRemainder(v69)
-					v130 := (v99 + v122) + (math.FMA(v125, 0.5, v127) + 0.9189385332046728)
-					v131 = v130
-				}
-				v132 = v131
+				v64 = 1
 			}
-			v135 := math.Floor(float64((a + 1) * b))
-			v136 := a - v135
-			v137 := v135 == 0
-			var v205 float64
-			if v137 {
-				var v138 float64
-				if v60 {
-					v138 = v136
-				} else {
-					v138 = 1
-				}
-				var v141 float64
-				if v138 == 0 {
-					v141 = 0
-				} else {
-					v141 = float64(v136 * v58)
-				}
-				v205 = v141
+			var v67 float64
+			if v64 == 0 {
+				v67 = 0
 			} else {
-				v142 := v136 == 0
-				var v204 float64
-				if v142 {
-					v204 = float64(v135 * v67)
-				} else {
-					v144 := v135 + v136
-					var v149 float64
-					if v70 {
-						v149 = math.FMA(v144, b, -v135)
-					} else {
-						v149 = math.FMA(-v144, v6, v136)
-					}
-					v150 := float64(v144 * b)
-					v152 := math.Abs(v149)
-					var v172 float64
-					if v137 {
-						v172 = -v150
-					} else {
-						v162 := scalar.Log(v135)
-						var v166 float64
-						if v152 < float64(v135*0.5) {
-							v157 := scalar.Log1pmx(float64(v149 / v135))
-							v166 = float64(v135 * v157)
-						} else {
-							v160 := scalar.Log(v150)
-							v166 = float64(v135*(v160-v162)) - v149
-						}
-						v168 := scalar.StirlingRemainder(v135)
-						v172 = v166 - (math.FMA(v162, 0.5, v168) + 0.9189385332046728)
-					}
-					v173 := float64(v144 * v6)
-					var v195 float64
-					if v142 {
-						v195 = -v173
-					} else {
-						v174 := -v149
-						v185 := scalar.Log(v136)
-						var v189 float64
-						if v152 < float64(v136*0.5) {
-							v180 := scalar.Log1pmx(float64(v174 / v136))
-							v189 = float64(v136 * v180)
-						} else {
-							v183 := scalar.Log(v173)
-							v189 = float64(v136*(v183-v185)) - v174
-						}
-						v191 := scalar.StirlingRemainder(v136)
-						v195 = v189 - (math.FMA(v185, 0.5, v191) + 0.9189385332046728)
-					}
-					v198 := scalar.Log(v144)
-					v200 := scalar.StirlingRemainder(v144)
-					v203 := (v172 + v195) + (math.FMA(v198, 0.5, v200) + 0.9189385332046728)
-					v204 = v203
-				}
-				v205 = v204
+				v67 = float64(v56 * v61)
 			}
-			var v209 float64
-			if v52 <= (v132 - v205) {
-				v209 = v45
+			v70 := scalar.Log(b)
+			v71 := float64(v50 * v70)
+			v167 := a - v15
+			var v169 float64
+			if v63 {
+				v169 = v167
 			} else {
-				v209 = math.Float64frombits(0x7ff8000000000000)
+				v169 = 1
 			}
-			v217 = v209
+			var v172 float64
+			if v169 == 0 {
+				v172 = 0
+			} else {
+				v172 = float64(v167 * v61)
+			}
+			v174 := float64(v15 * v70)
+			var v296 float64
+			if a < 2000 {
+				v267 := lgamma(v13)
+				v270 := lgamma(v50 + 1)
+				v274 := lgamma(v56 + 1)
+				v276 := v70 == math.Float64frombits(0xfff0000000000000)
+				var v277 float64
+				if v276 {
+					v277 = v50
+				} else {
+					v277 = 1
+				}
+				var v279 float64
+				if v277 == 0 {
+					v279 = 0
+				} else {
+					v279 = v71
+				}
+				v284 := lgamma(v15 + 1)
+				v288 := lgamma(v167 + 1)
+				var v290 float64
+				if v276 {
+					v290 = v15
+				} else {
+					v290 = 1
+				}
+				var v292 float64
+				if v290 == 0 {
+					v292 = 0
+				} else {
+					v292 = v174
+				}
+				v295 := ((v279 + v67) + ((v267 - v270) - v274)) - ((v292 + v172) + ((v267 - v284) - v288))
+				v296 = v295
+			} else {
+				v58 := v50 == 0
+				v73 := b < 0.5
+				var v166 float64
+				if v58 {
+					v166 = v67
+				} else {
+					v68 := v56 == 0
+					var v165 float64
+					if v68 {
+						v165 = v71
+					} else {
+						v72 := v50 + v56
+						var v78 float64
+						if v73 {
+							v78 = math.FMA(v72, b, -v50)
+						} else {
+							v78 = math.FMA(-v72, v6, v56)
+						}
+						v79 := float64(v72 * b)
+						v80 := math.Abs(v78)
+						v82 := v80 < float64(v50*0.5)
+						v83 := float64(v78 / v50)
+						v86 := scalar.Log1pmx(v83)
+						v94 := float64(v50 * v86)
+						v98 := scalar.Log(v79)
+						var v119 float64
+						if v82 && (1000 < v50) {
+							v84 := float64(1 / v50)
+							v90 := math.FMA(float64(v84*v84), -0.002777777777777778, 0.08333333333333333)
+							v102 := ((float64((v86+v83)*0.5) + v94) - float64(v90*v84)) - (float64(v98*0.5) + 0.9189385332046728)
+							v119 = v102
+						} else {
+							var v118 float64
+							if v58 {
+								v118 = -v79
+							} else {
+								v108 := scalar.Log(v50)
+								var v112 float64
+								if v82 {
+									v112 = v94
+								} else {
+									v112 = float64(v50*(v98-v108)) - v78
+								}
+								v114 := scalar.StirlingRemainder(v50)
+								v118 = v112 - (math.FMA(v108, 0.5, v114) + 0.9189385332046728)
+							}
+							v119 = v118
+						}
+						v120 := float64(v72 * v6)
+						v121 := -v78
+						v123 := v80 < float64(v56*0.5)
+						v124 := float64(v121 / v56)
+						v127 := scalar.Log1pmx(v124)
+						v133 := float64(v56 * v127)
+						v137 := scalar.Log(v120)
+						var v156 float64
+						if v123 && (1000 < v56) {
+							v125 := float64(1 / v56)
+							v129 := math.FMA(float64(v125*v125), -0.002777777777777778, 0.08333333333333333)
+							v135 := (float64((v127+v124)*0.5) + v133) - float64(v129*v125)
+							v156 = v135 - (float64(v137*0.5) + 0.9189385332046728)
+						} else {
+							var v155 float64
+							if v68 {
+								v155 = -v120
+							} else {
+								v145 := scalar.Log(v56)
+								var v149 float64
+								if v123 {
+									v149 = v133
+								} else {
+									v149 = float64(v56*(v137-v145)) - v121
+								}
+								v151 := scalar.StirlingRemainder(v56)
+								v155 = v149 - (math.FMA(v145, 0.5, v151) + 0.9189385332046728)
+							}
+							v156 = v155
+						}
+						v159 := scalar.Log(v72)
+						v161 := scalar.StirlingRemainder(v72)
+						v164 := (v119 + v156) + (math.FMA(v159, 0.5, v161) + 0.9189385332046728)
+						v165 = v164
+					}
+					v166 = v165
+				}
+				v168 := v15 == 0
+				var v264 float64
+				if v168 {
+					v264 = v172
+				} else {
+					v173 := v167 == 0
+					var v263 float64
+					if v173 {
+						v263 = v174
+					} else {
+						v175 := v15 + v167
+						var v180 float64
+						if v73 {
+							v180 = math.FMA(v175, b, -v15)
+						} else {
+							v180 = math.FMA(-v175, v6, v167)
+						}
+						v181 := float64(v175 * b)
+						v182 := math.Abs(v180)
+						v184 := v182 < float64(v15*0.5)
+						v185 := float64(v180 / v15)
+						v188 := scalar.Log1pmx(v185)
+						v194 := float64(v15 * v188)
+						v198 := scalar.Log(v181)
+						var v217 float64
+						if v184 && (1000 < v15) {
+							v186 := float64(1 / v15)
+							v190 := math.FMA(float64(v186*v186), -0.002777777777777778, 0.08333333333333333)
+							v196 := (float64((v188+v185)*0.5) + v194) - float64(v190*v186)
+							v217 = v196 - (float64(v198*0.5) + 0.9189385332046728)
+						} else {
+							var v216 float64
+							if v168 {
+								v216 = -v181
+							} else {
+								v206 := scalar.Log(v15)
+								var v210 float64
+								if v184 {
+									v210 = v194
+								} else {
+									v210 = float64(v15*(v198-v206)) - v180
+								}
+								v212 := scalar.StirlingRemainder(v15)
+								v216 = v210 - (math.FMA(v206, 0.5, v212) + 0.9189385332046728)
+							}
+							v217 = v216
+						}
+						v218 := float64(v175 * v6)
+						v219 := -v180
+						v221 := v182 < float64(v167*0.5)
+						v222 := float64(v219 / v167)
+						v225 := scalar.Log1pmx(v222)
+						v231 := float64(v167 * v225)
+						v235 := scalar.Log(v218)
+						var v254 float64
+						if v221 && (1000 < v167) {
+							v223 := float64(1 / v167)
+							v227 := math.FMA(float64(v223*v223), -0.002777777777777778, 0.08333333333333333)
+							v233 := (float64((v225+v222)*0.5) + v231) - float64(v227*v223)
+							v254 = v233 - (float64(v235*0.5) + 0.9189385332046728)
+						} else {
+							var v253 float64
+							if v173 {
+								v253 = -v218
+							} else {
+								v243 := scalar.Log(v167)
+								var v247 float64
+								if v221 {
+									v247 = v231
+								} else {
+									v247 = float64(v167*(v235-v243)) - v219
+								}
+								v249 := scalar.StirlingRemainder(v167)
+								v253 = v247 - (math.FMA(v243, 0.5, v249) + 0.9189385332046728)
+							}
+							v254 = v253
+						}
+						v257 := scalar.Log(v175)
+						v259 := scalar.StirlingRemainder(v175)
+						v262 := (v217 + v254) + (math.FMA(v257, 0.5, v259) + 0.9189385332046728)
+						v263 = v262
+					}
+					v264 = v263
+				}
+				v296 = v166 - v264
+			}
+			v298 := scalar.LogPositive(v55)
+			var v301 float64
+			if v298 <= v296 {
+				v301 = v50
+			} else {
+				v301 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v309 = v301
 		}
-		v218 = v217
+		v310 = v309
 	}
-	return v218
+	return v310
+}
+
+func attemptHypergeometric(r stream, a float64, b float64, c float64) float64 {
+	v4 := b + c
+	v6 := float64(1)
+	if other := float64(v4); other > v6 {
+		v6 = other
+	}
+	v8 := float64(float64(a*b) / v6)
+	v14 := float64(1)
+	if other := float64(v6 + -1); other > v14 {
+		v14 = other
+	}
+	v16 := float64(float64(v8*float64(c/v6)) * float64((v6-a)/v14))
+	v22 := math.FMA(math.Sqrt(v16+0.5), 1.7155277699214135, 0.8989161620588988)
+	v31 := stream.Float64(r)
+	v32 := math.Floor(v8)
+	v34 := stream.Float64(r)
+	v40 := math.FMA(float64((v34+-0.5)/v31), v22, (v8-v32)+0.5)
+	v42 := math.Floor(v40) + v32
+	v45 := float64(0)
+	if other := float64(a - c); other > v45 {
+		v45 = other
+	}
+	v46 := float64(b)
+	if other := float64(a); other < v46 {
+		v46 = other
+	}
+	var v474 float64
+	if (v42 < v45) || (v46 < v42) {
+		v474 = math.Float64frombits(0x7ff8000000000000)
+	} else {
+		v51 := scalar.LogPositive(v31)
+		v53 := a - v42
+		v54 := v4 - a
+		v55 := b - v42
+		v56 := v42 == 0
+		v59 := scalar.Log1p(float64(a / v54))
+		v60 := -v59
+		v62 := v60 == math.Float64frombits(0xfff0000000000000)
+		v70 := scalar.Log1p(float64(v54 / a))
+		v71 := -v70
+		v75 := float64(a / (a + v54))
+		v77 := float64(v54 / (v54 + a))
+		v78 := a < v54
+		var v171 float64
+		if v56 {
+			var v63 float64
+			if v62 {
+				v63 = v55
+			} else {
+				v63 = 1
+			}
+			var v66 float64
+			if v63 == 0 {
+				v66 = 0
+			} else {
+				v66 = float64(v55 * v60)
+			}
+			v171 = v66
+		} else {
+			v67 := v55 == 0
+			var v170 float64
+			if v67 {
+				v170 = float64(v42 * v71)
+			} else {
+				v73 := v42 + v55
+				var v83 float64
+				if v78 {
+					v83 = math.FMA(v73, v75, -v42)
+				} else {
+					v83 = math.FMA(-v73, v77, v55)
+				}
+				v84 := float64(v73 * v75)
+				v85 := math.Abs(v83)
+				v87 := v85 < float64(v42*0.5)
+				v88 := float64(v83 / v42)
+				v91 := scalar.Log1pmx(v88)
+				v99 := float64(v42 * v91)
+				v103 := scalar.Log(v84)
+				var v124 float64
+				if v87 && (1000 < v42) {
+					v89 := float64(1 / v42)
+					v95 := math.FMA(float64(v89*v89), -0.002777777777777778, 0.08333333333333333)
+					v107 := ((float64((v91+v88)*0.5) + v99) - float64(v95*v89)) - (float64(v103*0.5) + 0.9189385332046728)
+					v124 = v107
+				} else {
+					var v123 float64
+					if v56 {
+						v123 = -v84
+					} else {
+						v113 := scalar.Log(v42)
+						var v117 float64
+						if v87 {
+							v117 = v99
+						} else {
+							v117 = float64(v42*(v103-v113)) - v83
+						}
+						v119 := scalar.StirlingRemainder(v42)
+						v123 = v117 - (math.FMA(v113, 0.5, v119) + 0.9189385332046728)
+					}
+					v124 = v123
+				}
+				v125 := float64(v73 * v77)
+				v126 := -v83
+				v128 := v85 < float64(v55*0.5)
+				v129 := float64(v126 / v55)
+				v132 := scalar.Log1pmx(v129)
+				v138 := float64(v55 * v132)
+				v142 := scalar.Log(v125)
+				var v161 float64
+				if v128 && (1000 < v55) {
+					v130 := float64(1 / v55)
+					v134 := math.FMA(float64(v130*v130), -0.002777777777777778, 0.08333333333333333)
+					v140 := (float64((v132+v129)*0.5) + v138) - float64(v134*v130)
+					v161 = v140 - (float64(v142*0.5) + 0.9189385332046728)
+				} else {
+					var v160 float64
+					if v67 {
+						v160 = -v125
+					} else {
+						v150 := scalar.Log(v55)
+						var v154 float64
+						if v128 {
+							v154 = v138
+						} else {
+							v154 = float64(v55*(v142-v150)) - v126
+						}
+						v156 := scalar.StirlingRemainder(v55)
+						v160 = v154 - (math.FMA(v150, 0.5, v156) + 0.9189385332046728)
+					}
+					v161 = v160
+				}
+				v164 := scalar.Log(v73)
+				v166 := scalar.StirlingRemainder(v73)
+				v169 := (v124 + v161) + (math.FMA(v164, 0.5, v166) + 0.9189385332046728)
+				v170 = v169
+			}
+			v171 = v170
+		}
+		v172 := c - v53
+		v173 := v53 == 0
+		var v269 float64
+		if v173 {
+			var v174 float64
+			if v62 {
+				v174 = v172
+			} else {
+				v174 = 1
+			}
+			var v177 float64
+			if v174 == 0 {
+				v177 = 0
+			} else {
+				v177 = float64(v172 * v60)
+			}
+			v269 = v177
+		} else {
+			v178 := v172 == 0
+			var v268 float64
+			if v178 {
+				v268 = float64(v53 * v71)
+			} else {
+				v180 := v53 + v172
+				var v185 float64
+				if v78 {
+					v185 = math.FMA(v180, v75, -v53)
+				} else {
+					v185 = math.FMA(-v180, v77, v172)
+				}
+				v186 := float64(v180 * v75)
+				v187 := math.Abs(v185)
+				v189 := v187 < float64(v53*0.5)
+				v190 := float64(v185 / v53)
+				v193 := scalar.Log1pmx(v190)
+				v199 := float64(v53 * v193)
+				v203 := scalar.Log(v186)
+				var v222 float64
+				if v189 && (1000 < v53) {
+					v191 := float64(1 / v53)
+					v195 := math.FMA(float64(v191*v191), -0.002777777777777778, 0.08333333333333333)
+					v201 := (float64((v193+v190)*0.5) + v199) - float64(v195*v191)
+					v222 = v201 - (float64(v203*0.5) + 0.9189385332046728)
+				} else {
+					var v221 float64
+					if v173 {
+						v221 = -v186
+					} else {
+						v211 := scalar.Log(v53)
+						var v215 float64
+						if v189 {
+							v215 = v199
+						} else {
+							v215 = float64(v53*(v203-v211)) - v185
+						}
+						v217 := scalar.StirlingRemainder(v53)
+						v221 = v215 - (math.FMA(v211, 0.5, v217) + 0.9189385332046728)
+					}
+					v222 = v221
+				}
+				v223 := float64(v180 * v77)
+				v224 := -v185
+				v226 := v187 < float64(v172*0.5)
+				v227 := float64(v224 / v172)
+				v230 := scalar.Log1pmx(v227)
+				v236 := float64(v172 * v230)
+				v240 := scalar.Log(v223)
+				var v259 float64
+				if v226 && (1000 < v172) {
+					v228 := float64(1 / v172)
+					v232 := math.FMA(float64(v228*v228), -0.002777777777777778, 0.08333333333333333)
+					v238 := (float64((v230+v227)*0.5) + v236) - float64(v232*v228)
+					v259 = v238 - (float64(v240*0.5) + 0.9189385332046728)
+				} else {
+					var v258 float64
+					if v178 {
+						v258 = -v223
+					} else {
+						v248 := scalar.Log(v172)
+						var v252 float64
+						if v226 {
+							v252 = v236
+						} else {
+							v252 = float64(v172*(v240-v248)) - v224
+						}
+						v254 := scalar.StirlingRemainder(v172)
+						v258 = v252 - (math.FMA(v248, 0.5, v254) + 0.9189385332046728)
+					}
+					v259 = v258
+				}
+				v262 := scalar.Log(v180)
+				v264 := scalar.StirlingRemainder(v180)
+				v267 := (v222 + v259) + (math.FMA(v262, 0.5, v264) + 0.9189385332046728)
+				v268 = v267
+			}
+			v269 = v268
+		}
+		v271 := float64(math.Floor(float64(float64((a+1)*(b+1)) / (v4 + 2))))
+		if other := float64(v46); other < v271 {
+			v271 = other
+		}
+		v272 := a - v271
+		v273 := b - v271
+		v274 := v271 == 0
+		var v370 float64
+		if v274 {
+			var v275 float64
+			if v62 {
+				v275 = v273
+			} else {
+				v275 = 1
+			}
+			var v278 float64
+			if v275 == 0 {
+				v278 = 0
+			} else {
+				v278 = float64(v273 * v60)
+			}
+			v370 = v278
+		} else {
+			v279 := v273 == 0
+			var v369 float64
+			if v279 {
+				v369 = float64(v271 * v71)
+			} else {
+				v281 := v271 + v273
+				var v286 float64
+				if v78 {
+					v286 = math.FMA(v281, v75, -v271)
+				} else {
+					v286 = math.FMA(-v281, v77, v273)
+				}
+				v287 := float64(v281 * v75)
+				v288 := math.Abs(v286)
+				v290 := v288 < float64(v271*0.5)
+				v291 := float64(v286 / v271)
+				v294 := scalar.Log1pmx(v291)
+				v300 := float64(v271 * v294)
+				v304 := scalar.Log(v287)
+				var v323 float64
+				if v290 && (1000 < v271) {
+					v292 := float64(1 / v271)
+					v296 := math.FMA(float64(v292*v292), -0.002777777777777778, 0.08333333333333333)
+					v302 := (float64((v294+v291)*0.5) + v300) - float64(v296*v292)
+					v323 = v302 - (float64(v304*0.5) + 0.9189385332046728)
+				} else {
+					var v322 float64
+					if v274 {
+						v322 = -v287
+					} else {
+						v312 := scalar.Log(v271)
+						var v316 float64
+						if v290 {
+							v316 = v300
+						} else {
+							v316 = float64(v271*(v304-v312)) - v286
+						}
+						v318 := scalar.StirlingRemainder(v271)
+						v322 = v316 - (math.FMA(v312, 0.5, v318) + 0.9189385332046728)
+					}
+					v323 = v322
+				}
+				v324 := float64(v281 * v77)
+				v325 := -v286
+				v327 := v288 < float64(v273*0.5)
+				v328 := float64(v325 / v273)
+				v331 := scalar.Log1pmx(v328)
+				v337 := float64(v273 * v331)
+				v341 := scalar.Log(v324)
+				var v360 float64
+				if v327 && (1000 < v273) {
+					v329 := float64(1 / v273)
+					v333 := math.FMA(float64(v329*v329), -0.002777777777777778, 0.08333333333333333)
+					v339 := (float64((v331+v328)*0.5) + v337) - float64(v333*v329)
+					v360 = v339 - (float64(v341*0.5) + 0.9189385332046728)
+				} else {
+					var v359 float64
+					if v279 {
+						v359 = -v324
+					} else {
+						v349 := scalar.Log(v273)
+						var v353 float64
+						if v327 {
+							v353 = v337
+						} else {
+							v353 = float64(v273*(v341-v349)) - v325
+						}
+						v355 := scalar.StirlingRemainder(v273)
+						v359 = v353 - (math.FMA(v349, 0.5, v355) + 0.9189385332046728)
+					}
+					v360 = v359
+				}
+				v363 := scalar.Log(v281)
+				v365 := scalar.StirlingRemainder(v281)
+				v368 := (v323 + v360) + (math.FMA(v363, 0.5, v365) + 0.9189385332046728)
+				v369 = v368
+			}
+			v370 = v369
+		}
+		v371 := c - v272
+		v372 := v272 == 0
+		var v468 float64
+		if v372 {
+			var v373 float64
+			if v62 {
+				v373 = v371
+			} else {
+				v373 = 1
+			}
+			var v376 float64
+			if v373 == 0 {
+				v376 = 0
+			} else {
+				v376 = float64(v371 * v60)
+			}
+			v468 = v376
+		} else {
+			v377 := v371 == 0
+			var v467 float64
+			if v377 {
+				v467 = float64(v272 * v71)
+			} else {
+				v379 := v272 + v371
+				var v384 float64
+				if v78 {
+					v384 = math.FMA(v379, v75, -v272)
+				} else {
+					v384 = math.FMA(-v379, v77, v371)
+				}
+				v385 := float64(v379 * v75)
+				v386 := math.Abs(v384)
+				v388 := v386 < float64(v272*0.5)
+				v389 := float64(v384 / v272)
+				v392 := scalar.Log1pmx(v389)
+				v398 := float64(v272 * v392)
+				v402 := scalar.Log(v385)
+				var v421 float64
+				if v388 && (1000 < v272) {
+					v390 := float64(1 / v272)
+					v394 := math.FMA(float64(v390*v390), -0.002777777777777778, 0.08333333333333333)
+					v400 := (float64((v392+v389)*0.5) + v398) - float64(v394*v390)
+					v421 = v400 - (float64(v402*0.5) + 0.9189385332046728)
+				} else {
+					var v420 float64
+					if v372 {
+						v420 = -v385
+					} else {
+						v410 := scalar.Log(v272)
+						var v414 float64
+						if v388 {
+							v414 = v398
+						} else {
+							v414 = float64(v272*(v402-v410)) - v384
+						}
+						v416 := scalar.StirlingRemainder(v272)
+						v420 = v414 - (math.FMA(v410, 0.5, v416) + 0.9189385332046728)
+					}
+					v421 = v420
+				}
+				v422 := float64(v379 * v77)
+				v423 := -v384
+				v425 := v386 < float64(v371*0.5)
+				v426 := float64(v423 / v371)
+				v429 := scalar.Log1pmx(v426)
+				v435 := float64(v371 * v429)
+				v439 := scalar.Log(v422)
+				var v458 float64
+				if v425 && (1000 < v371) {
+					v427 := float64(1 / v371)
+					v431 := math.FMA(float64(v427*v427), -0.002777777777777778, 0.08333333333333333)
+					v437 := (float64((v429+v426)*0.5) + v435) - float64(v431*v427)
+					v458 = v437 - (float64(v439*0.5) + 0.9189385332046728)
+				} else {
+					var v457 float64
+					if v377 {
+						v457 = -v422
+					} else {
+						v447 := scalar.Log(v371)
+						var v451 float64
+						if v425 {
+							v451 = v435
+						} else {
+							v451 = float64(v371*(v439-v447)) - v423
+						}
+						v453 := scalar.StirlingRemainder(v371)
+						v457 = v451 - (math.FMA(v447, 0.5, v453) + 0.9189385332046728)
+					}
+					v458 = v457
+				}
+				v461 := scalar.Log(v379)
+				v463 := scalar.StirlingRemainder(v379)
+				v466 := (v421 + v458) + (math.FMA(v461, 0.5, v463) + 0.9189385332046728)
+				v467 = v466
+			}
+			v468 = v467
+		}
+		var v473 float64
+		if float64(v51*2) <= ((v171 + v269) - (v370 + v468)) {
+			v473 = v42
+		} else {
+			v473 = math.Float64frombits(0x7ff8000000000000)
+		}
+		v474 = v473
+	}
+	return v474
 }
 
 func attemptVonMises(r stream, a float64, b float64, c float64) float64 {

@@ -29,7 +29,9 @@ func (printDrawer) reject() bool                        { return false }
 func (printDrawer) bulk() bool                          { return false }
 func (d printDrawer) exactly(m *method, p params) value { return d.call(m.name, p[:3]...) }
 
-func (printDrawer) squeeze(sure graph.Cond, x, tested value) value { return sure.Select(x, tested) }
+func (printDrawer) shortcut(applies graph.Cond, quick func() value, full value) value {
+	return applies.Select(quick(), full)
+}
 
 func TestGenerated(t *testing.T) {
 	densities, draws := scalargo.NewFile("density"), scalargo.NewFile("density")
@@ -44,7 +46,7 @@ func TestGenerated(t *testing.T) {
 		densities.Add("at"+name, "", []string{"x", "k0", "k1", "k2", "k3", "k4", "k5", "k6"}, at)
 		return fmt.Sprintf("quickDensity{prepare%s, at%[1]s}", name)
 	}
-	for _, m := range []*method{&gammaMethod, &poissonMethod, &binomialMethod, &vonMisesMethod} {
+	for _, m := range []*method{&gammaMethod, &poissonMethod, &binomialMethod, &hypergeometricMethod, &vonMisesMethod} {
 		addDraw("attempt"+strings.TrimPrefix(m.name, "drawBy"), m.attempt)
 	}
 	index := "\nfunc quickFormsOf(name string) quickForms {\n\tswitch name {\n"
@@ -70,6 +72,7 @@ func syncFile(t *testing.T, path string, file *scalargo.File, ending string) {
 		t.Fatal(err)
 	}
 	source = append(bytes.ReplaceAll(source, []byte("(r float64,"), []byte("(r stream,")), ending...)
+	source = bytes.ReplaceAll(source, []byte("scalar.LgammaPositive("), []byte("lgamma("))
 	if *update {
 		err = os.WriteFile(path, source, 0o644)
 	}

@@ -8,12 +8,25 @@ import "github.com/carlo-mc/carlo/internal/vmath"
 
 // saddlePoisson returns log(mᵏ·e⁻ᵐ/k!), given the excess m − k.
 func saddlePoisson(k, m, excess value) value {
-	return unless(k.Equal(zero), m.Neg(), func() value {
-		negativeDeviance := either(excess.Abs().Less(k.Scale(0.5)),
-			func() value { return k.Mul(vmath.Log1pmx(excess.Div(k))) },
-			func() value { return k.Mul(logRatio(m, k)).Sub(excess) })
-		return negativeDeviance.Sub(stirling(k))
-	})
+	near := excess.Abs().Less(k.Scale(0.5))
+	anywhere := func() value {
+		return unless(k.Equal(zero), m.Neg(), func() value {
+			negativeDeviance := either(near,
+				func() value { return k.Mul(vmath.Log1pmx(excess.Div(k))) },
+				func() value { return k.Mul(logRatio(m, k)).Sub(excess) })
+			return negativeDeviance.Sub(stirling(k))
+		})
+	}
+	if !isNode(k) {
+		return anywhere()
+	}
+	// Scalar code, which takes one side only, gains by a short form for large counts near the mean.
+	// There log k follows from log m, and Stirling's series needs two terms.
+	t, inverse := excess.Div(k), k.Inverse()
+	bend := vmath.Log1pmx(t)
+	remainder := inverse.Square().FMA(number(-1.0/360), number(1.0/12)).Mul(inverse)
+	short := bend.Add(t).Scale(0.5).Add(k.Mul(bend)).Sub(remainder).Sub(vmath.Log(m).Scale(0.5).Shift(logSqrt2Pi))
+	return near.And(k.Greater(number(1000))).Select(short, anywhere())
 }
 
 // stirling returns log k! − k·log k + k.

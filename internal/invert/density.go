@@ -6,8 +6,9 @@ import (
 	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
-// panelProbes is the most probes that a first panel spans, so that its nodes miss little that they saw.
-const panelProbes = 16
+// A first panel spans only panelProbes probes, so that its nodes miss little that they saw, or
+// smoothProbes where they saw nothing but a smooth curve.
+const panelProbes, smoothProbes = 16, 80
 
 // tabulate builds the table over the stretches that hold mass.
 func (s *survey) tabulate(b *builder) (*Table, error) {
@@ -32,8 +33,10 @@ func (s *survey) tabulate(b *builder) (*Table, error) {
 			b.pieces, b.doubt = append(b.pieces, p.piece(mass)), b.doubt+mass*p.doubt
 			continue
 		}
-		for first := i; i+1 < min(first+panelProbes, len(s.probes)) && holdsMass(i+1) && !s.breaks[i+1]; {
-			i++
+		for first, most := i, smoothProbes; i+1 < min(first+most, len(s.probes)) && holdsMass(i+1) && !s.breaks[i+1]; i++ {
+			if most == smoothProbes && !s.isSmoothAt(i+1) {
+				most = panelProbes
+			}
 		}
 		end := s.probes[i].x + 1 // past the last whole number
 		if i+1 < len(s.probes) {
@@ -48,6 +51,18 @@ func (s *survey) tabulate(b *builder) (*Table, error) {
 		t.LogMass, t.whole = t.LogMass+s.logMass, s.whole
 	}
 	return t, err
+}
+
+// isSmoothAt reports whether the probes about one lie so close to a parabola that no mass that
+// matters can hide in the difference.
+func (s *survey) isSmoothAt(i int) bool {
+	if i < 2 || i+1 >= len(s.probes) {
+		return false
+	}
+	a, b, c, d := s.probes[i-2], s.probes[i-1], s.probes[i], s.probes[i+1]
+	before, slope := (b.y-a.y)/(b.x-a.x), (c.y-b.y)/(c.x-b.x)
+	predicted := c.y + (d.x-c.x)*(slope+(slope-before)*(d.x-b.x)/(c.x-a.x))
+	return math.Abs(d.y-predicted)*s.masses[i] < Tolerance/10
 }
 
 // measure integrates the density over a panel.

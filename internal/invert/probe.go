@@ -61,7 +61,7 @@ func (p *Problem) ladder(xs []float64, anchor, limit, detail, widening float64) 
 // that get fine steps reach further each way by the factor widening.
 func (p *Problem) search(detail, widening float64) []probe {
 	anchors := p.anchors()
-	xs := make([]float64, 0, 2*evenSteps*len(anchors))
+	xs := make([]float64, 0, 9000) // enough for the whole line
 	for i, anchor := range anchors {
 		before, after := p.Low, p.High
 		if i > 0 {
@@ -95,10 +95,13 @@ func (p *Problem) probe(xs []float64) []probe {
 			kept = append(kept, x)
 		}
 	}
-	ys, probes := make([]float64, len(kept)), make([]probe, len(kept), len(kept)*17/16) // with room to merge more
-	p.Eval(kept, ys)
-	for i, x := range kept {
-		probes[i] = probe{x, ys[i]}
+	probes := make([]probe, 0, len(kept)*17/16) // with room to merge more
+	ys := make([]float64, min(len(kept), 512))
+	for batch := range slices.Chunk(kept, 512) {
+		p.Eval(batch, ys[:len(batch)])
+		for i, x := range batch {
+			probes = append(probes, probe{x, ys[i]})
+		}
 	}
 	return probes
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/carlo-mc/carlo/internal/scalar"
 )
 
@@ -83,53 +85,53 @@ func (s *survey) holdsMass() bool { return slices.ContainsFunc(s.probes, isPosit
 
 // weigh sets the rough masses.
 func (s *survey) weigh() {
-	s.masses = make([]float64, len(s.probes))
-	top := math.Inf(-1)
-	for i, here := range s.probes {
+	masses, probes, top := make([]float64, len(s.probes)), s.probes, math.Inf(-1)
+	for i, here := range probes {
 		next := probe{here.x, math.Inf(-1)}
-		if i+1 < len(s.probes) {
-			next = s.probes[i+1]
+		if i+1 < len(probes) {
+			next = probes[i+1]
 		} else if s.whole {
 			next.x++
 		}
-		s.masses[i] = s.logCell(here, next)
-		top = max(top, s.masses[i])
+		if masses[i] = s.logCell(here, next); masses[i] > top {
+			top = masses[i]
+		}
 	}
 	total := 0.0
-	for i, log := range s.masses {
-		if s.masses[i] = 0; log-top > -60 {
-			s.masses[i] = roughExp(log - top)
+	for i, log := range masses {
+		if masses[i] = 0; log-top > -60 {
+			masses[i] = roughExp(log - top)
 		}
-		total += s.masses[i]
+		total += masses[i]
 	}
-	s.logMass = top + scalar.Log(total)
-	below, quartile := 0.0, 0.0
-	for i := range s.masses {
-		s.masses[i] /= total
-		if below < 0.25 {
-			quartile = s.probes[i].x
-		}
-		if below < 0.75 {
-			s.spread = s.probes[min(i+1, len(s.probes)-1)].x - quartile
-		}
-		below += s.masses[i]
+	s.masses, s.logMass = masses, top+scalar.Log(total)
+	if !(total > 0) {
+		return
 	}
+	floats.Scale(1/total, masses)
+	quantile := func(p float64) (i int) {
+		for below := masses[0]; below < p; below += masses[i] {
+			i++
+		}
+		return i
+	}
+	s.spread = probes[min(quantile(0.75)+1, len(probes)-1)].x - probes[quantile(0.25)].x
 }
 
 // logCell bounds the logarithm of the mass between two probes, if the density is monotone there.
 func (s *survey) logCell(a, b probe) float64 {
+	log := a.y
 	if isBad(a) || isBad(b) {
 		if pole, ok := s.poles[a.x]; ok {
 			return pole.logMass
+		} else if isBad(a) {
+			log = math.Inf(-1)
 		}
 	}
-	log := math.Inf(-1)
-	for _, p := range [...]probe{a, b} {
-		if p.y > log && !isBad(p) {
-			log = p.y
-		}
+	if b.y > log && !isBad(b) {
+		log = b.y
 	}
-	if b.x-a.x < 0x1p-1022 || math.IsInf(log, -1) {
+	if b.x-a.x < 0x1p-1022 {
 		return math.Inf(-1)
 	}
 	return log + roughLog(b.x-a.x)
