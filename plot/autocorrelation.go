@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/plot/internal/chart"
 )
@@ -19,13 +18,15 @@ func Autocorrelation(t *draws.Table, thin int) (*Figure, error) {
 		return nil, errors.New("an autocorrelation needs at least four draws in each chain")
 	}
 	thinned := chart.Dots{Colour: chart.Orange, Radius: 1.7}
+	var centred []float64
 	panels, err := eachVariable(t, func(_ int, v draws.Column) chart.Panel {
-		rho := correlogram(t, v.Values)
-		// Follow it for a few correlation times, in at most so many bars.
-		const mostLags = 50
-		last := 20
-		if time := float64(len(v.Values)) / diag.ESS(v.Values, t.Chains); time > 8 {
-			last = int(2.5 * time)
+		centred = append(centred[:0], v.Values...)
+		rho := correlogram(t, centred)
+		// Follow it until it has died away, in at most so many bars.
+		const fewestLags, mostLags, faded = 20, 50, 0.03
+		last := fewestLags
+		for last < t.Draws/2 && rho(last*3/4) > faded {
+			last += last / 2
 		}
 		last = min(last, t.Draws/2)
 		stride := (last-1)/mostLags + 1
@@ -40,7 +41,7 @@ func Autocorrelation(t *draws.Table, thin int) (*Figure, error) {
 		}
 		panel := chart.Panel{X: chart.Axis{Label: "lag", Min: -float64(stride), Max: float64(last + stride), Whole: true}, Y: span{lowest - 0.04, 1.04}.axis("autocorrelation")}
 		if panel.Marks = []chart.Mark{level(solid(chart.Grey, 0.5), panel.X, 0), stems, dots}; math.IsNaN(rho(0)) {
-			panel.Note, panel.Marks = "undefined", nil
+			panel.Note, panel.Marks = "never moves", nil
 		}
 		return panel
 	})
@@ -51,23 +52,34 @@ func Autocorrelation(t *draws.Table, thin int) (*Figure, error) {
 	if thin > 1 {
 		legend = []chart.Key{areaKey("every draw", chart.Blue), dotKey(fmt.Sprintf("one draw in %d", thin), thinned)}
 	}
-	return newFigure("autocorrelation", "Autocorrelation", "How much a draw resembles those after it. The sooner this falls to 0, the more each draw is worth.", panels, legend...), nil
+	return newFigure("autocorrelation", "Autocorrelation", "How much a draw resembles the one so many draws later. The sooner this falls to 0, the more each draw is worth.", panels, legend...), nil
 }
 
-// correlogram returns the autocorrelation at a lag, with each chain about its own mean.
+// correlogram centres each chain on its own mean, in place, and returns the autocorrelation at a lag.
 func correlogram(t *draws.Table, values []float64) func(lag int) float64 {
-	centred, s := make([]float64, len(values)), spanOf(values...)
-	for i, x := range values {
-		centred[i] = s.share(x)
-	}
+	s := spanOf(values...)
 	for c := range t.Chains {
-		chain := t.Chain(centred, c)
-		floats.AddConst(-floats.Sum(chain)/float64(t.Draws), chain)
+		// Shares of the span cannot overflow, and with the first taken off, a frozen chain is exactly 0.
+		chain, first, sum, n := t.Chain(values, c), math.NaN(), 0.0, 0.0
+		for i, x := range chain {
+			if x = s.share(x); finite(x) {
+				if n == 0 {
+					first = x
+				}
+				sum, n = sum+(x-first), n+1
+			}
+			chain[i] = x - first
+		}
+		for i, x := range chain {
+			if chain[i] = x - sum/n; !finite(x) {
+				chain[i] = 0
+			}
+		}
 	}
-	variance := floats.Dot(centred, centred)
+	variance := floats.Dot(values, values)
 	return func(lag int) (sum float64) {
 		for c := range t.Chains {
-			chain := t.Chain(centred, c)
+			chain := t.Chain(values, c)
 			sum += floats.Dot(chain[lag:], chain[:t.Draws-lag])
 		}
 		return sum / variance

@@ -36,23 +36,31 @@ func newWindow(t *draws.Table, exact LogDensity, mostCells, exactCells, samples 
 	}
 	xs, ys := t.Variables[0].Values, t.Variables[1].Values
 	side := min(max(int(2.2*math.Pow(float64(len(xs)), 0.25)), 8), mostCells)
-	x, columns, wholeX := cellsOf(xs, side)
-	y, rows, wholeY := cellsOf(ys, side)
-	counts, inside := make([]float64, rows*columns), 0
+	across, up := rulerOf(xs), rulerOf(ys)
+	x, y := across.cut(across.core(), side, side), up.cut(up.core(), side, side)
+	counts, inside := make([]float64, x.count*y.count), 0
 	for i := range xs {
-		if x.holds(xs[i]) && y.holds(ys[i]) {
-			counts[(rows-1-y.bin(ys[i], rows))*columns+x.bin(xs[i], columns)]++
+		column, inX := x.find(across.place(xs[i]))
+		if row, inY := y.find(up.place(ys[i])); inX && inY {
+			counts[(y.count-1-row)*x.count+column]++
 			inside++
 		}
 	}
-	binned := field{"draws", rows, counts}
-	if wholeX || wholeY {
-		binned = stretched("draws", counts, columns, exactCells)
+	binned := field{"draws", y.count, counts}
+	if across.unit > 0 || up.unit > 0 {
+		binned = stretched("draws", counts, x.count, exactCells)
 	}
-	w := &window{x: x.axis(t.Variables[0].Name), y: y.axis(t.Variables[1].Name), fields: []field{binned}, note: leftOut(len(xs)-inside, len(xs))}
-	w.x.Whole, w.y.Whole = wholeX, wholeY
+	w := &window{
+		x: across.axisOver(x.span, t.Variables[0].Name), y: up.axisOver(y.span, t.Variables[1].Name),
+		fields: []field{binned}, note: leftOut(len(xs)-inside, len(xs)),
+	}
 	if exact != nil {
-		w.fields = []field{evaluated(exact, x, y, exactCells*samples).coarsened(samples), binned}
+		onScales := func(u, v float64) float64 {
+			x, xSlope := across.value(u)
+			y, ySlope := up.value(v)
+			return exact(x, y) + math.Log(xSlope) + math.Log(ySlope)
+		}
+		w.fields = []field{evaluated(onScales, x.span, y.span, exactCells*samples).coarsened(samples), binned}
 	}
 	// Each field gets the mass that the draws put in the window.
 	mean := float64(inside) / float64(len(xs)) / (2 * x.half()) / (2 * y.half())
@@ -67,15 +75,6 @@ func newWindow(t *draws.Table, exact LogDensity, mostCells, exactCells, samples 
 	return w, nil
 }
 
-// cellsOf returns the range of a variable, and into how many cells, up to most, it is cut.
-func cellsOf(values []float64, most int) (s span, cells int, whole bool) {
-	if s = core(values); !s.ofCounts(values) {
-		return s.padded(0), most, false
-	}
-	s, cells = s.wholeBins(most, most)
-	return s, cells, true
-}
-
 // stretched lays a grid of so many columns over a square field.
 func stretched(title string, grid []float64, columns, side int) field {
 	f, rows := field{title, side, make([]float64, side*side)}, len(grid)/columns
@@ -84,16 +83,6 @@ func stretched(title string, grid []float64, columns, side int) field {
 		f.values[i] = grid[under(i/side, rows)*columns+under(i%side, columns)]
 	}
 	return f
-}
-
-// core returns the range that holds all but the thinnest tails of the values.
-func core(values []float64) span {
-	s, sample := bulk(values), sortedSample(values)
-	if n := len(sample); n > 0 {
-		inner := span{sample[n/200], sample[n-1-n/200]}.padded(0.1)
-		s = span{max(s.low, inner.low), min(s.high, inner.high)}
-	}
-	return s
 }
 
 func evaluated(exact LogDensity, x, y span, side int) field {
@@ -138,9 +127,17 @@ func (w *window) panels(draw func(side int, levels []float64) chart.Panel) (pane
 	return panels
 }
 
+// quantity names what the fields hold.
+func (w *window) quantity() string {
+	if w.x.Decades || w.y.Decades {
+		return "density on these scales"
+	}
+	return "density"
+}
+
 func (w *window) caption() string {
 	if len(w.fields) > 1 {
-		return "The exact density and that of the draws, on one scale."
+		return "The exact density and that of the draws, which should match. Both are scaled to the same mass over the range shown."
 	}
 	return "The density of the draws."
 }
@@ -152,7 +149,7 @@ func HeatMap(t *draws.Table, exact LogDensity) (*Figure, error) {
 		return nil, err
 	}
 	panels := w.panels(func(side int, levels []float64) chart.Panel {
-		return chart.Panel{X: w.x, Y: w.y, Scale: &chart.Axis{Label: "density", Max: w.highest}, Marks: []chart.Mark{chart.Field{Columns: side, Levels: levels}}}
+		return chart.Panel{X: w.x, Y: w.y, Scale: &chart.Axis{Label: w.quantity(), Max: w.highest}, Marks: []chart.Mark{chart.Field{Columns: side, Levels: levels}}}
 	})
 	return newFigure("heatmap", "Heat map", w.caption(), panels).sized(panelWidth, 205), nil
 }

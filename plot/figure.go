@@ -9,12 +9,12 @@
 //
 // A function reduces its data to what the eye can resolve, so a figure is as small for a billion
 // draws as for ten thousand, and keeps nothing that it is given. Values that are not finite are
-// left out. A table of draws gets a panel for each variable: use [draws.Table.Select] to choose.
+// left out. A table of draws gets a panel for each of up to 24 variables: use
+// [draws.Table.Select] to choose.
 package plot
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -30,9 +30,6 @@ const (
 	PNG Format = "png"
 	PDF Format = "pdf"
 )
-
-// MaxPanels is the most variables that a figure gives a panel each.
-const MaxPanels = 24
 
 // A Figure is one or more panels with a legend.
 type Figure struct {
@@ -98,13 +95,6 @@ func newFigure(kind, title, caption string, panels []chart.Panel, legend ...char
 func (f *Figure) sized(width, height float64) *Figure {
 	f.sheet.Width, f.sheet.Height = width, height
 	return f
-}
-
-func checkPanels(n, most int) error {
-	if n > most {
-		return fmt.Errorf("%d variables are too many for this figure; choose at most %d", n, most)
-	}
-	return nil
 }
 
 func pt(x, y float64) chart.Point { return chart.Point{X: x, Y: y} }

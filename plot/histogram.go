@@ -14,32 +14,34 @@ import (
 // package dist are such functions.
 type Density = func(x float64) float64
 
-// mostBars is the widest range of whole numbers that get a bar each.
-const mostBars = 60
-
-// MaxBins is the most bins of a histogram.
-const MaxBins = 1000
-
 // HistogramSettings adjust [Histogram]. The zero value is ready for use.
 type HistogramSettings struct {
 	Exact []Density // of the first variables, to draw over their histograms; any may be nil
-	Bins  int       // 0 chooses by the number of draws; whole numbers may get fewer
+	Bins  int       // up to 1,000; 0 chooses by the number of draws. Discrete values may get fewer.
 }
 
-// Histogram shows the distribution of each variable, with all chains pooled. Whole numbers get a
-// bar each.
+// mostBars is the most values, or states, that get a bar each.
+const mostBars = 60
+
+// Histogram shows the distribution of each variable, with all chains pooled. Discrete values get a
+// bar each, and positive ones that span many decades get a logarithmic axis.
 func Histogram(t *draws.Table, s HistogramSettings) (*Figure, error) {
-	if s.Bins < 0 || s.Bins > MaxBins {
-		return nil, fmt.Errorf("a histogram cannot have %d bins; the most is %d", s.Bins, MaxBins)
+	const mostBins = 1000
+	if s.Bins < 0 || s.Bins > mostBins {
+		return nil, fmt.Errorf("a histogram cannot have %d bins; the most is %d", s.Bins, mostBins)
 	}
 	var legend []chart.Key
-	panels, err := eachVariable(t, func(i int, v draws.Column) (panel chart.Panel) {
+	caption := "A histogram of the draws of each variable."
+	panels, err := eachVariable(t, func(i int, v draws.Column) chart.Panel {
+		r := rulerOf(v.Values)
 		if i >= len(s.Exact) || s.Exact[i] == nil {
-			panel, _ = newBins(v.Values, s.Bins).panel(nil)
-			return panel
+			return newBins(v.Values, r, s.Bins).panel()
 		}
-		panel, key := newBins(v.Values, s.Bins).panel(s.Exact[i])
-		legend = []chart.Key{areaKey("draws", tint(chart.Blue)), key}
+		if r.whole {
+			r.unit = 1 // the exact masses may fill gaps that the draws leave
+		}
+		panel, key := newBins(v.Values, r, s.Bins).besideExact(s.Exact[i])
+		legend, caption = []chart.Key{areaKey("draws", tint(chart.Blue)), key}, "A histogram of the draws, which should follow the exact distribution."
 		return panel
 	})
 	if err != nil {
@@ -48,120 +50,109 @@ func Histogram(t *draws.Table, s HistogramSettings) (*Figure, error) {
 	if len(panels) == 1 {
 		panels[0].X.Label, panels[0].Title = panels[0].Title, ""
 	}
-	return newFigure("histogram", "Distribution", "A histogram of the draws of each variable.", panels, legend...), nil
+	return newFigure("histogram", "Distribution", caption, panels, legend...), nil
 }
 
-// bins are equal parts of a span, with the share of the draws in each for a unit of its width.
+// bins are cells, with the share of the draws in each.
 type bins struct {
-	span
-	heights       []float64
-	whole         bool // the values are whole numbers
-	draws, hidden int
+	cells
+	ruler  ruler
+	shares []float64
+	note   string
 }
 
 // newBins makes so many bins or, for 0, as many as suit the values.
-func newBins(values []float64, asked int) bins {
-	b := bins{span: bulk(values), draws: len(values)}
-	b.whole = b.ofCounts(values)
-	count := cmp.Or(asked, min(max(int(2.2*math.Cbrt(float64(len(values)))), 8), 80))
-	if b.whole {
-		b.span, count = b.wholeBins(cmp.Or(asked, mostBars), count)
-	} else {
-		if b.half() == 0 {
-			count |= 1 // so that the one value is in the middle of its bin
-		}
-		b.span = b.padded(0)
-	}
-	b.heights = make([]float64, count)
+func newBins(values []float64, r ruler, asked int) bins {
+	suited := min(max(int(2.2*math.Cbrt(float64(len(values)))), 8), 80)
+	b, hidden := bins{cells: r.cut(r.span, cmp.Or(asked, mostBars), cmp.Or(asked, suited)), ruler: r}, 0
+	b.shares = make([]float64, b.count)
 	for _, x := range values {
-		if b.holds(x) {
-			b.heights[b.bin(x, count)]++
+		if i, inside := b.find(r.place(x)); inside {
+			b.shares[i]++
 		} else {
-			b.hidden++
+			hidden++
 		}
 	}
-	for i, n := range b.heights {
-		b.heights[i] = n / float64(len(values)) * float64(count) / 2 / b.half()
+	for i := range b.shares {
+		b.shares[i] /= float64(len(values))
+	}
+	if b.note = leftOut(hidden, len(values)); hidden == 0 && r.half() == 0 {
+		b.note = fmt.Sprintf("always %.6g", r.low)
 	}
 	return b
 }
 
-// ofCounts reports whether the span is of whole numbers that are small enough to tell apart.
-func (s span) ofCounts(values []float64) bool {
-	return math.Abs(s.low) < 1e15 && math.Abs(s.high) < 1e15 && AllWhole(values)
-}
-
-// wholeBins gives a bin to each whole number if there are at most few, and otherwise makes up to
-// most bins. Each holds equally many whole numbers, or the counts would form a comb.
-func (s span) wholeBins(few, most int) (_ span, count int) {
-	first := math.Ceil(s.low)
-	numbers, width := math.Floor(s.high)-first+1, 1.0
-	if numbers > float64(few) {
-		width = math.Ceil(numbers / float64(most))
+// densities returns the share of the draws for a unit of each bin's width.
+func (b bins) densities() []float64 {
+	heights := make([]float64, b.count)
+	for i, share := range b.shares {
+		heights[i] = share * float64(b.count) / 2 / b.half()
 	}
-	count = int(math.Ceil(numbers / width))
-	return span{first - 0.5, first - 0.5 + float64(count)*width}, count
+	return heights
 }
 
-// AllWhole reports whether figures take the values to be counts: whether each finite one is whole.
-func AllWhole(values []float64) bool {
-	return !slices.ContainsFunc(values, func(x float64) bool { return finite(x) && x != math.Trunc(x) })
+func (b bins) frame(label string, top float64, marks ...chart.Mark) chart.Panel {
+	return chart.Panel{Note: b.note, X: b.ruler.axisOver(b.padded(0.03), ""), Y: chart.Axis{Label: label, Max: cmp.Or(1.06*top, 1)}, Marks: marks}
 }
 
-// bin returns which of so many equal parts holds a value of the span.
-func (s span) bin(x float64, parts int) int {
-	return min(max(int(s.share(x)*float64(parts)), 0), parts-1)
-}
-
-func (b bins) edge(i int) float64 { return b.at(float64(i) / float64(len(b.heights))) }
-
-// outline returns the histogram as one shape.
-func (b bins) outline() chart.Mark {
-	corners := []chart.Point{pt(b.low, 0)}
-	for i, height := range b.heights {
-		corners = append(corners, pt(b.edge(i), height), pt(b.edge(i+1), height))
+// panel shows the draws alone.
+func (b bins) panel() chart.Panel {
+	if !b.each {
+		return b.outline()
 	}
-	return chart.Shapes{Polygons: [][]chart.Point{append(corners, pt(b.high, 0))}, Colour: tint(chart.Blue), Edge: solid(chart.Blue, 0.5)}
+	return b.frame("probability", slices.Max(b.shares), sideBySide(b.edge(0.5), b.ruler.unit, bars{b.shares, tint(chart.Blue)})...)
 }
 
-// panel draws the bins, and returns the key of the exact distribution too.
-func (b bins) panel(exact Density) (chart.Panel, chart.Key) {
-	panel := chart.Panel{Note: leftOut(b.hidden, b.draws), X: b.padded(0.03).axis(""), Y: chart.Axis{Label: "density"}}
-	top, key := slices.Max(b.heights), lineKey("exact", solid(chart.Ink, 1.1))
-	if b.whole {
-		panel.X.Whole, panel.Y.Label = true, "probability"
+// outline shows the densities as one shape.
+func (b bins) outline() chart.Panel {
+	heights, corners, label := b.densities(), []chart.Point{pt(b.low, 0)}, "density"
+	for i, height := range heights {
+		corners = append(corners, pt(b.edge(float64(i)), height), pt(b.edge(float64(i+1)), height))
 	}
-	switch {
-	case b.whole && math.Round(2*b.half()) == float64(len(b.heights)):
-		series := []bars{{b.heights, tint(chart.Blue)}}
-		if exact != nil {
-			masses := make([]float64, len(b.heights))
-			for i := range masses {
-				masses[i] = exact(b.low + 0.5 + float64(i))
-			}
-			series, top, key = append(series, bars{masses, chart.Orange}), max(top, spanOf(masses...).high), areaKey("exact", chart.Orange)
+	if b.ruler.log {
+		label = "density of log10"
+	} else if b.ruler.whole && b.ruler.unit == 1 {
+		label = "probability"
+	}
+	shape := chart.Shapes{Polygons: [][]chart.Point{append(corners, pt(b.high, 0))}, Colour: tint(chart.Blue), Edge: solid(chart.Blue, 0.5)}
+	return b.frame(label, slices.Max(heights), shape)
+}
+
+// besideExact shows the draws with their exact distribution, and returns the key of that.
+func (b bins) besideExact(exact Density) (chart.Panel, chart.Key) {
+	if b.each && b.ruler.whole {
+		return b.besideMasses(exact)
+	}
+	panel, pen := b.outline(), solid(chart.Ink, 1.1)
+	curve, highest := traced(b.padded(0.03), b.ruler.whole, func(place float64) float64 {
+		x, slope := b.ruler.value(place)
+		return exact(x) * slope
+	}), 1.5*panel.Y.Max
+	for _, p := range curve {
+		if top := 1.06 * p.Y; top > panel.Y.Max && top < highest { // a pole runs off the panel
+			panel.Y.Max = top
 		}
-		panel.Marks = sideBySide(b.low+0.5, series...)
-	case exact != nil:
-		curve := traced(b.padded(0.03), exact, b.whole)
-		for _, p := range curve {
-			if p.Y > top && p.Y < 1.5*slices.Max(b.heights) { // a pole runs off the panel
-				top = p.Y
-			}
-		}
-		panel.Marks = []chart.Mark{b.outline(), chart.Line(solid(chart.Ink, 1.1), curve...)}
-	default:
-		panel.Marks = []chart.Mark{b.outline()}
 	}
-	panel.Y.Max = 1.06 * top
-	if top == 0 {
-		panel.Y.Max = 1
+	panel.Marks = append(panel.Marks, chart.Line(pen, curve...))
+	return panel, lineKey("exact", pen)
+}
+
+func (b bins) besideMasses(exact Density) (chart.Panel, chart.Key) {
+	const mostPairs = 24 // more would be too thin to tell apart
+	first, masses, dots := math.Round(b.edge(0.5)), make([]float64, b.count), chart.Dots{Colour: chart.Ink, Radius: 1.3}
+	for i := range masses {
+		masses[i] = exact(first + float64(i))
+		dots.Points = append(dots.Points, pt(first+float64(i), masses[i]))
 	}
-	return panel, key
+	top, drawn := max(slices.Max(b.shares), spanOf(masses...).high), bars{b.shares, tint(chart.Blue)}
+	if b.count > mostPairs {
+		return b.frame("probability", top, append(sideBySide(first, 1, drawn), dots)...), dotKey("exact", dots)
+	}
+	return b.frame("probability", top, sideBySide(first, 1, drawn, bars{masses, chart.Orange})...), areaKey("exact", chart.Orange)
 }
 
 // traced returns points of a curve over a span, or over the whole numbers in it.
-func traced(s span, f Density, whole bool) []chart.Point {
+func traced(s span, whole bool, f func(x float64) float64) []chart.Point {
 	const points = 400
 	curve := make([]chart.Point, points+1)
 	for i := range curve {
@@ -174,25 +165,25 @@ func traced(s span, f Density, whole bool) []chart.Point {
 	return slices.Compact(curve)
 }
 
-// bars are heights at consecutive whole numbers.
+// bars are heights at evenly spaced places.
 type bars struct {
 	heights []float64
 	colour  chart.Colour
 }
 
-// groupWidth is the share of a unit that its bars fill.
+// groupWidth is the share of their spacing that the bars of a place fill.
 const groupWidth = 0.76
 
-// barCentre returns how far bar k of so many lies from its whole number.
+// barCentre returns how far bar k of so many lies from its place, as a share of the spacing.
 func barCentre(k, of int) float64 { return groupWidth * ((float64(k)+0.5)/float64(of) - 0.5) }
 
-// sideBySide returns the bars of each series, from the first whole number on.
-func sideBySide(first float64, series ...bars) (marks []chart.Mark) {
-	half := groupWidth / 2 / float64(len(series))
+// sideBySide returns the bars of each series, from the first place on.
+func sideBySide(first, spacing float64, series ...bars) (marks []chart.Mark) {
+	half := spacing * groupWidth / 2 / float64(len(series))
 	for k, s := range series {
 		shapes := chart.Shapes{Colour: s.colour}
 		for i, height := range s.heights {
-			if x := first + float64(i) + barCentre(k, len(series)); height > 0 {
+			if x := first + spacing*(float64(i)+barCentre(k, len(series))); height > 0 {
 				shapes.Polygons = append(shapes.Polygons, chart.Rectangle(x-half, 0, x+half, height))
 			}
 		}

@@ -5,24 +5,33 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/plot/internal/chart"
 )
 
-// namedStates is the most states that an axis names.
-const namedStates = 20
-
-// stateAxis has state i at first + i. Too many to name are numbered from 1.
+// stateAxis has state i at first + i. It names up to 20 states. More get their own numbers if their
+// labels count upwards, and are otherwise numbered from 1.
 func stateAxis(c *markov.Chain, label string) (axis chart.Axis, first float64) {
-	if n := c.Len(); n > namedStates {
-		return chart.Axis{Label: label + " (in order, from 1)", Min: 0.5, Max: float64(n) + 0.5, Whole: true}, 1
+	const mostNamed, mostNumerals = 20, 12
+	n := c.Len()
+	start, err := strconv.Atoi(c.Label(0))
+	counting := err == nil
+	for _, i := range spread(n, 1000) {
+		counting = counting && c.Label(i) == strconv.Itoa(start+i)
 	}
-	axis = chart.Axis{Label: label, Min: -0.5, Max: float64(c.Len()) - 0.5}
-	for i := range c.Len() {
-		axis.Names = append(axis.Names, c.Label(i))
+	switch {
+	case counting && n > mostNumerals:
+		first = float64(start)
+	case n > mostNamed:
+		first, label = 1, label+" (in order, from 1)"
+	default:
+		for i := range n {
+			axis.Names = append(axis.Names, c.Label(i))
+		}
 	}
-	return axis, 0
+	return chart.Axis{Label: label, Min: first - 0.5, Max: first + float64(n) - 0.5, Whole: true, Names: axis.Names}, first
 }
 
 // probability shows a positive probability briefly, and never rounds it to 0 or 1.
@@ -31,13 +40,13 @@ func probability(p float64) string {
 	for digits := 3; text == "1" && p < 1-1e-12; digits++ {
 		text = fmt.Sprintf("%.*g", digits, p)
 	}
-	return text
+	return strings.NewReplacer("e-0", "e−", "e-", "e−").Replace(text)
 }
 
 // Matrix shows the transition probabilities as a heat map. In a large chain, a cell shows the
 // likeliest move of a block of states.
 func Matrix(c *markov.Chain) (*Figure, error) {
-	const mostCells, mostWritten, faintest = 200, 7, 0.08
+	const mostCells, mostNumbered, faintest = 200, 12, 0.08
 	n := c.Len()
 	side := min(n, mostCells)
 	levels := make([]float64, side*side)
@@ -48,19 +57,21 @@ func Matrix(c *markov.Chain) (*Figure, error) {
 			*cell = max(*cell, p[k])
 		}
 	}
-	highest := slices.Max(levels)
-	panel := chart.Panel{Scale: &chart.Axis{Label: "probability", Max: highest}, Equal: true, Marks: []chart.Mark{chart.Field{Columns: side, Levels: levels}}}
+	// The colours start above white, which is kept for moves that are impossible.
+	highest, widest := slices.Max(levels), 0.0
+	scale := &chart.Axis{Label: "probability", Min: -highest * faintest / (1 - faintest), Max: highest}
+	panel := chart.Panel{Scale: scale, Equal: true, Marks: []chart.Mark{chart.Field{Columns: side, Levels: levels}}}
 	for cell, p := range levels {
 		if p == 0 {
 			continue
 		}
-		levels[cell] = max(p/highest, faintest) // only an impossible move is white
-		if n <= mostWritten {
+		levels[cell] = scale.Share(p)
+		if n <= mostNumbered {
 			text := label(pt(float64(cell%n), float64(cell/n)), probability(p), chart.Small, chart.Middle)
 			if levels[cell] > 0.62 {
 				text.Colour = chart.White
 			}
-			panel.Marks = append(panel.Marks, text)
+			panel.Marks, widest = append(panel.Marks, text), max(widest, chart.TextWidth(text.Text, text.Size))
 		}
 	}
 	panel.X, _ = stateAxis(c, "to")
@@ -70,7 +81,8 @@ func Matrix(c *markov.Chain) (*Figure, error) {
 	if side < n {
 		caption = "The likeliest move between each two blocks of states; white is impossible."
 	}
-	grown := longestName(panel.X) + 5*float64(max(len(panel.X.Names)-10, 0))
+	const usual = 165 // the side of the frame
+	grown := longestName(panel.X) + max(0, max(11, widest+5)*float64(len(panel.X.Names))-usual)
 	return newFigure("matrix", "Transition matrix", caption, []chart.Panel{panel}).sized(panelWidth+grown, 200+grown), nil
 }
 
@@ -90,13 +102,17 @@ func statePanel(c *markov.Chain, series ...bars) (panel chart.Panel, first float
 		panel.Y.Max = max(panel.Y.Max, 1.06*spanOf(s.heights...).high)
 	}
 	if c.Len() <= mostBars {
-		panel.Marks = sideBySide(first, series...)
+		panel.Marks = sideBySide(first, 1, series...)
 		return panel, first
 	}
 	for _, s := range series {
-		panel.Marks = append(panel.Marks, chart.Line(solid(s.colour, 0.9), Timeline{}.extremes(s.heights, 0, float64(c.Len()))...))
+		curve := Timeline{}.extremes(s.heights, 0, float64(c.Len()))
+		for i := range curve {
+			curve[i].X += first - 1
+		}
+		panel.Marks = append(panel.Marks, chart.Line(solid(s.colour, 0.9), curve...))
 	}
-	panel.X = span{1, float64(c.Len())}.padded(0.02).axis(panel.X.Label)
+	panel.X = span{first, first + float64(c.Len()-1)}.padded(0.02).axis(panel.X.Label)
 	return panel, first
 }
 
@@ -121,7 +137,7 @@ func Stationary(a *markov.Analysis) (*Figure, error) {
 	if a.Chain.Len() <= mostBars {
 		panel.Marks = nil // classes share no states, so their bars need not make room for each other
 		for _, s := range series {
-			panel.Marks = append(panel.Marks, sideBySide(first, s)...)
+			panel.Marks = append(panel.Marks, sideBySide(first, 1, s)...)
 		}
 	}
 	return newFigure("stationary", "Stationary distribution", caption, []chart.Panel{panel}, legend...).sized(panelWidth, panelHeight+longestName(panel.X)/2), nil
@@ -147,85 +163,11 @@ func Frequencies(c *markov.Chain, estimate markov.StationaryEstimate, exact []fl
 		}
 		panel.Marks, panel.Y.Max = append(panel.Marks, whiskers), max(panel.Y.Max, 1.03*spanOf(estimate.High...).high)
 		legend = slices.Insert(legend, 1, lineKey("95% interval", whiskers.Pen))
+	} else {
+		for k, s := range series {
+			legend[k] = lineKey(legend[k].Label, solid(s.colour, 1))
+		}
 	}
 	return newFigure("stationary", "Stationary distribution", "The estimated share of the time in each state.", []chart.Panel{panel}, legend...).
 		sized(panelWidth, panelHeight+longestName(panel.X)/2), nil
-}
-
-// Approach shows the distribution step by step from the start of an analysis, and its distance
-// from the long-run distribution.
-func Approach(a *markov.Analysis) (*Figure, error) {
-	p := a.Approach
-	if p == nil || len(p.Distance) == 0 {
-		return nil, errors.New("the analysis does not follow the chain from a start")
-	}
-	steps := span{0, max(1, float64(len(p.Distance)-1))}.padded(0.02).axis("step")
-	steps.Whole = true
-	curve := func(colour chart.Colour, values []float64) []chart.Mark {
-		points := make([]chart.Point, len(values))
-		for step, y := range values {
-			points[step] = pt(float64(step), y)
-		}
-		if len(values) > 40 {
-			return []chart.Mark{chart.Line(solid(colour, 1), points...)}
-		}
-		return []chart.Mark{chart.Line(solid(colour, 1), points...), chart.Dots{Points: points, Colour: colour, Radius: 1.6}}
-	}
-	states := chart.Panel{X: steps, Y: span{-0.02, 1.02}.axis("probability"), Rules: true}
-	var legend []chart.Key
-	for k, state := range p.States {
-		values := make([]float64, len(p.P))
-		for step, row := range p.P {
-			values[step] = row[k]
-		}
-		states.Marks, legend = append(states.Marks, curve(stateColour(k), values)...), append(legend, stateKey(a.Chain, state, k))
-	}
-	distance := chart.Panel{X: steps, Y: span{-0.02, 1.02}.axis("distance from the long run"), Rules: true, Marks: curve(chart.Ink, p.Distance)}
-	if s := spanOf(p.Distance...); s.low > 1e-14 && s.low < s.high/30 {
-		distance.Y.Min, distance.Y.Max, distance.Y.Log = s.low/2, 1.5, true
-	}
-	f := newFigure("approach", "Approach to stationarity", "The probability of the main states at each step from the start, and the distance, in total variation, from the long-run distribution.",
-		[]chart.Panel{states, distance}, legend...)
-	f.lastUnkeyed = true
-	return f, nil
-}
-
-// Visits shows how the frequencies of the likeliest states settle along simulated paths.
-func Visits(f *markov.Frequencies) (*Figure, error) {
-	if len(f.Times) < 2 {
-		return nil, errors.New("the paths are too short for a running estimate")
-	}
-	panel := chart.Panel{X: chart.Axis{Label: "steps", Min: float64(f.Times[0]), Max: float64(f.Times[len(f.Times)-1]), Log: true, Whole: true}}
-	y, legend := spanOf(), []chart.Key(nil)
-	for k, state := range f.States {
-		points := make([]chart.Point, len(f.Times))
-		for i, time := range f.Times {
-			points[i] = pt(float64(time), f.Running[i][k])
-			y = y.join(spanOf(points[i].Y))
-		}
-		panel.Marks, legend = append(panel.Marks, chart.Line(solid(stateColour(k), 1), points...)), append(legend, stateKey(f.Chain, state, k))
-		if f.Exact != nil {
-			panel.Marks, y = append(panel.Marks, level(reference(), panel.X, f.Exact[state])), y.join(spanOf(f.Exact[state]))
-		}
-	}
-	if panel.Y = y.padded(0.05).axis("frequency so far"); f.Exact != nil {
-		legend = append(legend, lineKey("exact", reference()))
-	}
-	return newFigure("running", "Convergence", "The share of the steps so far that were spent in each of the main states.", []chart.Panel{panel}, legend...), nil
-}
-
-// stateColour returns that of the kth state that a figure follows.
-func stateColour(k int) chart.Colour {
-	if k < chart.Hues {
-		return chart.Hue(k)
-	}
-	return [...]chart.Colour{chart.Grey, others()}[k%2]
-}
-
-func stateKey(c *markov.Chain, state, k int) chart.Key {
-	name := c.Label(state)
-	if _, err := strconv.Atoi(name); err == nil {
-		name = "state " + name
-	}
-	return lineKey(name, solid(stateColour(k), 1))
 }

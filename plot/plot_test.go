@@ -82,7 +82,7 @@ func ofChain(t *testing.T, c *markov.Chain) []*Figure {
 		must(Matrix(c)), must(Stationary(a)), must(Approach(a)), must(Visits(f)),
 		must(Frequencies(c, markov.StationaryEstimate{P: f.P, Low: f.Low, High: f.High}, f.Exact)),
 	}
-	if c.Len() <= MaxDiagram {
+	if c.Len() <= mostInDiagram {
 		figures = append(figures, must(Diagram(c)))
 	}
 	return figures
@@ -158,6 +158,9 @@ func TestChainsOfEverySize(t *testing.T) {
 	for _, n := range []int{1, 2, 7, 12, 21, 61, 700} {
 		for _, f := range ofChain(t, walk(n, nil)) {
 			texts(t, f)
+			if width, height := f.Size(); max(width, height) > 2*panelWidth {
+				t.Errorf("%s of %d states is %v by %v points", f.Kind, n, width, height)
+			}
 		}
 	}
 }
@@ -206,10 +209,10 @@ func TestRefusals(t *testing.T) {
 	for name, try := range map[string]func() (*Figure, error){
 		"pairs of one":  func() (*Figure, error) { return Pairs(one) },
 		"empty table":   func() (*Figure, error) { return Trace(empty, Timeline{}) },
-		"large diagram": func() (*Figure, error) { return Diagram(walk(MaxDiagram+1, nil)) },
+		"large diagram": func() (*Figure, error) { return Diagram(walk(mostInDiagram+1, nil)) },
 		"no history":    func() (*Figure, error) { return Running("points", 0, Run{}) },
 		"too many": func() (*Figure, error) {
-			return Histogram(draws.New(1, 1, make([]string, MaxPanels+1), nil), HistogramSettings{})
+			return Histogram(draws.New(1, 1, make([]string, mostPanels+1), nil), HistogramSettings{})
 		},
 		"short estimate": func() (*Figure, error) { return Frequencies(walk(2, nil), markov.StationaryEstimate{}, nil) },
 	} {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sort"
 
@@ -29,7 +30,9 @@ func Rank(t *draws.Table) (*Figure, error) {
 	}
 	panels, err := eachVariable(t, func(_ int, v draws.Column) chart.Panel {
 		panel := rankPanel(rankShares(v.Values[:rows*length], rows))
-		panel.Y.Label = name
+		if panel.Y.Label = name; !slices.ContainsFunc(v.Values, func(x float64) bool { return x != v.Values[0] }) {
+			panel.Note, panel.Marks = "never moves", nil
+		}
 		return panel
 	})
 	if err != nil {
@@ -47,27 +50,15 @@ func rankShares(values []float64, chains int) [][rankBins]float64 {
 	if len(sample) == 0 {
 		return counts
 	}
-	var edges [rankBins - 1]float64
-	for k := range edges {
-		edges[k] = sample[(k+1)*len(sample)/rankBins]
-	}
 	var totals [rankBins]float64
-	for i, x := range values {
-		if !finite(x) {
-			continue
-		}
-		bin := 0
-		for _, edge := range edges {
-			if edge < x {
-				bin++
+	find, length := binner(sample), len(values)/chains
+	for c := range counts {
+		for i, x := range values[c*length:][:length] {
+			if finite(x) {
+				counts[c][find(x, c*length+i)]++
 			}
 		}
-		if bin < len(edges) && edges[bin] == x {
-			from, to := sort.SearchFloat64s(sample, x), sort.Search(len(sample), func(k int) bool { return sample[k] > x })
-			bin = (from + int(scramble(i)*float64(to-from))) * rankBins / len(sample)
-		}
-		counts[i/(len(values)/chains)][bin]++
-		totals[bin]++
+		floats.Add(totals[:], counts[c][:])
 	}
 	for c := range counts {
 		for k, total := range totals {
@@ -77,6 +68,38 @@ func rankShares(values []float64, chains int) [][rankBins]float64 {
 	return counts
 }
 
+// binner returns what finds the bin of ranks of value i, given a sorted sample of the values.
+func binner(sample []float64) func(x float64, i int) int {
+	var edges [32]float64 // between the bins, and then infinite
+	var tied [32]span     // the ranks, as shares, of the values that equal each edge
+	for k := range edges {
+		if edges[k] = math.Inf(1); k < rankBins-1 {
+			edge := sample[(k+1)*len(sample)/rankBins]
+			from, to := sort.SearchFloat64s(sample, edge), sort.Search(len(sample), func(j int) bool { return sample[j] > edge })
+			edges[k], tied[k] = edge, span{float64(from) / float64(len(sample)), float64(to) / float64(len(sample))}
+		}
+	}
+	below := func(edge int, x float64) (one int) { // as a number, so that the search has no branch to mispredict
+		if edges[edge&31] < x {
+			one = 1
+		}
+		return one
+	}
+	return func(x float64, i int) int {
+		bin := 16 * below(15, x)
+		bin += 8 * below(bin+7, x)
+		bin += 4 * below(bin+3, x)
+		bin += 2 * below(bin+1, x)
+		if bin += below(bin, x); edges[bin&31] == x {
+			return min(int(rankBins*tied[bin].at(scramble(i))), rankBins-1)
+		}
+		return bin
+	}
+}
+
+// unevenness is least for a chain whose ranks are spread evenly.
+func unevenness(shares [rankBins]float64) float64 { return floats.Norm(shares[:], 2) }
+
 func rankPanel(shares [][rankBins]float64) chart.Panel {
 	shown := make([]int, len(shares))
 	for c := range shown {
@@ -84,7 +107,7 @@ func rankPanel(shares [][rankBins]float64) chart.Panel {
 	}
 	var panel chart.Panel
 	if len(shown) > rankRows {
-		slices.SortStableFunc(shown, func(a, b int) int { return cmp.Compare(floats.Norm(shares[b][:], 2), floats.Norm(shares[a][:], 2)) })
+		slices.SortStableFunc(shown, func(a, b int) int { return cmp.Compare(unevenness(shares[b]), unevenness(shares[a])) })
 		shown, panel.Note = slices.Sorted(slices.Values(shown[:rankRows])), fmt.Sprintf("the least even of %d", len(shares))
 	}
 	tallest := 1.4

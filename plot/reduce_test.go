@@ -1,33 +1,117 @@
 package plot
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
 
+	"github.com/carlo-mc/carlo/dist"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/plot/internal/chart"
 )
 
 func TestHistogramIsADensity(t *testing.T) {
 	const n = 100_000
 	cauchy := func(z float64) float64 { return math.Tan(math.Pi / 2 * math.Erf(z/math.Sqrt2)) }
-	b := newBins(filled(1, n, cauchy).Variables[0].Values, 0)
-	if b.high > 20 || b.hidden == 0 {
-		t.Fatalf("the tails reach %v, with %d hidden", b.high, b.hidden)
+	values := filled(1, n, cauchy).Variables[0].Values
+	b := newBins(values, rulerOf(values), 0)
+	if b.high > 20 || b.note == "" {
+		t.Fatalf("the tails reach %v, with the note %q", b.high, b.note)
 	}
-	for i, height := range b.heights {
-		p := (math.Atan(b.edge(i+1)) - math.Atan(b.edge(i))) / math.Pi
-		if got := height * (b.edge(i+1) - b.edge(i)); math.Abs(got-p) > 4.5*math.Sqrt(p/n) {
+	for i, height := range b.densities() {
+		from, to := b.edge(float64(i)), b.edge(float64(i+1))
+		p := (math.Atan(to) - math.Atan(from)) / math.Pi
+		if got := height * (to - from); math.Abs(got-p) > 4.5*math.Sqrt(p/n) {
 			t.Errorf("bin %d holds %v, want %v", i, got, p)
 		}
 	}
 }
 
-func TestWholeNumbersGetABarEach(t *testing.T) {
-	b := newBins([]float64{3, 3, 3, 5}, 0)
-	if b.low != 2.5 || !slices.Equal(b.heights, []float64{0.75, 0, 0.25}) {
-		t.Errorf("got %+v", b)
+func TestDiscreteValuesGetABarEach(t *testing.T) {
+	for _, c := range []struct {
+		values, shares []float64
+		first          float64
+	}{
+		{[]float64{3, 3, 3, 5}, []float64{0.75, 0, 0.25}, 3},
+		{slices.Repeat([]float64{-2, 0, 0, 4}, 9), []float64{0.25, 0.5, 0, 0.25}, -2},
+		{slices.Repeat([]float64{0.333333, 0.666667, 1, 1}, 9), []float64{0.25, 0.25, 0.5}, 0.333333},
+		{[]float64{4e-9}, []float64{0, 0, 0, 1, 0, 0, 0}, 1e-9},
+	} {
+		if b := newBins(c.values, rulerOf(c.values), 0); !b.each || math.Abs(b.edge(0.5)/c.first-1) > 1e-9 || !slices.Equal(b.shares, c.shares) {
+			t.Errorf("%v: got %v from %v", c.values[:1], b.shares, b.edge(0.5))
+		}
+	}
+}
+
+func TestRoundedValuesFormNoComb(t *testing.T) {
+	values := make([]float64, 137*100)
+	for i := range values {
+		values[i] = float64(i%137) / 10
+	}
+	b := newBins(values, rulerOf(values), 0)
+	if full := b.shares[:b.count-1]; slices.Min(full) != slices.Max(full) {
+		t.Errorf("equally likely values give bins of %v", full)
+	}
+}
+
+func TestValuesOverManyDecadesGetALogAxis(t *testing.T) {
+	const n, sigma = 100_000, 3
+	table := filled(1, n, func(z float64) float64 { return math.Exp(sigma * z) })
+	panel := must(Histogram(table, HistogramSettings{Exact: []Density{must(dist.NewLogNormal(0, sigma)).Prob}})).sheet.Panels[0]
+	peak := math.Ln10 / sigma / math.Sqrt(2*math.Pi)
+	height := func(a, b chart.Point) int { return cmp.Compare(a.Y, b.Y) }
+	drawn, exact := slices.MaxFunc(panel.Marks[0].(chart.Shapes).Polygons[0], height), slices.MaxFunc(panel.Marks[1].(chart.Lines).Runs[0], height)
+	if !panel.X.Decades || math.Abs(exact.Y/peak-1) > 1e-3 || math.Abs(drawn.Y/peak-1) > 4.5/math.Sqrt(n/25) {
+		t.Errorf("the peaks are %v and %v, want %v on a logarithmic axis", drawn, exact, peak)
+	}
+	if rulerOf(filled(1, n, math.Exp).Variables[0].Values).log {
+		t.Error("a mild skew gets a logarithmic axis")
+	}
+}
+
+func TestASmallFarModeIsInSight(t *testing.T) {
+	values := filled(1, 10_000, same).Variables[0].Values
+	for i := range 50 {
+		values[200*i] -= 100
+	}
+	if r := rulerOf(values); r.low > -101 {
+		t.Errorf("the figure starts at %v", r.low)
+	}
+}
+
+func TestAStuckChainIsInColour(t *testing.T) {
+	table := filled(16, 500, same)
+	clear(table.Chain(table.Variables[1].Values, 12))
+	if l := newLineUp(table, table.Variables); !slices.Contains(l.coloured, 12) {
+		t.Errorf("chains %v are in colour", l.coloured)
+	}
+}
+
+func TestGreyChainsLeaveTheirGaps(t *testing.T) {
+	f := footprint{x: span{0, 1}, y: span{0, 1}}
+	f.add([]chart.Point{pt(0, 0.1), pt(1, 0.2)})
+	f.add([]chart.Point{pt(0, 0.9), pt(1, 0.8)})
+	boxes := f.shapes(lightGrey()).Polygons
+	if len(boxes) != 2*traceColumns || slices.ContainsFunc(boxes, func(b []chart.Point) bool { return b[2].Y-b[0].Y > 0.02 }) {
+		t.Errorf("two lines cover %d boxes, from %v", len(boxes), boxes[0])
+	}
+}
+
+func TestLabelsOfADiagramDoNotOverlap(t *testing.T) {
+	for n := 2; n <= 5; n++ {
+		c := must(markov.New(slices.Repeat([][]float64{slices.Repeat([]float64{1 / float64(n)}, n)}, n), nil))
+		var plates []plate
+		for _, mark := range must(Diagram(c)).sheet.Panels[0].Marks {
+			if text, ok := mark.(chart.Text); ok {
+				p := plate{text.At, chart.TextWidth(text.Text, text.Size) / 2}
+				if slices.ContainsFunc(plates, p.overlaps) {
+					t.Errorf("%d states: %v covers another label", n, text)
+				}
+				plates = append(plates, p)
+			}
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package plot
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -134,33 +133,4 @@ func RunningMean(t *draws.Table) (*Figure, error) {
 		return nil, err
 	}
 	return newFigure("running", "Running mean", runningCaption, panels), nil
-}
-
-// Hits shows the points of a table of two variables, by whether each is in a region.
-func Hits(t *draws.Table, inside []bool) (*Figure, error) {
-	if err := checkVariables(t, 2, 2); err != nil {
-		return nil, err
-	}
-	if len(inside) != t.Chains*t.Draws {
-		return nil, fmt.Errorf("there are %d answers for %d points", len(inside), t.Chains*t.Draws)
-	}
-	c := newCloud(t, 2500)
-	var in, out []chart.Point
-	for k, p := range c.points(0, 1, c.sample) {
-		if inside[c.sample[k]] {
-			in = append(in, p)
-		} else {
-			out = append(out, p)
-		}
-	}
-	marks, legend := twoKinds(in, out, "inside", "outside")
-	panel := chart.Panel{X: c.span(0).axis(t.Variables[0].Name), Y: c.span(1).axis(t.Variables[1].Name), Marks: marks}
-	caption := fmt.Sprintf("Of these %d points, %d are inside the region.", len(c.sample), len(in))
-	return newFigure("hits", "Points in and out", caption, []chart.Panel{panel}, legend...).sized(panelWidth, squareHeight), nil
-}
-
-// twoKinds tells points apart by lightness as well as hue.
-func twoKinds(kept, lost []chart.Point, keptName, lostName string) ([]chart.Mark, []chart.Key) {
-	a, b := chart.Dots{Points: kept, Colour: chart.Blue, Radius: 1}, chart.Dots{Points: lost, Colour: chart.Mix(chart.Orange, chart.White, 0.2), Radius: 1}
-	return []chart.Mark{b, a}, []chart.Key{dotKey(keptName, a), dotKey(lostName, b)}
 }

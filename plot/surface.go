@@ -14,9 +14,13 @@ func Surface(t *draws.Table, exact LogDensity) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
+	left := -0.98
+	if slices.ContainsFunc(w.x.Ticks(5), isLong) {
+		left = -1.3
+	}
 	panels := w.panels(func(side int, levels []float64) chart.Panel {
 		return chart.Panel{
-			Bare: true, Equal: true, X: span{-0.98, 0.88}.axis(""), Y: span{-0.5, 0.94}.axis(""),
+			Bare: true, Equal: true, X: span{left, 0.88}.axis(""), Y: span{-0.5, 0.94}.axis(""),
 			Marks: slices.Concat(w.walls(), facets(side, levels), w.edges()),
 		}
 	})
@@ -76,18 +80,42 @@ func (w *window) edges() []chart.Mark {
 	pen := solid(chart.Grey, 0.6)
 	marks := []chart.Mark{
 		chart.Line(pen, project(0, 0, 1), project(0, 0, 0), project(1, 0, 0), project(1, 1, 0)),
-		label(project(0.5, -0.36, 0), w.x.Label, chart.Normal, chart.End),
-		label(project(1.26, 0.4, 0), w.y.Label, chart.Normal, chart.Start),
+		name(project(0.5, -0.36, 0), w.x.Label, chart.End), name(project(1.26, 0.4, 0), w.y.Label, chart.Start),
 	}
-	for _, t := range w.x.Ticks(5) {
+	for _, t := range roomyTicks(w.x) {
 		x := w.x.Share(t.At)
-		marks = append(marks, chart.Line(pen, project(x, 0, 0), project(x, -0.04, 0)), label(project(x, -0.14, 0), t.Label, chart.Small, chart.Middle))
+		tick := label(project(x, -0.14, 0), t.Label, chart.Small, chart.Middle)
+		if isLong(t) {
+			tick = label(project(x, -0.08, 0), t.Label, chart.Small, chart.End)
+		}
+		marks = append(marks, chart.Line(pen, project(x, 0, 0), project(x, -0.04, 0)), tick)
 	}
-	for _, t := range w.y.Ticks(5) {
+	for _, t := range roomyTicks(w.y) {
 		y := w.y.Share(t.At)
 		marks = append(marks, chart.Line(pen, project(1, y, 0), project(1.03, y, 0)), label(project(1.06, y-0.03, 0), t.Label, chart.Small, chart.Start))
 	}
 	return marks
+}
+
+// isLong reports whether a label is too wide to stand between the ticks of a slanting axis.
+func isLong(t chart.Tick) bool { return chart.TextWidth(t.Label, chart.Small) > 30 }
+
+// roomyTicks returns fewer ticks if their labels are long.
+func roomyTicks(a chart.Axis) []chart.Tick {
+	ticks := a.Ticks(5)
+	if slices.ContainsFunc(ticks, isLong) && len(ticks) > 2 {
+		return []chart.Tick{ticks[0], ticks[len(ticks)-1]}
+	}
+	return ticks
+}
+
+// name labels an axis, and moves a long name to the foot of the panel, where it has room.
+func name(at chart.Point, text string, anchor chart.Anchor) chart.Text {
+	const room = 42
+	if chart.TextWidth(text, chart.Normal) > room {
+		at = pt(0.3+float64(0.5-anchor)*0.24, -0.5)
+	}
+	return label(at, text, chart.Normal, anchor)
 }
 
 func label(at chart.Point, text string, size float64, anchor chart.Anchor) chart.Text {

@@ -69,7 +69,8 @@ func (o origin) figures(t *draws.Table, variables []diag.Variable) (list Figures
 	if o.walk {
 		list.Add(plot.Acceptance(t, o.timeline))
 	}
-	list.Add(plot.Pairs(subset(t, order, mostPairs)))
+	varying := slices.DeleteFunc(slices.Clone(order), func(i int) bool { return variables[i].SD == 0 })
+	list.Add(plot.Pairs(subset(t, varying, mostPairs)))
 	if plane := plane(t); plane != nil {
 		if o.walk || o.oneAtATime {
 			list.Add(plot.Path(plane, o.path()))
@@ -77,8 +78,37 @@ func (o origin) figures(t *draws.Table, variables []diag.Variable) (list Figures
 		list.Add(plot.HeatMap(plane, o.exact.Joint))
 		list.Add(plot.Surface(plane, o.exact.Joint))
 	}
-	if len(variables) > 3 {
-		list.Add(plot.Intervals(variables))
+	return append(list, intervals(variables, most)...)
+}
+
+// intervals gives a figure to each of a few arrays, those at fault first, since only the entries of
+// one array are likely to share a scale. Scalars get one too if they are too many for panels.
+func intervals(variables []diag.Variable, panels int) (list Figures) {
+	const mostFigures, fewestEntries = 6, 3
+	var names []string
+	arrays := map[string][]diag.Variable{}
+	for _, v := range variables {
+		name, _, indexed := strings.Cut(v.Name, "[")
+		if !indexed || !strings.HasSuffix(v.Name, "]") {
+			name = ""
+		}
+		if arrays[name] == nil {
+			names = append(names, name)
+		}
+		arrays[name] = append(arrays[name], v)
+	}
+	for _, atFault := range []bool{true, false} {
+		for _, name := range names {
+			array := arrays[name]
+			if len(list) == mostFigures || len(array) < fewestEntries || name == "" && len(array) <= panels ||
+				slices.ContainsFunc(array, func(v diag.Variable) bool { return v.Suspect }) != atFault {
+				continue
+			}
+			list.Add(plot.Intervals(array))
+			if name != "" {
+				list[len(list)-1].Title += " of " + name
+			}
+		}
 	}
 	return list
 }

@@ -29,4 +29,5 @@ func Example() {
 	// Trace
 	// Ranks
 	// Autocorrelation
+	// Acceptance rate
 }

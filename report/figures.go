@@ -34,7 +34,9 @@ func Estimate(r *estimate.Result, variables ...string) (list Figures) {
 		}
 		t.Variables[0].Values[i], t.Variables[1].Values[i], inside[i] = p.X[0], p.X[1], p.Value == 1
 	}
-	list.Add(plot.Hits(t, inside))
+	if list.Add(plot.Hits(t, inside)); len(list) > 0 && len(inside) > 0 && r.Method != estimate.Plain && r.Method != estimate.QMC {
+		list[len(list)-1].Caption += " This method puts its points where they matter and weights them, so that share is not the estimate."
+	}
 	return list
 }
 

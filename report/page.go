@@ -18,6 +18,8 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/plot"
@@ -163,6 +165,24 @@ func (w writer) block(b Block) {
 		row("td", cells)
 	}
 	w.markup("</table></div>\n")
+	if key := keyTo(b.Header); key != "" {
+		w.markup("<p class=\"key\">%s</p>\n", key)
+	}
+}
+
+// keyTo explains those columns of a summary whose names are abbreviations.
+func keyTo(header []string) string {
+	var sentences []string
+	for _, column := range [][2]string{
+		{"mcse", "is the standard error of the mean, from the randomness of the draws."},
+		{"ess_bulk", "and ess_tail say how many independent draws these are worth, for the centre and for the tails."},
+		{"rhat", "compares the chains, and is near 1 when they agree."},
+	} {
+		if slices.Contains(header, column[0]) {
+			sentences = append(sentences, column[0]+" "+column[1])
+		}
+	}
+	return strings.Join(sentences, " ")
 }
 
 // figure gives each panel an image of its own, so that the panels reflow and their text stays legible.

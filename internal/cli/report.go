@@ -163,8 +163,11 @@ func (c *command) subject() string {
 			words = append(words, c.flagText(name))
 		}
 	}
-	conditionals, _ := c.Flags().GetStringArray("conditional") // most commands have none
-	text := []rune(strings.Join(slices.Concat(words, conditionals), ", "))
+	for _, name := range []string{"conditional", "var", "over"} {
+		more, _ := c.Flags().GetStringArray(name) // most commands have none
+		words = append(words, more...)
+	}
+	text := []rune(strings.Join(words, ", "))
 	const longest = 200
 	if len(text) > longest {
 		text = append(text[:longest], '…')

@@ -19,7 +19,7 @@ func Rounded(x, se float64) string {
 	last := Exponent(se, 2) - 1 // the power of ten of the last digit shown
 	size := Exponent(max(math.Abs(x), se), 15)
 	last = max(last, size-16)
-	if size < -4 || size > 8 || last > 4 {
+	if size < -4 || size > 15 || last > 4 {
 		digits := Exponent(x, 15) - last
 		if x == 0 || digits < 0 {
 			return "0"

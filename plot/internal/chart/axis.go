@@ -11,6 +11,7 @@ type Axis struct {
 	Label    string
 	Min, Max float64
 	Log      bool
+	Decades  bool     // the data are logarithms to base 10, and ticks show their powers
 	Whole    bool     // ticks fall on whole numbers
 	Names    []string // if set, they label 0, 1 and so on
 	Unmarked bool     // it has no tick labels
@@ -54,11 +55,18 @@ func (a Axis) Ticks(most int) (ticks []Tick) {
 			ticks = append(ticks, Tick{float64(i), name})
 		}
 		return ticks
+	case a.Decades:
+		powers := Axis{Min: max(math.Pow(10, low), 1e-320), Max: min(math.Pow(10, high), 1e308), Log: true}
+		ticks = powers.Ticks(most)
+		for i, t := range ticks {
+			ticks[i].At = math.Log10(t.At)
+		}
+		return ticks
 	case a.Log && high >= 20*low:
 		first, last := int(math.Ceil(math.Log10(low)-1e-9)), int(math.Floor(math.Log10(high)+1e-9))
 		for power := first; power <= last; power += (last-first)/most + 1 {
 			x := math.Pow10(power)
-			ticks = append(ticks, Tick{x, tickLabel(x, power, power != 0 && (first < -4 || last > 4))})
+			ticks = append(ticks, Tick{x, tickLabel(x, power, max(power, -power) > 2 && (first < -4 || last > 4))})
 		}
 		return ticks
 	}

@@ -15,7 +15,7 @@ func TestTicks(t *testing.T) {
 		"0 5e5 1.0e6 1.5e6":                {Max: 1.6e6},
 		"−1e308 0 1e308":                   {Min: -1.7e308, Max: 1.7e308},
 		"10 100 1000":                      {Min: 5, Max: 2000, Log: true},
-		"1e−8 1e−6 1e−4 1e−2 1":            {Min: 1e-8, Max: 1, Log: true},
+		"1e−8 1e−6 1e−4 0.01 1":            {Min: 1e-8, Max: 1, Log: true},
 	} {
 		var labels []string
 		for _, tick := range axis.Ticks(5) {

@@ -43,7 +43,7 @@ func (p *page) fit(panel Panel, width, height float64) fitting {
 		f.top += lineHeight + 1
 	}
 	if f.Scale != nil {
-		f.scale = f.Scale.Ticks(5)
+		f.scale = f.Scale.Ticks(6)
 		f.right += 2*scaleWidth + tickLength + p.widest(f.scale) + lineHeight + 3
 	}
 	if f.Bare {
@@ -65,6 +65,8 @@ func (p *page) fit(panel Panel, width, height float64) fitting {
 			reach := Polar(Point{}, widest, slant)
 			f.bottom, f.left = f.bottom+reach.Y-2, max(f.left, reach.X)
 		} else if f.X.Names == nil && len(f.across) > 0 {
+			// The labels at the ends may overhang.
+			f.left = max(f.left, 3+widest/2-f.X.Share(f.across[0].At)*length*0.8)
 			f.right = max(f.right, 3+widest/2-(1-f.X.Share(f.across[len(f.across)-1].At))*length*0.8)
 		}
 	}

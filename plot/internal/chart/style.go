@@ -1,9 +1,9 @@
 // Package chart lays out panels of axes and marks, and draws them as SVG, PNG or PDF. It knows no
 // statistics.
 //
-// It uses gonum/plot's fonts, clipping and raster canvas, but not its root package, which parses
-// twelve fonts when a process starts. SVG and PDF have devices of their own: gonum's SVG is several
-// times larger, and its PDF has no Greek.
+// It uses gonum/plot's fonts and clipping, but not its root package, which parses twelve fonts when
+// a process starts. Each format has a device of its own: gonum's SVG is several times larger, its
+// PDF has no Greek, and its PNG takes seconds over a trace.
 //
 // Lengths are in points. On a page, y runs downwards.
 package chart
