@@ -95,7 +95,7 @@ func walkSuite(b *bench, _ []string) error {
 
 // leastESS reads files of draws, and returns the least bulk ESS and the number of variables.
 func leastESS(paths ...string) (ess float64, variables int, err error) {
-	t, err := drawfile.Read(context.Background(), paths, drawfile.Options{})
+	t, err := drawfile.Read(context.Background(), paths, drawfile.ReadOptions{})
 	if err != nil {
 		return 0, 0, err
 	}

@@ -67,7 +67,7 @@ func (b *bench) writeChains(t *draws.Table) ([]string, error) {
 			return nil, err
 		}
 		defer file.Close()
-		if err := drawfile.WriteCmdStan(file, t, chain, drawfile.Run{}); err != nil {
+		if err := drawfile.WriteCmdStan(file, t, chain, drawfile.CmdStanInfo{}); err != nil {
 			return nil, err
 		}
 		paths = append(paths, file.Name())

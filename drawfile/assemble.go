@@ -1,67 +1,63 @@
 package drawfile
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/table"
 )
 
-// A chain is some rows of a sheet, in order.
+// A chain is a run of rows of a sheet.
 type chain struct {
-	name string // for messages
-	rows []int32
+	sheet        *sheet
+	name         string // for messages
+	first, draws int
 }
 
 // assemble joins the chains of the sheets into one table.
-func assemble(sheets []*sheet, o Options) (*draws.Table, error) {
-	chains := make([][]chain, len(sheets))
-	for i, s := range sheets {
-		var err error
-		if chains[i], err = s.takeChains(); err != nil {
+func assemble(sheets []*sheet, given axes, o ReadOptions) (*draws.Table, error) {
+	var chains []chain
+	for _, s := range sheets {
+		own, err := s.tidy(given)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.source, err)
 		}
 		if err := s.arrangeLike(sheets[0]); err != nil {
 			return nil, err
 		}
+		chains = append(chains, own...)
 		for _, note := range s.notes {
 			if o.OnNote != nil {
 				o.OnNote(note)
 			}
 		}
 	}
-	all := slices.Concat(chains...)
-	byLength := func(a, b chain) int { return len(a.rows) - len(b.rows) }
-	shortest, longest := slices.MinFunc(all, byLength), slices.MaxFunc(all, byLength)
-	if len(shortest.rows) != len(longest.rows) && !o.Trim {
+	byLength := func(a, b chain) int { return a.draws - b.draws }
+	shortest, longest := slices.MinFunc(chains, byLength), slices.MaxFunc(chains, byLength)
+	if shortest.draws != longest.draws && !o.Trim {
 		return nil, fmt.Errorf("the chains differ in length: %s has %d draws, but %s has %d; --trim cuts them to the shortest",
-			shortest.name, len(shortest.rows), longest.name, len(longest.rows))
+			shortest.name, shortest.draws, longest.name, longest.draws)
 	}
-	t := &draws.Table{Chains: len(all), Draws: len(shortest.rows)}
-	orders := make([][]int32, len(sheets))
-	for i := range sheets {
-		for _, c := range chains[i] {
-			orders[i] = append(orders[i], c.rows[:t.Draws]...)
-		}
-	}
-	inPlace := len(sheets) == 1 && len(orders[0]) == len(sheets[0].columns[0].Values) && slices.IsSorted(orders[0])
-	for j, column := range sheets[0].columns {
-		if !inPlace {
-			column.Values = make([]float64, 0, t.Chains*t.Draws)
-			for i, s := range sheets {
-				values := s.columns[j].Values
-				for _, row := range orders[i] {
-					column.Values = append(column.Values, values[row])
-				}
+	t := &draws.Table{Chains: len(chains), Draws: shortest.draws}
+	for j, c := range sheets[0].columns {
+		joined := draws.Column{Name: c.name, Values: c.values}
+		if len(sheets) > 1 || shortest.draws != longest.draws {
+			joined.Values = make([]float64, 0, t.Chains*t.Draws)
+			for _, chain := range chains {
+				joined.Values = append(joined.Values, chain.sheet.columns[j].values[chain.first:][:t.Draws]...)
+			}
+			for _, s := range sheets {
+				s.columns[j].values = nil // so that the next column may have the memory
 			}
 		}
-		if strings.HasSuffix(column.Name, "__") {
-			t.Sampler = append(t.Sampler, column)
+		if strings.HasSuffix(c.name, "__") {
+			t.Sampler = append(t.Sampler, joined)
 		} else {
-			t.Variables = append(t.Variables, column)
+			t.Variables = append(t.Variables, joined)
 		}
 	}
 	if len(t.Variables) == 0 { // lp__ is then the only thing to judge
@@ -70,52 +66,104 @@ func assemble(sheets []*sheet, o Options) (*draws.Table, error) {
 	return t, nil
 }
 
-// group sorts n rows into chains. Either of the columns may be empty.
-func (s *sheet) group(n int, column draws.Column, position []float64) ([]chain, error) {
-	rows, chainOf := map[float64][]int32{}, column.Values
-	for start, end := 0, 0; start < n; start = end {
-		id := 0.0
-		if chainOf != nil {
-			id = chainOf[start]
-		}
-		run := rows[id]
-		for ; end < n && (chainOf == nil || chainOf[end] == id); end++ {
-			run = append(run, int32(end))
-		}
-		rows[id] = run
+// tidy leaves the sheet with a column for each variable and a row for each draw, chain after chain.
+func (s *sheet) tidy(given axes) ([]chain, error) {
+	if s.rows() == 0 {
+		return nil, errors.New("there are no draws")
 	}
-	var chains []chain
-	for _, id := range slices.Sorted(maps.Keys(rows)) {
-		c := chain{s.source, rows[id]}
-		if labels := s.labels[column.Name]; labels != nil && chainOf != nil {
-			c.name = fmt.Sprintf("chain %s of %s", labels[int(id)], s.source)
-		} else if chainOf != nil {
-			c.name = fmt.Sprintf("chain %.0f of %s", id, s.source)
-		}
-		if position != nil {
-			slices.SortFunc(c.rows, func(a, b int32) int { return cmp.Compare(position[a], position[b]) })
-			for i := 1; i < len(c.rows); i++ {
-				if p := position[c.rows[i]]; p == position[c.rows[i-1]] {
-					return nil, fmt.Errorf("draw %.0f comes twice in one chain; give each chain its own number in a column named chain", p)
-				}
-			}
-		}
-		chains = append(chains, c)
+	for j := range s.columns {
+		s.columns[j].name = untuple(s.columns[j].name)
 	}
-	return chains, nil
+	if s.nameSamplerColumns(); s.find(".log_weight") >= 0 {
+		return nil, errors.New("the draws have weights (.log_weight), which a summary would ignore; resample them first")
+	}
+	if s.chainLength > 0 {
+		return s.cut(func(row int) (string, int) { return fmt.Sprint(row/s.chainLength + 1), s.chainLength }), nil
+	}
+	n, err := s.takeNumbering()
+	if err != nil {
+		return nil, err
+	}
+	if s.headless {
+		s.numberColumns()
+	}
+	if n.chain.values == nil && (given == nil || slices.Contains(given, chainAxis)) {
+		s.stackChains(&n, given)
+	}
+	s.countOccurrences(&n)
+	s.sortRows(&n.chain, &n.position)
+	if err := s.widen(&n); err != nil {
+		return nil, err
+	}
+	if err := s.keepNumbers(n.position.values != nil); err != nil {
+		return nil, err
+	}
+	return s.cut(func(first int) (string, int) {
+		if n.chain.values == nil {
+			return "", s.rows()
+		}
+		id, rest := n.chain.values[first], n.chain.values[first:]
+		return n.chain.label(first), sort.Search(len(rest), func(i int) bool { return rest[i] != id })
+	}), nil
+}
+
+// cut divides the rows into chains, given the label and the length of one that starts at a row.
+func (s *sheet) cut(startingAt func(row int) (label string, draws int)) (chains []chain) {
+	for row := 0; row < s.rows(); {
+		label, n := startingAt(row)
+		c := chain{s, s.source, row, n}
+		if n < s.rows() {
+			c.name = fmt.Sprintf("chain %s of %s", label, s.source)
+		}
+		chains, row = append(chains, c), row+n
+	}
+	return chains
+}
+
+// hasGroups reports whether a column of text could be saying what each row is a draw of.
+func hasGroups(c column) bool {
+	return len(c.labels) > 1 && len(c.labels) <= len(c.values)/2 && !slices.Contains(c.labels, "")
+}
+
+// keepNumbers drops any text, and repeated columns. If the draws are numbered, no two rows are the
+// same draw, whatever their text says.
+func (s *sheet) keepNumbers(numbered bool) error {
+	var numbers []draws.Column
+	for _, c := range s.columns {
+		switch {
+		case c.name == "":
+			return errors.New("a column that does not number the rows has no name")
+		case hasGroups(c) && !numbered:
+			return fmt.Errorf("the column %s puts the rows in groups, such as %s and %s; name it chain if they are chains, "+
+				"name it variable and the numbers value if they are variables, or else remove it", c.name, table.Quote(c.labels[0]), table.Quote(c.labels[1]))
+		case c.labels != nil:
+			s.notef("has text in the column %s, which is left out.", c.name)
+		default:
+			numbers = append(numbers, draws.Column{Name: c.name, Values: c.values})
+		}
+	}
+	if numbers == nil {
+		return errors.New("there are no variables with numbers")
+	}
+	numbers, err := distinct(numbers)
+	s.columns = s.columns[:len(numbers)]
+	for j, c := range numbers {
+		s.columns[j] = column{name: c.Name, values: c.Values}
+	}
+	return err
 }
 
 // arrangeLike puts the columns in the order of the first sheet's, which must have the same names.
 func (s *sheet) arrangeLike(first *sheet) error {
-	own := make(map[string]draws.Column, len(s.columns))
+	own := make(map[string]column, len(s.columns))
 	for _, c := range s.columns {
-		own[c.Name] = c
+		own[c.name] = c
 	}
-	arranged := make([]draws.Column, len(first.columns))
+	arranged := make([]column, len(first.columns))
 	for j, c := range first.columns {
 		var ok bool
-		if arranged[j], ok = own[c.Name]; !ok {
-			return fmt.Errorf("%s has no column %q, which %s has", s.source, c.Name, first.source)
+		if arranged[j], ok = own[c.name]; !ok {
+			return fmt.Errorf("%s has no column %q, which %s has", s.source, c.name, first.source)
 		}
 	}
 	if len(s.columns) > len(arranged) {

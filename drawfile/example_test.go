@@ -12,7 +12,7 @@ func ExampleWrite() {
 	t := &draws.Table{Chains: 2, Draws: 2, Variables: []draws.Column{
 		{Name: "beta[1,2]", Values: []float64{0.1, 0.25, -3, 1e-9}},
 	}}
-	if err := drawfile.Write(os.Stdout, t, drawfile.Settings{Format: drawfile.CSV}); err != nil {
+	if err := drawfile.Write(os.Stdout, t, drawfile.WriteOptions{Format: drawfile.CSV}); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

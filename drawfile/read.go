@@ -2,6 +2,7 @@ package drawfile
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/carlo-mc/carlo/draws"
@@ -18,91 +20,197 @@ import (
 	"github.com/carlo-mc/carlo/internal/parquet"
 )
 
-// The most numbers that one file may hold, and the most rows of text.
+// The most numbers and rows that one file may hold.
 const (
 	MaxValues = 1_000_000_000
 	MaxRows   = 100_000_000
 )
 
-// Options adjust reading. The zero value detects all but the encoding.
-type Options struct {
+var errTooLarge = fmt.Errorf("it is beyond the limit of %d rows and %d numbers", MaxRows, MaxValues)
+
+// ReadOptions adjust reading. The zero value detects all but the encoding.
+type ReadOptions struct {
 	Separator string // of cells: one character, or comma, semicolon, tab or space
 	Decimal   string // point or comma
 	Encoding  string // such as windows-1252; by default UTF-8
-	Trim      bool   // cut chains of unequal length to the shortest, in place of refusing them
-	Threads   int    // 0 means one
+
+	// Axes says what the first axes of an array, or the rows and columns of a table, run over, as in
+	// "draw,chain". The words are chain, draw and variable. Any further axes are a variable's indices.
+	Axes    string
+	Trim    bool // cut chains of unequal length to the shortest, and drop an incomplete last row
+	Threads int  // 0 means one
 
 	OnNote func(sentence string) // if set, is told what was assumed or left out
 }
 
 // Read reads files that hold the same variables into one table, the chains of each after those of
 // the last. The path "-" is standard input. Formats are told by their contents.
-func Read(ctx context.Context, paths []string, o Options) (*draws.Table, error) {
+func Read(ctx context.Context, paths []string, o ReadOptions) (*draws.Table, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("there are no files to read")
 	}
-	sheets, errs := make([]*sheet, len(paths)), make([]error, len(paths))
+	axes, err := parseAxes(o.Axes)
+	if err != nil {
+		return nil, err
+	}
+	sheets, errs := make([][]*sheet, len(paths)), make([]error, len(paths))
 	var group errgroup.Group
 	group.SetLimit(max(1, o.Threads))
-	o.Threads /= len(paths) // spare threads share a file
+	o.Threads = max(1, o.Threads/len(paths)) // spare threads share a file
 	for i, path := range paths {
 		group.Go(func() error {
-			sheets[i], errs[i] = readFile(ctx, path, o)
+			sheets[i], errs[i] = (&input{ReadOptions: o, axes: axes}).read(ctx, path)
 			return errs[i]
 		})
 	}
 	if group.Wait() != nil { // the first file's error, whichever thread was quickest
 		return nil, errs[slices.IndexFunc(errs, func(err error) bool { return err != nil })]
 	}
-	return assemble(sheets, o)
+	all, err := applyCodaIndex(slices.Concat(sheets...))
+	if err != nil {
+		return nil, err
+	}
+	return assemble(all, axes, o)
 }
 
-func readFile(ctx context.Context, path string, o Options) (*sheet, error) {
-	file, name := os.Stdin, "standard input"
+// An input is a file that is being read.
+type input struct {
+	ReadOptions
+	axes axes
+	name string
+	file *os.File
+	size int64 // 0 if it is not known, as for a pipe
+}
+
+// read returns one sheet, unless several tables were joined to make the file.
+func (in *input) read(ctx context.Context, path string) (sheets []*sheet, err error) {
+	in.file, in.name = os.Stdin, "standard input"
 	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
+		if in.file, err = os.Open(path); err != nil {
 			return nil, unreadable(path, err)
 		}
-		defer file.Close()
-		name = path
+		defer in.file.Close()
+		if info, err := in.file.Stat(); err == nil && info.Mode().IsRegular() {
+			in.size = info.Size()
+		}
+		in.name = path
 	}
-	r := bufio.NewReader(file)
-	start, err := r.Peek(len(npy.Magic))
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, unreadable(name, err)
-	}
-	// In Parquet the magic is followed by a binary header, unlike a column named PAR1.
-	if string(start) != npy.Magic && !strings.HasPrefix(string(start), parquet.Magic+"\x15") {
-		return readText(ctx, name, r, o)
-	}
-	data, err := io.ReadAll(io.LimitReader(r, 9*MaxValues))
+	source, start, err := in.unpack()
 	if err != nil {
-		return nil, unreadable(name, err)
+		return nil, unreadable(in.name, err)
 	}
-	if string(data[:min(len(data), len(npy.Magic))]) == npy.Magic {
-		return readNpy(name, data)
+	var read func(context.Context, *io.SectionReader) (*sheet, error)
+	switch {
+	case strings.HasPrefix(start, npy.Magic):
+		read = in.readNpy
+	case strings.HasPrefix(start, zipMagic) && strings.Contains(start, ".npy"):
+		read = in.readNpz
+	case strings.HasPrefix(start, parquet.Magic+"\x15"): // a binary header follows, unlike a column named PAR1
+		read = in.readParquet
+	case isCodaIndex(start):
+		read = in.readCodaIndex
+	default:
+		return in.readText(ctx, source)
 	}
-	return readParquet(name, data)
+	whole, err := in.whole(source)
+	var s *sheet
+	if err == nil {
+		s, err = read(ctx, whole)
+	}
+	if err != nil {
+		return nil, unreadable(in.name, err)
+	}
+	return []*sheet{s}, nil
 }
 
-func readParquet(name string, data []byte) (*sheet, error) {
-	t, err := parquet.Read(data, MaxValues)
+// unpack returns the contents of the file, unpacked if they are in gzip's format, and their start.
+func (in *input) unpack() (source *bufio.Reader, start string, err error) {
+	source = bufio.NewReader(in.file)
+	first, err := source.Peek(source.Size())
+	if bytes.HasPrefix(first, []byte("\x1f\x8b")) {
+		var unpacked io.Reader
+		if unpacked, err = gzip.NewReader(source); err != nil {
+			return nil, "", err
+		}
+		source, in.size = bufio.NewReader(wholeGzip{unpacked}), 0
+		first, err = source.Peek(source.Size())
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, "", err
+	}
+	return source, string(first), refuseForeign(string(first))
+}
+
+// wholeGzip keeps a file that is cut short from passing for one that has ended.
+type wholeGzip struct{ io.Reader }
+
+func (g wholeGzip) Read(p []byte) (int, error) {
+	n, err := g.Reader.Read(p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the gzip file is cut short")
+	}
+	return n, err
+}
+
+// refuseForeign says how to convert the other formats in which draws are often kept.
+func refuseForeign(start string) error {
+	for _, format := range []struct{ magic, advice string }{
+		{"\x89HDF|CDF\x01|CDF\x02", "it is NetCDF or HDF5; from ArviZ, write data.posterior.to_dataset().to_dataframe().to_csv(FILE), " +
+			"without to_dataset() before version 1"},
+		{"X\n\x00\x00|RDX2\n|RDX3\n", "it is one of R's binary files; in R, use write.csv(posterior::as_draws_df(x), FILE)"},
+		{"ARROW1\x00", "it is an Arrow or Feather file; save it as Parquet or CSV"},
+		{"\x80\x02|\x80\x03|\x80\x04|\x80\x05", "it is a Python pickle; save the draws as CSV, Parquet, npy or npz"},
+		{"{\"|{\n|[{|[[", "it is JSON; save the draws as CSV, Parquet, npy or npz"},
+	} {
+		for magic := range strings.SplitSeq(format.magic, "|") {
+			if strings.HasPrefix(start, magic) {
+				return errors.New(format.advice)
+			}
+		}
+	}
+	return nil
+}
+
+// whole returns the contents in a form that can be read in any order.
+func (in *input) whole(source io.Reader) (*io.SectionReader, error) {
+	if in.size > 0 {
+		return io.NewSectionReader(in.file, 0, in.size), nil
+	}
+	data, err := io.ReadAll(io.LimitReader(source, 9*MaxValues))
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
+}
+
+func (in *input) readParquet(ctx context.Context, file *io.SectionReader) (*sheet, error) {
+	f, err := parquet.Open(file)
 	if err != nil {
-		return nil, unreadable(name, err)
+		return nil, err
 	}
-	if v, ok := t.Metadata[versionKey]; ok && v != version {
-		return nil, fmt.Errorf("%s has version %s of the format, which needs a later release of Carlo", name, v)
+	if v, ok := f.Metadata[versionKey]; ok && v != version {
+		return nil, fmt.Errorf("it has version %s of the format, which needs a later release of Carlo", v)
 	}
-	s := &sheet{source: name, labels: t.Labels}
-	for j, column := range t.Names {
-		s.columns = append(s.columns, draws.Column{Name: column, Values: t.Columns[j]})
+	if f.Rows > MaxRows || f.Rows*int64(len(f.Names)) > MaxValues {
+		return nil, errTooLarge
 	}
-	return s, nil
+	s := &sheet{source: in.name, columns: make([]column, len(f.Names))}
+	for _, name := range f.Skipped {
+		s.notef("has dates or nothing in the column %s, which is left out.", name)
+	}
+	var group errgroup.Group
+	group.SetLimit(in.Threads)
+	for j, name := range f.Names {
+		group.Go(func() (err error) {
+			c := &s.columns[j]
+			if c.name, err = name, ctx.Err(); err == nil {
+				c.values, c.labels, err = f.Column(j)
+			}
+			return err
+		})
+	}
+	return s, group.Wait()
 }
 
 func unreadable(name string, err error) error {
-	if path := new(fs.PathError); errors.As(err, &path) {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
 		err = path.Err
 	}
 	return fmt.Errorf("cannot read %s: %w", name, err)

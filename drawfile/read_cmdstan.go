@@ -46,24 +46,3 @@ func (c *cmdStanComments) rowsToSkip() (int, error) {
 	thin = max(1, thin)
 	return max(0, (warmup+thin-1)/thin), nil
 }
-
-// bracketed turns CmdStan's theta.1.2 into theta[1,2], z.1.real into z[1].real, and the tuple
-// element t.1:2.1 into t[1].2[1].
-func bracketed(name string) string {
-	if strings.ContainsAny(name, "[ (") {
-		return name
-	}
-	slots := strings.Split(name, ":")
-	for s, slot := range slots {
-		parts := strings.Split(slot, ".")
-		end := 1
-		for end < len(parts) && strings.Trim(parts[end], "0123456789") == "" && parts[end] != "" {
-			end++
-		}
-		if end > 1 {
-			parts[end-1] = parts[0] + "[" + strings.Join(parts[1:end], ",") + "]"
-		}
-		slots[s] = strings.Join(parts[end-1:], ".")
-	}
-	return strings.Join(slots, ".")
-}

@@ -17,8 +17,8 @@ func TestThreadsReadWhatOneDoes(t *testing.T) {
 		"a short row": "1,2\n", "a long row": "1,2,3,4\n", "a bad cell": "1,2,3x\n",
 	} {
 		text := "a,b,c\n" + plain.String() + odd + plain.String() + "4,5,6"
-		want, wantErr := read(t, Options{}, text)
-		got, err := read(t, Options{Threads: 3}, text)
+		want, wantErr := read(t, ReadOptions{}, text)
+		got, err := read(t, ReadOptions{Threads: 3}, text)
 		_, wantMessage, _ := strings.Cut(fmt.Sprint(wantErr), "file1")
 		if (err == nil) != (wantErr == nil) || !strings.HasSuffix(fmt.Sprint(err), wantMessage) {
 			t.Fatalf("with %s: %v, want %v", name, err, wantErr)

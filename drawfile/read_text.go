@@ -2,16 +2,13 @@ package drawfile
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/table"
@@ -20,33 +17,34 @@ import (
 // A textReader gathers the rows of a delimited file.
 type textReader struct {
 	*table.Reader
-	names    []string
-	headless bool
-	rowNames bool   // the header lacks a cell for the first column, as R's write.table leaves it
-	comment  string // the last one, which may name the columns
-	texts    map[int]*textColumn
-	blocks   [][]float64 // of whole rows
+	in        *input
+	header    []string // as it is written
+	names     []string
+	headless  bool
+	comment   string // the last one
+	commented bool   // it has named the columns
+	rowNames  bool   // the first column is R's or pandas's name for each row
+	ragged    bool   // the header ends in an empty cell
+	texts     map[int]*textColumn
+	cmdStan   cmdStanComments
+
+	gathered gatherer
+	block    []float64 // whole rows that are yet to be gathered
 	rows     int
-	plain    int // values in the unbroken run of plain rows that ends here
-	threads  int
-	cmdStan  cmdStanComments
+	plain    int        // values in the unbroken run of plain rows that ends here
+	parts    []textPart // the tables that were joined to make the file, as by cat
 }
 
-// A textColumn is one whose first cell is text.
-type textColumn struct {
-	labels  []string
-	indices map[string]int
-	mixed   error // what to say if a number follows; nil if any label will do
-}
+// A textPart is the rows beneath one header, of which the first may not be draws.
+type textPart struct{ first, skipped, end int }
 
-func readText(ctx context.Context, name string, source io.Reader, o Options) (*sheet, error) {
-	r := &textReader{texts: map[int]*textColumn{}, threads: max(1, o.Threads)}
-	var err error
-	r.Reader, err = table.NewReader(name, source, table.Options{
-		Separator: o.Separator, Decimal: o.Decimal, Encoding: o.Encoding,
+func (in *input) readText(ctx context.Context, source io.Reader) (_ []*sheet, err error) {
+	r := &textReader{in: in, texts: map[int]*textColumn{}, gathered: gatherer{source: &meter{Reader: source, size: in.size}}}
+	r.Reader, err = table.NewReader(in.name, r.gathered.source, table.Options{
+		Separator: in.Separator, Decimal: in.Decimal, Encoding: in.Encoding,
 		OnComment: func(text string) {
 			r.comment = text
-			r.cmdStan.note(text, r.rows)
+			r.cmdStan.note(text, r.rows-r.partStart())
 		},
 	})
 	if err != nil {
@@ -56,56 +54,60 @@ func readText(ctx context.Context, name string, source io.Reader, o Options) (*s
 		return nil, err
 	}
 	for more := r.headless || r.Next(); more; more = r.Next() {
-		if err := r.readRow(ctx); err != nil {
+		if err := r.readRow(ctx); in.Trim && errors.Is(err, errCutShort) {
+			break
+		} else if err != nil {
 			return nil, err
 		}
-		if r.threads > 1 && r.plain > 2*sharedValues {
+		if in.Threads > 1 && r.plain > 2*sharedValues {
 			r.readShared(ctx)
 		}
 	}
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	skipped, err := r.cmdStan.rowsToSkip()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	if r.rows > r.mostRows() {
+		return nil, unreadable(in.name, errTooLarge)
 	}
-	if r.headless && r.startsWithPositions() {
-		skipped = 1
+	if err := r.endPart(); err != nil {
+		return nil, err
 	}
-	s := &sheet{source: name, labels: map[string][]string{}, columns: r.transpose()}
-	for j, text := range r.texts {
-		s.labels[r.names[j]] = text.labels
-	}
-	for j := range s.columns {
-		s.columns[j].Values = s.columns[j].Values[min(skipped, r.rows):]
-	}
-	return s, nil
+	return r.sheets()
 }
 
+func (r *textReader) mostRows() int { return min(MaxRows, MaxValues/len(r.names)) }
+
 func (r *textReader) readHeader() (err error) {
-	if r.names, err = r.Header(); err != nil {
+	if r.header, err = r.Header(); err != nil {
 		return err
 	}
 	r.headless = true
-	for j, name := range r.names {
+	for j, name := range r.header {
 		r.headless = r.headless && (r.Cell(j).IsNumber() || name == "NA")
-		r.names[j] = string(table.Label([]byte(name)))
-	}
-	// NumPy's savetxt writes its header as a comment.
-	commented := strings.FieldsFunc(r.comment, func(c rune) bool { return strings.ContainsRune(" \t,;", c) })
-	switch {
-	case r.headless && len(commented) == len(r.names) && !slices.ContainsFunc(commented, isNoName):
-		r.names = commented
-	case r.headless && len(r.names) == 1:
-		r.names[0] = "x"
-	case r.headless:
-		for j := range r.names {
-			r.names[j] = "x[" + strconv.Itoa(j+1) + "]"
+		if name = string(table.Label([]byte(name))); r.header[0] == draws.LogDensity || r.cmdStan.settings["method"] != "" {
+			name = bracketed(name)
 		}
-	case r.names[0] == draws.LogDensity || r.cmdStan.settings["method"] != "":
-		for j, name := range r.names {
-			r.names[j] = bracketed(name)
+		r.names = append(r.names, name)
+	}
+	if r.headless {
+		names := commentedNames(r.comment, len(r.names))
+		if r.names, r.commented = names, names != nil; !r.commented {
+			r.names = slices.Repeat([]string{unnamed}, len(r.header))
+		}
+	}
+	r.rowNames, r.ragged = isRowIndex(r.names[0]), r.Width() > r.Len()
+	return nil
+}
+
+// commentedNames returns the names in a comment, where NumPy's savetxt puts them, or nil.
+func commentedNames(comment string, count int) []string {
+	for _, separators := range []string{",;\t", " \t,;"} {
+		names := strings.FieldsFunc(comment, func(c rune) bool { return strings.ContainsRune(separators, c) })
+		for j := range names {
+			names[j] = strings.TrimSpace(names[j])
+		}
+		if len(names) == count && !slices.ContainsFunc(names, isNoName) && (count > 1 || !strings.Contains(names[0], " ")) {
+			return names
 		}
 	}
 	return nil
@@ -117,163 +119,138 @@ func isNoName(word string) bool {
 }
 
 func (r *textReader) readRow(ctx context.Context) error {
-	width, last := len(r.names), len(r.blocks)-1
-	if last < 0 || len(r.blocks[last]) == cap(r.blocks[last]) {
-		r.blocks, last = append(r.blocks, make([]float64, 0, width*max(min(16, r.rows+1), blockValues/width))), last+1
+	if r.rows == 0 && r.Len() == len(r.names)+1 && !r.ragged && !r.rowNames && !isDecimal(r.Cell(0)) {
+		r.names, r.rowNames = slices.Insert(r.names, 0, ""), true // R's write.table gives the row names no header
+	}
+	width := len(r.names)
+	if len(r.block) == width*blockRows(width) {
+		if r.gather(); r.rows > r.mostRows() {
+			return unreadable(r.in.name, errTooLarge)
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
-	if r.rows++; r.rows > min(MaxRows, MaxValues/width) {
-		return r.Errorf("the file is beyond the limit of %d rows and %d numbers", MaxRows, MaxValues)
+	r.block = slices.Grow(r.block, width)
+	row := r.block[len(r.block):][:width]
+	if n, ok := r.Plain(row); ok && n == width && len(r.texts) == 0 {
+		r.plain += width
+	} else if r.plain = 0; r.repeatsHeader() {
+		return r.endPart()
+	} else if err := r.readCells(row); err != nil {
+		return err
 	}
-	start := len(r.blocks[last])
-	r.blocks[last] = r.blocks[last][:start+width]
-	row := r.blocks[last][start:]
-	if len(r.texts) == 0 && !r.rowNames {
-		if n, ok := r.Plain(row); ok && n == width {
-			r.plain += width
-			return nil
-		}
+	r.block, r.rows = r.block[:len(r.block)+width], r.rows+1
+	return nil
+}
+
+func (r *textReader) gather() {
+	if r.gathered.columns == nil {
+		r.gathered.columns = make([][]float64, len(r.names))
 	}
-	r.plain = 0
-	return r.readCells(row)
+	r.gathered.add(r.block)
+	r.block = r.block[:0]
 }
 
 // readShared reads on all threads while the rows stay plain. It leaves any error for readRow to find.
 func (r *textReader) readShared(ctx context.Context) {
-	width := len(r.names)
+	r.gather()
 	r.plain = 0
-	for more := true; more && ctx.Err() == nil && r.rows < min(MaxRows, MaxValues/width); {
+	for more := true; more && ctx.Err() == nil && r.rows <= r.mostRows(); r.rows = r.gathered.rows {
 		var blocks [][]float64
-		blocks, more = r.PlainRows(width, r.threads)
-		for _, block := range blocks {
-			r.blocks, r.rows = append(r.blocks, block), r.rows+len(block)/width
-		}
+		blocks, more = r.PlainRows(len(r.names), r.in.Threads)
+		r.gathered.add(blocks...)
 	}
 }
 
-// readCells reads a row that holds more than plain numbers.
-func (r *textReader) readCells(row []float64) (err error) {
-	if r.rows == 1 && r.Len() == len(row)+1 && r.Cell(0).String() == "1" {
-		r.rowNames = true
-	}
-	first := 0
-	if r.rowNames {
-		first = 1
-	}
-	n := r.Len() - first
-	if r.texts[len(row)-1] != nil { // text may be left empty
-		n = max(n, min(r.Width()-first, len(row)))
-	}
-	if r.Err() != nil {
-		return r.Err()
-	} else if n != len(row) {
-		return r.Errorf("the row has %d cells, but %d were expected", n, len(row))
-	}
-	for j := range row {
-		cell := r.Cell(first + j)
-		if j == 0 && isRowIndex(r.names[0]) && !cell.IsNumber() {
-			row[j] = float64(r.rows)
-			continue
-		}
-		if r.rows == 1 {
-			r.noticeText(j, cell)
-		}
-		if text := r.texts[j]; text != nil {
-			row[j], err = text.index(cell)
-		} else {
-			row[j], err = value(cell)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// noticeText looks at the first cell of column j.
-func (r *textReader) noticeText(j int, cell table.Cell) {
-	if len(cell.Text) == 0 || cell.IsNumber() {
-		return
-	}
-	if _, err := value(cell); j == findChainColumn(r.names) {
-		r.texts[j] = &textColumn{indices: map[string]int{}}
-	} else if err != nil {
-		r.texts[j] = &textColumn{indices: map[string]int{}, mixed: err}
-	}
-}
-
-func (t *textColumn) index(cell table.Cell) (float64, error) {
-	index, ok := t.indices[string(cell.Text)]
-	switch {
-	case ok:
-	case t.mixed != nil && cell.IsNumber():
-		return 0, t.mixed
-	case t.mixed == nil && len(cell.Text) == 0:
-		return 0, cell.Errorf("the chain is missing")
-	default:
-		index, t.labels = len(t.labels), append(t.labels, cell.String())
-		t.indices[t.labels[index]] = index
-	}
-	return float64(index), nil
-}
-
-// value reads a number, or what R and pandas write in place of one.
-func value(cell table.Cell) (float64, error) {
-	switch string(cell.Text) {
-	case "NA":
-		return math.NaN(), nil
-	case "TRUE", "True", "true":
-		return 1, nil
-	case "FALSE", "False", "false":
-		return 0, nil
-	}
-	return cell.Float()
-}
-
-// startsWithPositions recognises 0, 1, 2, … above fractions: the header that pandas gives an array.
-func (r *textReader) startsWithPositions() bool {
-	for j := range r.names {
-		if r.blocks[0][j] != float64(j) {
+func (r *textReader) repeatsHeader() bool {
+	for j, name := range r.header {
+		if string(r.Cell(j).Text) != name {
 			return false
 		}
 	}
-	return len(r.names) > 1 && slices.ContainsFunc(r.blocks[0], isFraction)
+	return !r.headless && r.Len() == len(r.header)
 }
 
-func isFraction(x float64) bool { return x != math.Trunc(x) }
-
-func (r *textReader) transpose() []draws.Column {
-	columns, width, row := draws.New(1, r.rows, r.names, nil).Variables, len(r.names), 0
-	var threads errgroup.Group
-	threads.SetLimit(r.threads)
-	for some := range slices.Chunk(r.blocks, len(r.blocks)/(4*r.threads)+1) {
-		first := row
-		for _, block := range some {
-			row += len(block) / width
-		}
-		threads.Go(func() error {
-			scatter(columns, first, some)
-			return nil
-		})
+func (r *textReader) partStart() int {
+	if len(r.parts) == 0 {
+		return 0
 	}
-	_ = threads.Wait() // none fails
-	return columns
+	return r.parts[len(r.parts)-1].end
 }
 
-// scatter copies blocks of rows to the columns, from the given row on.
-func scatter(columns []draws.Column, row int, blocks [][]float64) {
-	width := len(columns)
-	for _, block := range blocks {
-		for rows := range slices.Chunk(block, width*max(16, blockValues/width)) { // as many as stay in the cache
-			for j, c := range columns {
-				values := c.Values[row : row+len(rows)/width]
-				for i := range values {
-					values[i] = rows[i*width+j]
-				}
+func (r *textReader) endPart() error {
+	skipped, err := r.cmdStan.rowsToSkip()
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.in.name, err)
+	}
+	r.parts, r.cmdStan.warmup = append(r.parts, textPart{r.partStart(), min(skipped, r.rows-r.partStart()), r.rows}), 0
+	return nil
+}
+
+// sheets returns a sheet for each table of the file. Tables that number their chains make one.
+func (r *textReader) sheets() (sheets []*sheet, err error) {
+	r.gather()
+	part := func(from, to int) *sheet {
+		s := &sheet{source: r.in.name, headless: r.headless && !r.commented}
+		for j, name := range r.names {
+			c := column{name: name, values: r.gathered.columns[j][from:to:to]}
+			if text := r.texts[j]; text != nil {
+				c.labels = text.labels
 			}
-			row += len(rows) / width
+			s.columns = append(s.columns, c)
+		}
+		return s
+	}
+	whole := part(0, r.rows)
+	switch {
+	case whole.headless && whole.startsWithPositions():
+		return r.orient(part(1, r.rows))
+	case whole.headless:
+		return r.orient(whole)
+	case len(r.parts) > 1 && whole.find(chainNames...) >= 0:
+		return []*sheet{whole}, nil
+	}
+	if slices.Index(r.in.axes, drawAxis) > 0 {
+		return nil, fmt.Errorf("%s names its columns, so its rows are draws, but --axes is %v", r.in.name, r.in.axes)
+	}
+	for i, p := range r.parts {
+		s := part(p.first+p.skipped, p.end)
+		if sheets = append(sheets, s); len(r.parts) > 1 {
+			s.source += fmt.Sprintf(" (table %d)", i+1)
 		}
 	}
+	return sheets, nil
+}
+
+// startsWithPositions recognises the header that pandas gives an array: 0, 1, 2 and so on.
+func (s *sheet) startsWithPositions() bool {
+	for j, c := range s.columns {
+		if c.values[0] != float64(j) {
+			return false
+		}
+	}
+	return len(s.columns) > 2 || len(s.columns) == 2 && !s.columns[0].isWhole()
+}
+
+// orient reads bare numbers as an array, if their rows may not be draws.
+func (r *textReader) orient(bare *sheet) ([]*sheet, error) {
+	given, rest := r.in.axes, bare.columns
+	if given == nil && bare.rows() >= len(rest) || slices.Index(given, drawAxis) == 0 || bare.rows() == 0 {
+		return []*sheet{bare}, nil
+	}
+	s := &sheet{source: bare.source, axes: given}
+	err := s.addArray(array{unnamed, []int{bare.rows(), len(rest)}, true, func(numbers []float64) error {
+		for len(numbers) > 0 {
+			n := copy(numbers, rest[0].values)
+			if numbers, rest[0].values = numbers[n:], rest[0].values[n:]; len(rest[0].values) == 0 {
+				rest = rest[1:]
+			}
+		}
+		return nil
+	}})
+	if err != nil {
+		return nil, unreadable(s.source, err)
+	}
+	return []*sheet{s}, nil
 }

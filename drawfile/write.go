@@ -1,9 +1,8 @@
 // Package drawfile reads and writes files of draws.
 //
-// [Read] takes Carlo's CSV, Parquet and npy, CmdStan's CSV, R's draws table, a wide or long table
-// with chain and draw columns, or bare columns of numbers. [Write] writes a table of draws, a
-// [Writer] streams any number of rows, and [WriteCmdStan] writes what Stan's tools read. Numbers
-// read back exactly.
+// [Read] takes wide and long tables, as text or Parquet, NumPy's arrays, CmdStan's CSV and CODA's
+// files. [Write] writes a table of draws, a [Writer] streams any number of rows, and [WriteCmdStan]
+// writes what Stan's tools read. Numbers read back exactly.
 package drawfile
 
 import (
@@ -15,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/floatio"
+	"github.com/carlo-mc/carlo/internal/npy"
 	"github.com/carlo-mc/carlo/internal/parquet"
 )
 
@@ -26,6 +27,7 @@ const (
 	CSV     Format = "csv"
 	TSV     Format = "tsv"
 	Parquet Format = "parquet"
+	Npy     Format = "npy"     // the variables alone, with no names, as chains × draws × variables
 	CmdStan Format = "cmdstan" // a file for each chain; see [WriteCmdStan]
 )
 
@@ -43,10 +45,10 @@ const versionKey, version = "carlo_draws_version", "1"
 // A path with no extension is CSV.
 func ChooseFormat(name, path string) (Format, error) {
 	if name != "" {
-		if format := Format(strings.ToLower(name)); slices.Contains([]Format{CSV, TSV, Parquet, CmdStan}, format) {
+		if format := Format(strings.ToLower(name)); slices.Contains([]Format{CSV, TSV, Parquet, Npy, CmdStan}, format) {
 			return format, nil
 		}
-		return "", fmt.Errorf("unknown format %q; expected csv, tsv, parquet or cmdstan", name)
+		return "", fmt.Errorf("unknown format %q; expected csv, tsv, parquet, npy or cmdstan", name)
 	}
 	switch strings.ToLower(filepath.Ext(path)) {
 	case "", ".csv", ".txt", ".dat", ".out":
@@ -55,21 +57,26 @@ func ChooseFormat(name, path string) (Format, error) {
 		return TSV, nil
 	case ".parquet", ".pq":
 		return Parquet, nil
+	case ".npy":
+		return Npy, nil
 	}
-	return "", fmt.Errorf("cannot tell a format from the name %s; end it in .csv, .tsv or .parquet, or name the format", path)
+	return "", fmt.Errorf("cannot tell a format from the name %s; end it in .csv, .tsv, .parquet or .npy, or give --format", path)
 }
 
-// Settings adjust writing. The zero value writes CSV on one thread.
-type Settings struct {
+// WriteOptions adjust writing. The zero value writes CSV on one thread.
+type WriteOptions struct {
 	Format  Format
 	Threads int
 }
 
 // Write writes a row for each draw: the variables, the sampler columns, and then .chain,
 // .iteration and .draw.
-func Write(w io.Writer, t *draws.Table, settings Settings) error {
+func Write(w io.Writer, t *draws.Table, o WriteOptions) error {
 	if err := t.Check(); err != nil {
 		return err
+	}
+	if o.Format == Npy {
+		return writeNpy(w, t)
 	}
 	columns, err := distinct(t.Columns())
 	if err != nil {
@@ -80,7 +87,7 @@ func Write(w io.Writer, t *draws.Table, settings Settings) error {
 	if j := slices.IndexFunc(names, func(name string) bool { return slices.Contains(numbering, name) }); j >= 0 {
 		return fmt.Errorf("two columns are named %q", names[j])
 	}
-	writer, err := NewWriter(w, append(names, numbering...), settings)
+	writer, err := NewWriter(w, append(names, numbering...), o)
 	if err != nil {
 		return err
 	}
@@ -100,6 +107,17 @@ func Write(w io.Writer, t *draws.Table, settings Settings) error {
 		}
 	}
 	return writer.Close()
+}
+
+func writeNpy(w io.Writer, t *draws.Table) error {
+	_, err := w.Write(npy.Header(t.Chains, []int{t.Draws, len(t.Variables)}))
+	_, columns := split(t.Variables)
+	var rows []float64
+	for from, step := 0, blockRows(len(columns)); from < t.Chains*t.Draws && err == nil; from += step {
+		rows = interleave(rows, columns, from, min(from+step, t.Chains*t.Draws))
+		err = floatio.Write(w, rows)
+	}
+	return err
 }
 
 // window returns some rows of the columns.
@@ -142,15 +160,15 @@ type Writer struct {
 }
 
 // NewWriter starts a file with the named columns. Close finishes it.
-func NewWriter(w io.Writer, names []string, settings Settings) (*Writer, error) {
+func NewWriter(w io.Writer, names []string, o WriteOptions) (*Writer, error) {
 	if len(names) == 0 {
 		return nil, errors.New("there are no columns to write")
 	}
-	switch settings.Format {
+	switch o.Format {
 	case CSV, "":
-		return &Writer{len(names), newTextWriter(w, names, ',', settings.Threads)}, nil
+		return &Writer{len(names), newTextWriter(w, names, ',', o.Threads)}, nil
 	case TSV:
-		return &Writer{len(names), newTextWriter(w, names, '\t', settings.Threads)}, nil
+		return &Writer{len(names), newTextWriter(w, names, '\t', o.Threads)}, nil
 	case Parquet:
 		columns := make([]parquet.Column, len(names))
 		for i, name := range names {
@@ -158,7 +176,7 @@ func NewWriter(w io.Writer, names []string, settings Settings) (*Writer, error) 
 		}
 		return &Writer{len(names), parquet.NewWriter(w, columns, versionKey, version)}, nil
 	}
-	return nil, fmt.Errorf("these draws cannot be written as %s; use csv, tsv or parquet", settings.Format)
+	return nil, fmt.Errorf("rows cannot be streamed as %s; use csv, tsv or parquet", o.Format)
 }
 
 // Write adds rows, given as one slice for each column. It does not keep the slices.

@@ -11,8 +11,8 @@ import (
 	"github.com/carlo-mc/carlo/draws"
 )
 
-// A Run is what CmdStan's format records besides the draws. The zero value will do.
-type Run struct {
+// CmdStanInfo is what CmdStan's format records besides the draws. The zero value will do.
+type CmdStanInfo struct {
 	Model  string
 	Seed   uint64
 	Warmup int // written as at least 1, since cmdstanpy refuses 0
@@ -21,7 +21,7 @@ type Run struct {
 // WriteCmdStan writes one chain, counting from 0, as CmdStan's CSV, which cmdstanpy, cmdstanr and
 // rstan read. Names are made legal in Stan. The metric and the timings that those readers demand
 // are placeholders.
-func WriteCmdStan(w io.Writer, t *draws.Table, chain int, run Run) error {
+func WriteCmdStan(w io.Writer, t *draws.Table, chain int, info CmdStanInfo) error {
 	if err := t.Check(); err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func WriteCmdStan(w io.Writer, t *draws.Table, chain int, run Run) error {
 	text := newTextWriter(w, names, ',', 1)
 	first := &text.blocks[0].text
 	*first = fmt.Appendf(nil, cmdStanSettings+"%s%s",
-		identifier(cmp.Or(run.Model, "carlo")), t.Draws, max(1, run.Warmup), algorithm, chain+1, run.Seed, *first, adaptation)
+		identifier(cmp.Or(info.Model, "carlo")), t.Draws, max(1, info.Warmup), algorithm, chain+1, info.Seed, *first, adaptation)
 	if err := text.Write(values); err != nil {
 		return err
 	}

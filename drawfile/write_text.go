@@ -28,6 +28,9 @@ const (
 	sharedValues = 1 << 15 // makes a block worth handing to a thread
 )
 
+// blockRows returns as many rows as stay in the cache, but enough to fill its lines in each column.
+func blockRows(width int) int { return max(16, blockValues/max(1, width)) }
+
 func newTextWriter(w io.Writer, names []string, separator byte, threads int) *textWriter {
 	t := &textWriter{w: w, separator: separator, blocks: make([]textBlock, max(1, threads))}
 	var header []byte
@@ -44,7 +47,7 @@ func (t *textWriter) Write(columns [][]float64) error {
 	if len(t.blocks) > 1 && n*len(columns) >= 2*sharedValues {
 		return t.share(columns)
 	}
-	step := max(8, blockValues/len(columns))
+	step := blockRows(len(columns))
 	for row, b := 0, &t.blocks[0]; row < n; row += step {
 		if b.format(columns, row, min(n, row+step), t.separator); len(b.text) >= 8*blockValues {
 			if err := b.flush(t.w); err != nil {
@@ -92,19 +95,24 @@ func (b *textBlock) flush(w io.Writer) (err error) {
 }
 
 func (b *textBlock) format(columns [][]float64, from, to int, separator byte) {
-	width := len(columns)
-	for step := max(8, blockValues/width); from < to; from += step {
-		rows := columns[0][from:min(to, from+step)]
-		if n := len(rows); width > 1 {
-			b.rows = slices.Grow(b.rows[:0], n*width)[:n*width]
-			for j, column := range columns {
-				place := b.rows[j:]
-				for i, x := range column[from : from+n] {
-					place[i*width] = x
-				}
-			}
-			rows = b.rows
-		}
-		b.text = b.formatter.AppendRows(b.text, rows, width, separator)
+	for step := blockRows(len(columns)); from < to; from += step {
+		b.rows = interleave(b.rows, columns, from, min(to, from+step))
+		b.text = b.formatter.AppendRows(b.text, b.rows, len(columns), separator)
 	}
+}
+
+// interleave returns some rows of the columns, one after another. It reuses the memory of rows.
+func interleave(rows []float64, columns [][]float64, from, to int) []float64 {
+	width := len(columns)
+	if width == 1 {
+		return append(rows[:0], columns[0][from:to]...)
+	}
+	rows = slices.Grow(rows[:0], (to-from)*width)[:(to-from)*width]
+	for j, column := range columns {
+		place := rows[j:]
+		for i, x := range column[from:to] {
+			place[i*width] = x
+		}
+	}
+	return rows
 }

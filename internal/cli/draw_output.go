@@ -3,13 +3,10 @@ package cli
 import (
 	"cmp"
 	"path/filepath"
-	"strings"
 
 	"github.com/carlo-mc/carlo/drawfile"
 	"github.com/carlo-mc/carlo/internal/drawrun"
 )
-
-const npyFormat = "npy"
 
 // open chooses the format and opens the output, before any work is done.
 func (r *drawRun) open() (err error) {
@@ -23,21 +20,13 @@ func (r *drawRun) open() (err error) {
 		}
 		return nil
 	}
-	r.format = npyFormat
-	if !strings.EqualFold(cmp.Or(c.format, strings.TrimPrefix(filepath.Ext(c.output), ".")), npyFormat) {
-		format, err := drawfile.ChooseFormat(c.format, c.output)
-		if err != nil || format == drawfile.CmdStan {
-			return badInputf("cannot write draws as %q; use csv, tsv, parquet or npy, as the extension or in --format", cmp.Or(c.format, filepath.Ext(c.output)))
-		}
-		r.format = string(format)
+	if r.format, err = drawfile.ChooseFormat(c.format, c.output); err != nil || r.format == drawfile.CmdStan {
+		return badInputf("cannot write draws as %q; use csv, tsv, parquet or npy, as the extension or in --format", cmp.Or(c.format, filepath.Ext(c.output)))
 	}
 	if r.output, err = c.create(cmp.Or(c.output, "-")); err != nil {
 		return err
 	}
-	if binary := r.format == npyFormat || r.format == string(drawfile.Parquet); binary && c.stdoutTaken && isTerminal(c.OutOrStdout()) {
-		return badInputf("%s is not text; write it to a file with -o", r.format)
-	}
-	return nil
+	return c.checkBinary(r.format)
 }
 
 // A rowWriter takes draws that lie one after another, and finally their count.
@@ -50,10 +39,10 @@ func (r *drawRun) newWriter() (rowWriter, error) {
 	switch r.format {
 	case "":
 		return rowWriter{close: func(int) error { return nil }}, nil
-	case npyFormat:
+	case drawfile.Npy:
 		return newNpyWriter(r.output, r.Draws, r.Shape())
 	}
-	w, err := drawfile.NewWriter(r.output, r.Names, drawfile.Settings{Format: drawfile.Format(r.format), Threads: r.c.threads})
+	w, err := drawfile.NewWriter(r.output, r.Names, drawfile.WriteOptions{Format: r.format, Threads: r.c.threads})
 	columns := make([][]float64, len(r.Names))
 	return rowWriter{
 		write: func(numbers []float64) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/carlo-mc/carlo/drawfile"
 	"github.com/carlo-mc/carlo/internal/drawrun"
 	"github.com/carlo-mc/carlo/internal/runfile"
 )
@@ -15,7 +16,7 @@ type drawRun struct {
 	c      *command
 	source *drawSource
 	output *output // nil if only a summary is wanted
-	format string
+	format drawfile.Format
 }
 
 // pursue makes the draws as the flags say: whole, as a shard, on Slurm, or by merging.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -14,7 +15,7 @@ import (
 
 // A drawsOutput is the -o of a command that makes a table of draws.
 type drawsOutput struct {
-	run drawfile.Run // for CmdStan's format; the seed is filled in
+	run drawfile.CmdStanInfo // for CmdStan's format; the seed is filled in
 
 	c         *command
 	variables []string
@@ -30,7 +31,7 @@ func (c *command) drawsFlags() *drawsOutput {
 	d := &drawsOutput{c: c}
 	c.Flags().StringArrayVar(&d.variables, "variables", nil, "keep only these `NAMES`, as in 'mu,beta,theta[1,*]'")
 	c.Flags().Lookup("output").Usage = "write the draws to `FILE`; - is standard output"
-	c.Flags().Lookup("format").Usage = "the `FORMAT` of -o: csv, tsv, parquet or cmdstan (default by its extension)"
+	c.Flags().Lookup("format").Usage = "the `FORMAT` of -o: csv, tsv, parquet, npy or cmdstan (default by its extension)"
 	return d
 }
 
@@ -44,19 +45,29 @@ func (d *drawsOutput) open(inputs ...string) (err error) {
 		return nil
 	}
 	if d.format, err = drawfile.ChooseFormat(c.format, c.output); err != nil {
+		if slices.Contains([]string{".html", ".png", ".svg", ".pdf"}, strings.ToLower(filepath.Ext(c.output))) && c.format == "" {
+			return badInputf("-o writes draws; for a page use --report, and for pictures --figures")
+		}
 		return badInput(err)
 	}
-	if d.format == drawfile.Parquet && c.output == "-" && isTerminal(c.OutOrStdout()) {
-		return badInputf("Parquet is not for a terminal; write it to a file")
-	}
 	if d.inputs = inputs; d.format != drawfile.CmdStan || c.output == "-" {
-		d.first, err = c.create(c.output, inputs...)
-		return err
+		if d.first, err = c.create(c.output, inputs...); err != nil {
+			return err
+		}
+		return c.checkBinary(d.format)
 	}
 	// The number of chains is not known yet, so try the first name and let it go.
 	_, err = c.create(chainPath(c.output, 0, 2), inputs...)
 	c.discardOutputs()
 	return err
+}
+
+// checkBinary keeps a format that is not text from a terminal.
+func (c *command) checkBinary(format drawfile.Format) error {
+	if (format == drawfile.Npy || format == drawfile.Parquet) && c.stdoutTaken && isTerminal(c.OutOrStdout()) {
+		return badInputf("%s is not text; write it to a file with -o", format)
+	}
+	return nil
 }
 
 // chainPath names the file of a chain as CmdStan does: fit.csv gives fit_1.csv, fit_2.csv and so
@@ -108,7 +119,7 @@ func (d *drawsOutput) write(t *draws.Table) error {
 	case d.format == drawfile.CmdStan:
 		err = d.writeChains(t)
 	default:
-		if err = drawfile.Write(d.first, t, drawfile.Settings{Format: d.format, Threads: c.threads}); err == nil {
+		if err = drawfile.Write(d.first, t, drawfile.WriteOptions{Format: d.format, Threads: c.threads}); err == nil {
 			err = d.first.close()
 		}
 	}

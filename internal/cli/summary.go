@@ -57,6 +57,7 @@ type drawsInput struct {
 	text         *table.Options
 	warmup, thin *int
 	trim         *bool
+	axes         *string
 }
 
 func (c *command) drawsInputFlags() *drawsInput {
@@ -65,14 +66,15 @@ func (c *command) drawsInputFlags() *drawsInput {
 		warmup: c.countFlag("warmup", "", 0, 0, "drop this many draws from the start of each chain, as burn-in"),
 		thin:   c.countFlag("thin", "", 1, 1, "keep one draw in this many"),
 		trim:   c.Flags().Bool("trim", false, "cut chains of unequal length to the shortest"),
+		axes:   c.Flags().String("axes", "", "the `ORDER` of the axes of an array, or of rows and columns, as in draw,chain"),
 	}
 }
 
 func (in *drawsInput) read(ctx context.Context, paths []string) (*draws.Table, error) {
 	t, err := interruptible(ctx, func() (*draws.Table, error) {
-		return drawfile.Read(ctx, paths, drawfile.Options{
+		return drawfile.Read(ctx, paths, drawfile.ReadOptions{
 			Separator: in.text.Separator, Decimal: in.text.Decimal, Encoding: in.text.Encoding,
-			Trim: *in.trim, Threads: in.c.threads, OnNote: func(note string) { in.c.remarkf("Note: %s", note) },
+			Axes: *in.axes, Trim: *in.trim, Threads: in.c.threads, OnNote: func(note string) { in.c.remarkf("Note: %s", note) },
 		})
 	})
 	if err == nil {

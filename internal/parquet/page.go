@@ -1,13 +1,16 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/compress/brotli"
 	"github.com/parquet-go/parquet-go/compress/gzip"
+	"github.com/parquet-go/parquet-go/compress/lz4"
 	"github.com/parquet-go/parquet-go/compress/snappy"
 	"github.com/parquet-go/parquet-go/compress/zstd"
 	"github.com/parquet-go/parquet-go/encoding"
@@ -19,7 +22,10 @@ import (
 )
 
 var (
-	codecs = [...]compress.Codec{format.Snappy: new(snappy.Codec), format.Gzip: new(gzip.Codec), format.Zstd: new(zstd.Codec)}
+	codecs = [...]compress.Codec{
+		format.Snappy: new(snappy.Codec), format.Gzip: new(gzip.Codec), format.Zstd: new(zstd.Codec),
+		format.Brotli: new(brotli.Codec), format.Lz4Raw: new(lz4.Codec),
+	}
 
 	encodings = [...]encoding.Encoding{
 		format.Plain: new(plain.Encoding), format.RLE: new(rle.Encoding),
@@ -34,13 +40,16 @@ func (c *column) readPage(header *format.PageHeader, page []byte) (err error) {
 	case format.DictionaryPage:
 		if page, err = c.decompress(page); err == nil {
 			c.dictionary, err = c.decode(format.Plain, page)
+			c.decoded = nil // the dictionary keeps that memory
 		}
 		return err
 	case format.DataPage:
 		if page, err = c.decompress(page); err != nil {
 			return err
 		}
-		if c.optional {
+		if e := header.DataPageHeader.V.DefinitionLevelEncoding; c.optional && e != format.RLE {
+			return fmt.Errorf("encoding %v is not supported", e)
+		} else if c.optional {
 			size := binary.LittleEndian.Uint32(page)
 			levels, page = page[4:][:size], page[4:][size:]
 		}
@@ -66,8 +75,8 @@ func (c *column) decompress(page []byte) (_ []byte, err error) {
 	if int(c.codec) >= len(codecs) || codecs[c.codec] == nil {
 		return nil, fmt.Errorf("compression %v is not supported; save the file with snappy, zstd or gzip", c.codec)
 	}
-	c.buffer, err = codecs[c.codec].Decode(c.buffer[:0], page)
-	return c.buffer, err
+	c.unpacked, err = codecs[c.codec].Decode(c.unpacked[:0], page)
+	return c.unpacked, err
 }
 
 // add appends the rows of a page.
@@ -79,18 +88,18 @@ func (c *column) add(rows int, levels []byte, e format.Encoding, data []byte) er
 	if err != nil {
 		return err
 	}
-	values = slices.Clip(values) // so that too few are noticed
-	if !c.optional {
+	c.decoded, values = values, slices.Clip(values) // so that too few are noticed
+	if c.optional {
+		if c.present, err = (&rle.Encoding{BitWidth: 1}).DecodeLevels(c.present[:0], levels); err != nil {
+			return err
+		}
+	}
+	if !c.optional || bytes.IndexByte(slices.Clip(c.present)[:rows], 0) < 0 {
 		c.values = append(c.values, values[:rows]...)
 		return nil
 	}
-	present, err := (&rle.Encoding{BitWidth: 1}).DecodeLevels(nil, levels)
-	if err != nil {
-		return err
-	}
-	c.values = slices.Grow(c.values, rows)
-	for i := range rows {
-		if present[i] == 0 {
+	for _, present := range c.present[:rows] {
+		if present == 0 {
 			c.values = append(c.values, math.NaN())
 		} else {
 			c.values, values = append(c.values, values[0]), values[1:]
@@ -100,15 +109,15 @@ func (c *column) add(rows int, levels []byte, e format.Encoding, data []byte) er
 }
 
 // decode returns the values in the data, and perhaps some padding.
-func (c *column) decode(e format.Encoding, data []byte) ([]float64, error) {
+func (c *column) decode(e format.Encoding, data []byte) (values []float64, err error) {
+	values = c.decoded[:0]
 	if e == format.PlainDictionary || e == format.RLEDictionary { //nolint:staticcheck // older files use it
-		indices, err := new(rle.DictionaryEncoding).DecodeInt32(nil, data)
-		values := make([]float64, len(indices))
-		for i, index := range indices {
+		c.int32s, err = new(rle.DictionaryEncoding).DecodeInt32(c.int32s[:0], data)
+		for _, index := range c.int32s {
 			if int(index) >= len(c.dictionary) { // padding
-				return values[:i], err
+				break
 			}
-			values[i] = c.dictionary[index]
+			values = append(values, c.dictionary[index])
 		}
 		return values, err
 	}
@@ -119,18 +128,20 @@ func (c *column) decode(e format.Encoding, data []byte) ([]float64, error) {
 	case format.ByteArray:
 		return c.index(decoder.DecodeByteArray(nil, data, nil))
 	case format.Double:
-		return decoder.DecodeDouble(nil, data)
+		return decoder.DecodeDouble(values, data)
 	case format.Float:
-		return widen(decoder.DecodeFloat(nil, data))
+		floats, err := decoder.DecodeFloat(nil, data)
+		return widen(values, floats), err
 	case format.Int64:
-		return widen(decoder.DecodeInt64(nil, data))
+		c.int64s, err = decoder.DecodeInt64(c.int64s[:0], data)
+		return widen(values, c.int64s), err
 	case format.Int32:
-		return widen(decoder.DecodeInt32(nil, data))
+		c.int32s, err = decoder.DecodeInt32(c.int32s[:0], data)
+		return widen(values, c.int32s), err
 	}
 	packed, err := encodings[e].DecodeBoolean(nil, data)
-	values := make([]float64, 8*len(packed))
-	for i := range values {
-		values[i] = float64(packed[i/8] >> (i % 8) & 1)
+	for i := range 8 * len(packed) {
+		values = append(values, float64(packed[i/8]>>(i%8)&1))
 	}
 	return values, err
 }
@@ -153,10 +164,10 @@ func (c *column) index(text []byte, offsets []uint32, err error) ([]float64, err
 	return values, err
 }
 
-func widen[T float32 | int32 | int64](xs []T, err error) ([]float64, error) {
-	values := make([]float64, len(xs))
+func widen[T float32 | int32 | int64](values []float64, xs []T) []float64 {
+	values = slices.Grow(values, len(xs))[:len(xs)]
 	for i, x := range xs {
 		values[i] = float64(x)
 	}
-	return values, err
+	return values
 }

@@ -3,6 +3,7 @@ package parquet
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -18,9 +19,24 @@ func load(t *testing.T, name string) []byte {
 	return file
 }
 
+type contents struct {
+	*File
+	Columns [][]float64
+	Labels  []string
+}
+
+func read(file []byte) (c contents, err error) {
+	c.File, err = Open(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
+	for j := 0; err == nil && j < len(c.Names); j++ {
+		c.Columns = append(c.Columns, nil)
+		c.Columns[j], c.Labels, err = c.Column(j)
+	}
+	return c, err
+}
+
 func TestReadsPyarrow(t *testing.T) {
-	for _, name := range []string{"default", "gzip", "v2"} {
-		table, err := Read(load(t, name), 700)
+	for _, name := range []string{"default", "gzip", "v2", "lz4", "brotli"} {
+		table, err := read(load(t, name))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -41,26 +57,22 @@ func TestReadsPyarrow(t *testing.T) {
 	}
 }
 
-func TestTextBecomesIndices(t *testing.T) {
-	table, err := Read(load(t, "text"), 700)
+func TestTextBecomesIndicesAndDatesAreSkipped(t *testing.T) {
+	table, err := read(load(t, "text"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := fmt.Sprint(table.Names, table.Columns, table.Labels), "[label] [[0]] map[label:[a]]"; got != want {
+	if got, want := fmt.Sprint(table.Names, table.Columns, table.Labels, table.Skipped), "[label] [[0]] [a] [when none]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
-func TestRefusals(t *testing.T) {
+func TestDamageIsAnError(t *testing.T) {
 	whole := load(t, "default")
-	for want, file := range map[string][]byte{
-		"more than 699 numbers": whole, "cut short": whole[:len(whole)/2],
-	} {
-		if _, err := Read(file, 699); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
+	if _, err := read(whole[:len(whole)/2]); err == nil || !strings.Contains(err.Error(), "cut short") {
+		t.Errorf("half a file gives %v", err)
 	}
-	if _, err := Read(slices.Delete(whole, 100, 900), 700); err == nil {
+	if _, err := read(slices.Delete(whole, 100, 900)); err == nil {
 		t.Error("a file with a piece missing was read")
 	}
 }
@@ -80,7 +92,7 @@ func TestStreamsSeveralGroups(t *testing.T) {
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
-	table, err := Read(file.Bytes(), math.MaxInt)
+	table, err := read(file.Bytes())
 	if err != nil || !slices.Equal(table.Columns[0], want) || !slices.Equal(table.Columns[1], want) || table.Metadata["key"] != "value" {
 		t.Errorf("the file does not read back: %v", err)
 	}

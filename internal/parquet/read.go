@@ -1,81 +1,127 @@
 package parquet
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
 var errDamaged = errors.New("the Parquet file is damaged or cut short")
 
-// A Table is the contents of a file.
-type Table struct {
-	Names    []string
-	Columns  [][]float64         // a missing value is NaN, and true is 1
-	Labels   map[string][]string // of each column of text, whose values index them
+// A File is a table whose columns can be read, by several goroutines at once if need be.
+type File struct {
+	Names    []string // of the columns of numbers or text
+	Skipped  []string // the columns of dates, of times or of nothing
+	Rows     int64
 	Metadata map[string]string
+
+	source *io.SectionReader
+	meta   format.FileMetaData
+	fields []int // the place of each of Names among all the columns
 }
 
-// Read decodes a file of at most limit values.
-func Read(file []byte, limit int) (t *Table, err error) {
-	defer func() {
-		if recover() != nil { // an offset or a length in the file points outside it
-			t, err = nil, errDamaged
-		}
-	}()
-	if !bytes.HasSuffix(file, []byte(Magic)) {
-		return nil, errDamaged
+// damagedOnPanic is deferred where an offset or a length in the file may point outside it.
+func damagedOnPanic(err *error) {
+	if recover() != nil {
+		*err = errDamaged
 	}
-	end := len(file) - 8
-	var meta format.FileMetaData
-	if thrift.Unmarshal(new(thrift.CompactProtocol), file[end-int(binary.LittleEndian.Uint32(file[end:])):end], &meta) != nil {
-		return nil, errDamaged
-	}
-	fields := meta.Schema[1:]
-	if meta.NumRows > int64(limit/max(1, len(fields))) {
-		return nil, fmt.Errorf("it holds more than %d numbers", limit)
-	}
-	t = &Table{Labels: map[string][]string{}, Metadata: map[string]string{}}
-	for _, pair := range meta.KeyValueMetadata {
-		t.Metadata[pair.Key] = pair.Value
-	}
-	for j, field := range fields {
-		if !isPlain(field) {
-			return nil, fmt.Errorf("column %q does not hold plain numbers or text", field.Name)
-		}
-		c := column{kind: field.Type.V, optional: field.RepetitionType.V == format.Optional, rows: int(meta.NumRows)}
-		for _, group := range meta.RowGroups {
-			if err := c.readChunk(file, group.Columns[j].MetaData); err != nil {
-				return nil, fmt.Errorf("column %q: %w", field.Name, err)
-			}
-		}
-		if len(c.values) != c.rows {
-			return nil, errDamaged
-		}
-		if integer, ok := field.LogicalType.Value.(*format.IntType); ok && !integer.IsSigned {
-			c.dropSign()
-		}
-		if c.labels != nil {
-			t.Labels[field.Name] = c.labels
-		}
-		t.Names, t.Columns = append(t.Names, field.Name), append(t.Columns, c.values)
-	}
-	return t, nil
 }
 
-func isPlain(field format.SchemaElement) bool {
-	if !field.Type.Valid || field.RepetitionType.V == format.Repeated || field.Scale.V != 0 || field.Precision.V != 0 && field.Type.V == format.ByteArray {
-		return false
+// Open reads the footer of a file.
+func Open(source *io.SectionReader) (_ *File, err error) {
+	defer damagedOnPanic(&err)
+	f := &File{source: source, Metadata: map[string]string{}}
+	end, err := f.read(nil, source.Size()-8, 8)
+	if err != nil || string(end[4:]) != Magic {
+		return nil, errDamaged
 	}
-	switch field.Type.V {
-	case format.Boolean, format.Int32, format.Int64, format.Float, format.Double, format.ByteArray:
+	size := int64(binary.LittleEndian.Uint32(end))
+	footer, err := f.read(nil, source.Size()-8-size, size)
+	if err != nil || thrift.Unmarshal(new(thrift.CompactProtocol), footer, &f.meta) != nil || f.meta.NumRows < 0 {
+		return nil, errDamaged
+	}
+	for _, pair := range f.meta.KeyValueMetadata {
+		f.Metadata[pair.Key] = pair.Value
+	}
+	for j, field := range f.meta.Schema[1:] {
+		switch {
+		case !field.Type.Valid || field.RepetitionType.V == format.Repeated:
+			return nil, fmt.Errorf("column %q holds lists or records; give each number a column of its own", field.Name)
+		case isTimeOrNull(field):
+			f.Skipped = append(f.Skipped, field.Name)
+		case field.Type.V == format.FixedLenByteArray || isConverted(field, deprecated.Decimal):
+			return nil, fmt.Errorf("column %q holds decimals, half floats or raw bytes; save it as float64", field.Name)
+		default:
+			f.Names, f.fields = append(f.Names, field.Name), append(f.fields, j)
+		}
+	}
+	f.Rows = f.meta.NumRows
+	return f, nil
+}
+
+// Older files have only the converted type of a field, and newer ones may have only the logical type.
+func isConverted(field format.SchemaElement, types ...deprecated.ConvertedType) bool {
+	return field.ConvertedType.Valid && slices.Contains(types, field.ConvertedType.V)
+}
+
+func isTimeOrNull(field format.SchemaElement) bool {
+	switch field.LogicalType.Value.(type) {
+	case *format.DateType, *format.TimeType, *format.TimestampType, *format.NullType:
 		return true
 	}
-	return false
+	return field.Type.V == format.Int96 ||
+		isConverted(field, deprecated.Date, deprecated.TimeMillis, deprecated.TimeMicros, deprecated.TimestampMillis, deprecated.TimestampMicros)
+}
+
+func isUnsigned(field format.SchemaElement) bool {
+	integer, ok := field.LogicalType.Value.(*format.IntType)
+	return ok && !integer.IsSigned || isConverted(field, deprecated.Uint32, deprecated.Uint64)
+}
+
+// read returns some bytes of the file, in the buffer if that has room.
+func (f *File) read(buffer []byte, offset, size int64) ([]byte, error) {
+	if offset < 0 || size < 0 || size > f.source.Size()-offset {
+		return nil, errDamaged
+	}
+	buffer = slices.Grow(buffer[:0], int(size))[:size]
+	_, err := io.ReadFull(io.NewSectionReader(f.source, offset, size), buffer)
+	return buffer, err
+}
+
+// Column returns the values of column j of Names. A missing one is NaN, true is 1, and text is an
+// index of the labels.
+func (f *File) Column(j int) (values []float64, labels []string, err error) {
+	defer damagedOnPanic(&err)
+	field := f.meta.Schema[1+f.fields[j]]
+	c := column{kind: field.Type.V, optional: field.RepetitionType.V == format.Optional, rows: int(f.Rows)}
+	c.values = make([]float64, 0, min(f.Rows, f.source.Size())) // a damaged footer cannot ask for more
+	var chunk []byte
+	for _, group := range f.meta.RowGroups {
+		meta := group.Columns[f.fields[j]].MetaData
+		start := meta.DataPageOffset
+		if meta.DictionaryPageOffset > 0 {
+			start = meta.DictionaryPageOffset
+		}
+		if chunk, err = f.read(chunk, start, meta.TotalCompressedSize); err == nil {
+			err = c.readChunk(slices.Clip(chunk), meta.Codec)
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("column %q: %w", field.Name, err)
+		}
+	}
+	if len(c.values) != c.rows {
+		return nil, nil, errDamaged
+	}
+	if isUnsigned(field) {
+		c.dropSign()
+	}
+	return c.values, c.labels, nil
 }
 
 // A column gathers the values of one field.
@@ -88,7 +134,12 @@ type column struct {
 	labels     []string
 	indices    map[string]int // of the labels
 	codec      format.CompressionCodec
-	buffer     []byte
+
+	// Memory that each page uses again.
+	unpacked, present []byte
+	decoded           []float64
+	int32s            []int32
+	int64s            []int64
 }
 
 // dropSign undoes the reading of unsigned integers as signed.
@@ -104,13 +155,8 @@ func (c *column) dropSign() {
 	}
 }
 
-func (c *column) readChunk(file []byte, meta format.ColumnMetaData) error {
-	start := meta.DataPageOffset
-	if meta.DictionaryPageOffset > 0 {
-		start = meta.DictionaryPageOffset
-	}
-	c.codec, c.dictionary = meta.Codec, nil
-	for chunk := file[start:][:meta.TotalCompressedSize]; len(chunk) > 0; {
+func (c *column) readChunk(chunk []byte, codec format.CompressionCodec) error {
+	for c.codec, c.dictionary = codec, nil; len(chunk) > 0; {
 		var header format.PageHeader
 		r := new(thrift.CompactProtocol).NewReaderFromBytes(chunk)
 		if thrift.NewDecoder(r).Decode(&header) != nil {

@@ -1,8 +1,8 @@
 // Package parquet reads and writes flat tables of numbers as Parquet files.
 //
 // The metadata, encodings and codecs are parquet-go's; this only lays out their pages. That
-// library's root package also links an HTTP stack and protocol buffers, which would triple the
-// size of the program and add half to the time that every command takes to start.
+// library's root package also links protocol buffers and a geometry library, which would add 7 MB to the
+// program and a tenth to the time that every command takes to start.
 package parquet
 
 import (
@@ -86,7 +86,7 @@ func (p *Writer) flush() {
 }
 
 func (p *Writer) writeGroup(columns [][]float64) {
-	group := format.RowGroup{NumRows: int64(len(columns[0])), FileOffset: p.offset, Ordinal: int16(len(p.meta.RowGroups))}
+	group := format.RowGroup{NumRows: int64(len(columns[0])), FileOffset: p.offset}
 	for j, values := range columns {
 		element, start := p.meta.Schema[j+1], p.offset
 		for page := range slices.Chunk(values, pageValues) {

@@ -18,4 +18,7 @@ pq.write_table(table, "gzip.parquet", compression="gzip", row_group_size=64, ver
 pq.write_table(table, "v2.parquet", compression="zstd", data_page_version="2.0", use_dictionary=False,
                column_encoding={"double": "BYTE_STREAM_SPLIT", "int": "DELTA_BINARY_PACKED"},
                data_page_size=1, write_batch_size=40, **small)
-pq.write_table(pa.table({"label": ["a"]}), "text.parquet", **small)
+for codec in "lz4", "brotli":
+    pq.write_table(table, codec + ".parquet", compression=codec, **small)
+odd = {"when": pa.array([0], pa.timestamp("ns")), "label": ["a"], "none": [None]}
+pq.write_table(pa.table(odd), "text.parquet", **small)
