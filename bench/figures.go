@@ -87,5 +87,5 @@ func writeCSV(path string, t *draws.Table) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(drawfile.Write(file, t, drawfile.Settings{}), file.Close())
+	return errors.Join(drawfile.Write(file, t, drawfile.WriteOptions{}), file.Close())
 }
