@@ -52,11 +52,13 @@ func (d userDensity) function(plain bool) dist.Function {
 	return dist.Formula(formula)
 }
 
-func (d userDensity) label(plain bool) string {
+func (d userDensity) label() string { return "`" + d.Formula + "`" }
+
+func kindOf(plain bool) string {
 	if plain {
-		return "`" + d.Formula + "` in plain Go"
+		return "a plain Go function"
 	}
-	return "`" + d.Formula + "`"
+	return "a formula"
 }
 
 // invert does all that precedes the first draw.
@@ -75,16 +77,16 @@ func inversionSuite(b *bench, _ []string) error {
 		return err
 	}
 	for _, plain := range []bool{false, true} {
-		b.costs("ms to set up", "SciPy")
+		b.costs("ms to set up the inversion of "+kindOf(plain), "SciPy")
 		for _, d := range densities {
-			b.row(d.label(plain), 1e3*seconds(func() { d.invert(plain) }), 1e3*peer["set-up "+d.Formula])
+			b.row(d.label(), 1e3*seconds(func() { d.invert(plain) }), 1e3*peer["set-up "+d.Formula])
 		}
 	}
-	b.costs("ns a draw, whatever the function", "SciPy")
+	b.costs("ns a draw by inversion", "SciPy")
 	draws := make([]float64, 100_000)
 	for _, d := range densities {
 		sampler := d.invert(true)
-		b.row(d.label(false), nanoseconds(len(draws), func() { sampler.Fill(draws) }), 1e9*peer["draw "+d.Formula])
+		b.row(d.label(), nanoseconds(len(draws), func() { sampler.Fill(draws) }), 1e9*peer["draw "+d.Formula])
 	}
 	return nil
 }
@@ -134,20 +136,20 @@ func rejectionSuite(b *bench, _ []string) error {
 		}
 	}
 	for _, plain := range []bool{false, true} {
-		b.costs("ns a draw", "NumPy", "gonum")
+		b.costs("ns a draw by rejection from "+kindOf(plain), "NumPy", "gonum")
 		for i, j := range jobs {
 			s := setUp(j, plain).Sampler(rng.New(1))
 			took := nanoseconds(len(draws), func() { err = s.Fill(context.Background(), draws) })
 			if err != nil {
 				return err
 			}
-			b.row(j.target.label(plain), took, 1e9*peer[j.Formula], gonum[i])
+			b.row(j.target.label(), took, 1e9*peer[j.Formula], gonum[i])
 		}
 	}
-	b.costs("ms to set up, with the search for the bound")
+	b.costs("ms to set up rejection, with the search for the bound")
 	for _, plain := range []bool{false, true} {
 		for _, j := range jobs {
-			b.row(j.target.label(plain), 1e3*seconds(func() { setUp(j, plain).Sampler(rng.New(1)) }))
+			b.row(j.target.label()+" as "+kindOf(plain), 1e3*seconds(func() { setUp(j, plain).Sampler(rng.New(1)) }))
 		}
 	}
 	return nil

@@ -16,10 +16,10 @@ import (
 
 func init() {
 	suites["variates"] = func(b *bench, _ []string) error {
-		if err := timeFills(b, commonVariates()); err != nil {
+		if err := timeFills(b, "common", commonVariates()); err != nil {
 			return err
 		}
-		return timeFills(b, otherVariates())
+		return timeFills(b, "other", otherVariates())
 	}
 	suites["small"] = timeSmallFills
 	suites["single"] = timeSingleCalls
@@ -94,7 +94,7 @@ func otherVariates() []variate {
 	}
 }
 
-func timeFills(b *bench, variates []variate) error {
+func timeFills(b *bench, kind string, variates []variate) error {
 	const n = 100_000
 	names := []string{strconv.Itoa(n)}
 	for _, v := range variates {
@@ -106,7 +106,7 @@ func timeFills(b *bench, variates []variate) error {
 	if err != nil {
 		return err
 	}
-	b.costs("ns a variate, in fills of 100,000", "NumPy", "MKL")
+	b.costs("ns a variate of "+kind+" distributions, in fills of 100,000", "NumPy", "MKL")
 	draws := make([]float64, n)
 	for _, v := range variates {
 		if b.wants(v.name) {
@@ -124,18 +124,18 @@ func timeSmallFills(b *bench, _ []string) error {
 		return !slices.Contains([]string{"normal", "gamma(2.5)", "Poisson(500)"}, v.name)
 	})
 	r := rng.New(1)
+	b.costs("ns a variate, in fills of 1 to 1,000", "NumPy", "MKL")
 	for _, n := range []int{1, 10, 1000} {
 		peers, err := b.figures("variates.py", strconv.Itoa(n), rows[0].name, rows[1].name, rows[2].name)
 		if err != nil {
 			return err
 		}
-		b.costs(fmt.Sprintf("ns a variate, in fills of %d", n), "NumPy", "MKL")
 		draws := make([]float64, n)
 		for _, v := range rows {
 			s, d := v.carlo.Sampler(r), v.carlo.(*dist.Univariate)
 			name, params := d.Name(), d.Params()
-			b.row(v.name+", `Sampler.Fill`", perCall(func() { s.Fill(draws) })/float64(n), peers["NumPy "+v.name], peers["MKL "+v.name])
-			b.row(v.name+", `New` and `Draw`", perCall(func() {
+			b.row(fmt.Sprint(n, " of ", v.name, " by `Sampler.Fill`"), perCall(func() { s.Fill(draws) })/float64(n), peers["NumPy "+v.name], peers["MKL "+v.name])
+			b.row(fmt.Sprint(n, " of ", v.name, " by `New` and `Draw`"), perCall(func() {
 				d := valid(dist.New(name, params...))
 				for i := range draws {
 					draws[i] = d.Draw(r)

@@ -73,6 +73,9 @@ type drawLoop struct {
 	callsGo bool
 }
 
+// cheapNodes is about the size of two draws that take little but their uniform numbers.
+const cheapNodes = 42
+
 // newDrawLoop builds the loop from one draw, which is rejected if it holds a NaN.
 func newDrawLoop(dim int, draw func(a *density.Attempt) []graph.Value) drawLoop {
 	d := drawLoop{program: kernel.NewProgram(), dim: dim}
@@ -80,11 +83,14 @@ func newDrawLoop(dim int, draw func(a *density.Attempt) []graph.Value) drawLoop 
 	l := d.program.Loop(kernel.Given)
 	src := random.In(l, state, 0)
 	var rows []graph.Value
-	// Two draws a turn use both normals of a pair, and hide each other's latency.
-	for len(rows) < 2 {
+	// Two draws a turn use both normals of a pair, and hide each other's latency. The cheapest need four.
+	for least := 2; len(rows) < least; {
 		attempt := density.NewAttempt(src)
 		rows = append(rows, draw(attempt)...)
 		d.rejects = attempt.Rejects
+		if g := rows[0].Graph(); dim == 1 && len(rows) == 2 && g != nil && g.Len() < cheapNodes {
+			least = 4
+		}
 	}
 	if d.rejects && dim > 1 {
 		for _, v := range rows[1:] {
@@ -94,8 +100,20 @@ func newDrawLoop(dim int, draw func(a *density.Attempt) []graph.Value) drawLoop 
 	for i, v := range rows {
 		l.Store(out.Each(i, len(rows)), v)
 	}
-	d.turn, d.callsGo = len(rows)*lanes, density.CallsGo(rows[0])
+	d.turn, d.callsGo = len(rows)*lanes, callsGo(rows[0])
 	return d
+}
+
+// callsGo reports whether the graph of a value pauses for plain Go.
+func callsGo(v graph.Value) bool {
+	if g := v.Graph(); g != nil {
+		for id := range graph.ID(g.Len()) {
+			if g.Op(id) == graph.OpCall {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // newNumberLoop is newDrawLoop for draws of one number.

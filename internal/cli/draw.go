@@ -20,8 +20,9 @@ func drawCommand() *cobra.Command {
 		Long: `Draw prints independent draws as CSV, or writes them as csv, tsv, parquet or npy. With --json
 it prints their mean, sd and quantiles.
 
-A formula of one variable is inverted. The search for its mass takes steps of 1% of the distance
-from 0, from each end of the range and from each --hint, out to 1e12, and coarser ones to 1e300.
+A formula of one variable is inverted, after a search for its mass in steps of about 1%. If it has a
+peak narrower than that, say where with --hint.
+
 With --proposal, a density of any number of variables is drawn by accepting and rejecting.`,
 		Example: `  carlo draw 'gamma(2.5, 1)' -n 1e6 -o draws.npy
   carlo draw 'normal(0, 1) T[45, ]' --json
@@ -32,6 +33,8 @@ With --proposal, a density of any number of variables is drawn by accepting and 
   carlo draw --density 'exp(-x^2/2)' --proposal 'cauchy(0, 1)'`,
 		Args: arguments(0, 1, "a distribution"),
 	}, withSeed|withThreads|withOutput|withReport|withFormula|withShards)
+	c.Flags().Lookup("output").Usage = "write the draws to `FILE`; - is standard output"
+	c.Flags().Lookup("format").Usage = "the `FORMAT` of -o: csv, tsv, parquet or npy (default by its extension)"
 	in := c.drawInputFlags()
 	n := c.countFlag("draws", "n", 1000, 1, "how many draws to make")
 	list := c.Flags().Bool("list", false, "list the named distributions and their parameters")

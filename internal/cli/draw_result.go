@@ -62,21 +62,20 @@ func (r *drawRun) result() *result {
 	verdict := r.source.verdict
 	verdict.Add(r.Verdict())
 	detail := func(w io.Writer) { printDrawn(w, summary, r.Done) }
-	return &result{verdict: verdict, json: j, certain: true, figures: r.figures(summary), draws: r.FirstDraws, detail: detail, print: func(w io.Writer) {
-		if !r.c.stdoutTaken && r.output != nil {
-			fmt.Fprintf(w, "Wrote %s to %s.\n", display.Counted(r.Done, "draw"), display.Harmless(r.c.output))
-		}
-		fmt.Fprint(w, how)
-	}}
+	if !r.c.stdoutTaken && r.output != nil && !r.c.json {
+		r.c.remarkf("Wrote %s to %s.", display.Counted(r.Done, "draw"), display.Harmless(r.c.output))
+	}
+	return &result{
+		verdict: verdict, json: j, certain: true, figures: r.figures(summary), draws: r.FirstDraws,
+		detail: detail, print: func(w io.Writer) { fmt.Fprint(w, how) },
+	}
 }
 
 func describeInversion(d *dist.Inverse, searched [2]float64) (*inversionJSON, string) {
 	low, high := d.Support()
-	span := func(from, to float64) string {
-		return display.Significant(from, 6) + " to " + display.Significant(to, 6)
-	}
 	return &inversionJSON{searched[:], numbers{low, high}, number(d.LogMass()), number(d.Accuracy())},
-		fmt.Sprintf("Inverted to %.1g in probability. Searching %s in steps of about 1%% found mass from %s.\n", d.Accuracy(), span(searched[0], searched[1]), span(low, high))
+		fmt.Sprintf("Drawn by inversion, which matches the CDF to %.1g. The search found mass from %s to %s.\n",
+			d.Accuracy(), display.Significant(low, 3), display.Significant(high, 3))
 }
 
 func (r *drawRun) describeRejection() (*rejectionJSON, string) {

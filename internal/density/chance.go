@@ -29,10 +29,13 @@ const (
 // Plain returns the chance p.
 func Plain(p graph.Value) Chance { return Chance{a: p} }
 
+// Drawn returns the chance u, which lies strictly between 0 and 1.
+func Drawn(u graph.Value) Chance { return Chance{form: drawnForm, a: u} }
+
 // Probit returns the chance Φ(z).
 func Probit(z graph.Value) Chance { return Chance{form: probitForm, a: z} }
 
-func drawn(d Drawer) Chance        { return Chance{form: drawnForm, a: d.Uniform()} }
+func drawn(d Drawer) Chance        { return Drawn(d.Uniform()) }
 func shares(a, b value) Chance     { return Chance{form: sharesForm, a: a, b: b} }
 func logit(eta value) Chance       { return Chance{form: logitForm, a: eta} }
 func logs(logP, logQ value) Chance { return Chance{form: logsForm, a: logP, b: logQ} }

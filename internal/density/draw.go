@@ -150,15 +150,3 @@ func retry(attempt func(r stream, a, b, c float64) float64, r stream, a, b, c fl
 	}
 	return math.NaN()
 }
-
-// CallsGo reports whether the graph of a value pauses for plain Go.
-func CallsGo(v graph.Value) bool {
-	if g := v.Graph(); g != nil {
-		for id := range graph.ID(g.Len()) {
-			if g.Op(id) == graph.OpCall {
-				return true
-			}
-		}
-	}
-	return false
-}

@@ -20,10 +20,12 @@ func (f *Family) FromNormal(z graph.Value, p ...graph.Value) graph.Value {
 }
 
 // Invert returns the quantile at a chance.
-func (f *Family) Invert(c Chance, p ...graph.Value) graph.Value {
+func (f *Family) Invert(c Chance, p ...graph.Value) graph.Value { return f.invert(nil, c, p) }
+
+func (f *Family) invert(kept *Quantiles, c Chance, p []value) value {
 	l := f.law(p)
 	if isNode(c.a) && c.form != logsForm && solved(l) {
-		if x, ok := f.tabulated(l, c, p); ok {
+		if x, ok := f.tabulated(kept, l, c, p); ok {
 			return f.guard(x, p, false)
 		}
 	}

@@ -64,6 +64,21 @@ func DrawCategorical(d Drawer, weights []graph.Value) graph.Value {
 	return sumOver(last, func(i int) value { return sums[i].Less(level).Indicator() })
 }
 
+// CategoricalQuantile returns the category, from 1, at a chance. The weights need not sum to 1.
+func CategoricalQuantile(c Chance, weights []graph.Value) graph.Value {
+	var below, above value
+	total, small, valid := graph.Sum(weights), c.smaller().p(), graph.Bool(true)
+	rising, falling := one, number(float64(len(weights)))
+	for i, w := range weights {
+		if valid = valid.And(NonNegative.admits(w)); i > 0 {
+			below, above = below.Add(weights[i-1]), above.Add(weights[len(weights)-i])
+			rising = rising.Add(below.Less(small.Mul(total)).Indicator())
+			falling = falling.Sub(above.Less(small.Mul(total)).Indicator())
+		}
+	}
+	return valid.And(total.Greater(zero)).Select(c.low().Select(rising, falling), nan)
+}
+
 // Multinomial returns the log mass of the counts, given the simplex theta.
 func Multinomial(counts, theta []graph.Value) graph.Value {
 	if n := graph.Sum(counts); n.Float() > cheapCount || large(n) && graph.Sum(theta).Graph() == nil {

@@ -3,6 +3,7 @@ package density
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/vmath"
@@ -20,8 +21,36 @@ type scalableLaw interface {
 	standard() (family string, p []value, at placement)
 }
 
+// A quantileTable builds the quantile at Φ(z) as vector code.
+type quantileTable func(z value) value
+
+// Quantiles keeps the tables that it makes, for a caller who builds the same quantiles into many
+// graphs. The zero value is ready, and it is safe for concurrent use.
+type Quantiles struct{ tables sync.Map }
+
+// Invert is [Family.Invert].
+func (q *Quantiles) Invert(f *Family, c Chance, p ...graph.Value) graph.Value {
+	return f.invert(q, c, p)
+}
+
+// table is [Family.newTable], kept unless q is nil.
+func (q *Quantiles) table(f *Family, p []value) quantileTable {
+	if q == nil {
+		return f.newTable(p)
+	}
+	key := struct {
+		*Family
+		params
+	}{f, pack(p)}
+	table, ok := q.tables.Load(key)
+	if !ok {
+		table, _ = q.tables.LoadOrStore(key, f.newTable(slices.Clone(p)))
+	}
+	return table.(quantileTable)
+}
+
 // tabulated returns the quantile as vector code, if the parameters allow.
-func (f *Family) tabulated(l law, c Chance, p []value) (value, bool) {
+func (f *Family) tabulated(kept *Quantiles, l law, c Chance, p []value) (value, bool) {
 	at := placement{zero, one}
 	if s, ok := l.(scalableLaw); ok && slices.ContainsFunc(p, isNode) {
 		var name string
@@ -31,16 +60,18 @@ func (f *Family) tabulated(l law, c Chance, p []value) (value, bool) {
 	if slices.ContainsFunc(p, isNode) || f.guard(zero, p, false) != zero {
 		return nan, false
 	}
-	x, ok := f.tabulatedQuantile(c.probit(), p)
-	return at.place(x), ok
+	table := kept.table(f, p)
+	if table == nil {
+		return nan, false
+	}
+	return at.place(table(c.probit())), true
 }
 
-// tabulatedQuantile returns the quantile at Φ(z) as vector code, unless no table of a fair size is
-// accurate enough.
-func (f *Family) tabulatedQuantile(z value, p []value) (value, bool) {
+// newTable returns nil if no table of a fair size is accurate enough.
+func (f *Family) newTable(p []value) quantileTable {
 	exact := func(z float64) float64 { return f.FromNormal(number(z), p...).Float() }
 	if f.Discrete {
-		return f.searchSteps(z, p), true
+		return f.stepTable(p)
 	}
 	low, high := f.Support(p...)
 	// Extremes are left out, where x runs out of exponent.
@@ -56,21 +87,23 @@ func (f *Family) tabulatedQuantile(z value, p []value) (value, bool) {
 		c.noise = math.Abs(middle.mu.Float()) / middle.sigma.Float()
 	}
 	if !(c.from < c.to) || !c.fit(exact) {
-		return nan, false
+		return nil
 	}
-	x := high.Min(low.Max(c.at(z)))
-	if c.from > -zReach {
-		x = z.Less(number(c.from)).Select(low, x)
+	return func(z value) value {
+		x := high.Min(low.Max(c.at(z)))
+		if c.from > -zReach {
+			x = z.Less(number(c.from)).Select(low, x)
+		}
+		if c.to < zReach {
+			x = z.Greater(number(c.to)).Select(high, x)
+		}
+		return x
 	}
-	if c.to < zReach {
-		x = z.Greater(number(c.to)).Select(high, x)
-	}
-	return x, true
 }
 
-// searchSteps looks z up among those at which a discrete quantile steps up. If they are many, it
+// stepTable looks z up among those at which a discrete quantile steps up. If they are many, it
 // lists those about the median, and solves for the lanes that fall outside.
-func (f *Family) searchSteps(z value, p []value) value {
+func (f *Family) stepTable(p []value) quantileTable {
 	const manySteps, mostSteps, rare = 1 << 10, 1 << 14, 4
 	at := func(z float64) float64 { return f.FromNormal(number(z), p...).Float() }
 	first := max(at(-zReach), min(at(-2*rare), at(0)-manySteps), at(0)-mostSteps/2)
@@ -79,12 +112,14 @@ func (f *Family) searchSteps(z value, p []value) value {
 	for len(steps) < mostSteps && last() < zReach && (len(steps) < manySteps || last() < rare) && first < MaxCount-mostSteps {
 		steps = append(steps, f.probitAt(first+float64(len(steps)-1), p))
 	}
-	k := countBelow(steps[1:], z).Shift(-indexBase).Shift(first)
-	if steps[0] < -zReach && last() >= zReach {
-		return z.IsNaN().Select(nan, number(first+float64(len(steps)-2)).Min(k))
+	return func(z value) value {
+		k := countBelow(steps[1:], z).Shift(-indexBase).Shift(first)
+		if steps[0] < -zReach && last() >= zReach {
+			return z.IsNaN().Select(nan, number(first+float64(len(steps)-2)).Min(k))
+		}
+		listed := z.Greater(number(steps[0])).And(z.LessEq(number(last())))
+		return listed.Select(k, f.solveFor(Probit(listed.Select(nan, z)), p))
 	}
-	listed := z.Greater(number(steps[0])).And(z.LessEq(number(last())))
-	return listed.Select(k, f.solveFor(Probit(listed.Select(nan, z)), p))
 }
 
 func (f *Family) probitAt(x float64, p []value) float64 {
