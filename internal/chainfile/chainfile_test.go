@@ -4,24 +4,26 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/carlo-mc/carlo/internal/markov/vector"
-	"github.com/carlo-mc/carlo/internal/table"
 	"github.com/carlo-mc/carlo/markov"
 )
 
-func readText(text string, o Options, data bool) (*Reading, error) {
-	o.Table.Ragged, o.Table.Prepare = data, translateCode
-	r, err := table.NewReader("t", strings.NewReader(text), o.Table)
-	if err != nil {
-		return nil, err
+// readText reads text as if from a file.
+func readText(t testing.TB, text string, o Options, data bool) (*Reading, error) {
+	path := filepath.Join(t.TempDir(), "t")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
 	}
 	if data {
-		return readData(r, o)
+		return ReadData(path, o)
 	}
-	return readChain(r, o)
+	return ReadChain(path, o)
 }
 
 func describe(r *Reading, err error) string {
@@ -55,6 +57,19 @@ func TestFormsOfOneChain(t *testing.T) {
 			"{{0, 1/4, 3/4}, {1/2, 1/2, 0}, {1, 0, 0}}",
 			"     [,1] [,2] [,3]\n[1,]  0.0 0.25 0.75\n[2,]  0.5 0.50 0.00\n[3,]  1.0 0.00 0.00\n",
 			"\\begin{pmatrix}\n0 & \\frac{1}{4} & 0.75 \\\\\n.5 & .5 & 0 \\\\ 1 & 0 & 0\n\\end{pmatrix}",
+			">> P\n\nP =\n\n         0    0.2500    0.7500\n    0.5000    0.5000         0\n    1.0000         0         0\n\n>> \n",
+			"% my chain\nP = [0, .25 ...\n .75; % first\n .5 .5 0\n 1 0 0];\n",
+			"P = np.array([[0, .25, .75],  # first\n  [.5, .5, 0], [1, 0, 0]])\n",
+			"P <- matrix(c(0, 1/4, 3/4,\n  .5, .5, 0, 1, 0, 0), nrow = 3, byrow = TRUE)\n",
+			"matrix(c(0, .5, 1, .25, .5, 0, .75, 0, 0), 3)",
+			"rbind(c(0, .25, .75),\n c(.5, .5, 0), c(1, 0, 0))",
+			"0 .25 .75; .5 .5 0; 1 0 0\n",
+			"3×3 Matrix{Float64}:\n 0.0  0.25  0.75\n 0.5  0.5  0.0\n 1.0  0.0  0.0\n",
+			"    ⎛ 0 ¼ 3⁄4 ⎞\nP = ⎜ 0·5\u00a05×10⁻¹ 0 ⎟\n    ⎝ 1 0 0 ⎠\n",
+			"$$P = \\begin{bmatrix} 0 & \\frac14 & \\tfrac{3}{4} \\\\ .5 & .5 & 0 \\\\ 1 & 0 & 0 \\end{bmatrix}$$\n",
+			"0 25 % 75 %\n50 % 50 % 0\n100 % 0 0\n",
+			`"","X3","X1","X2"` + "\n1,.75,0,.25\n2,0,.5,.5\n3,0,1,0\n",
+			"\n%MatrixMarket matrix coordinate real general\n3 3 5\n3 1 1\n1 2 2.5D-01\n1 3 .75\n2 1 .5\n2 2 .5\n",
 			"3,1,1\n1,2,0.25\n1,3,0.75\n2,1,0.5\n2,2,0.5\n",
 			"%%MatrixMarket matrix coordinate real general\n% note\n3 3 5\n3 1 1\n1 2 .25\n1 3 .75\n2 1 .5\n 2  2  5e-1\n",
 			"%%MatrixMarket matrix array real general\n3 3\n0\n.5\n1\n.25\n.5\n0\n.75\n0\n0\n",
@@ -63,6 +78,7 @@ func TestFormsOfOneChain(t *testing.T) {
 			",0,1,2\n0,0,0.25,0.75\n1,0.5,0.5,0\n2,1,0,0\n",
 			"state,0,1,2\n0.0,0,0.25,0.75\n1.0,0.5,0.5,0\n2.0,1,0,0\n",
 			"0,1,2\n0,0.25,0.75\n0.5,0.5,0\n1,0,0\n",
+			"     0     1     2\n0  0.0  0.25  0.75\n1  0.5  0.50  0.00\n2  1.0  0.00  0.00\n",
 			"i j p\n0 1 0.25\n0 2 0.75\n1 0 0.5\n1 1 0.5\n2 0 1\n",
 		},
 		"[晴 #b c d]": {
@@ -78,12 +94,18 @@ func TestFormsOfOneChain(t *testing.T) {
 			",Firms,晴,#b,c d\n晴,1200,0,0.25,0.75\n#b,40,0.5,0.5,0\nc d,7,1,0,0\n",
 			",晴,#b,c d,N\n晴,0,0.25,0.75,8\n#b,0.5,0.5,0,4\nc d,1,0,0,1\n",
 			",,To,,\n,,晴,#b,c d\nFrom,晴,0,0.25,0.75\n,#b,0.5,0.5,0\n,c d,1,0,0\n",
+			",state,晴,#b,c d\n0,晴,0,0.25,0.75\n1,#b,0.5,0.5,0\n2,c d,1,0,0\n",
+			",晴,#b,c.d,,\n晴,0,0.25,0.75,,1\n#b,0.5,0.5,0,,1\nc d,1,0,0,,1\n",
+			"Table 4.1 Some weather\n晴 #b c d\n晴 0 0.25 0.75\n#b 0.5 0.5 0\nc d 1 0 0\n",
+			"，晴，#b，c d\n晴，0，0.25，0.75\n#b，0.5，0.5，0\nc d，1，0，0\n",
+			",Var1,Var2,Freq\n1,晴,#b,0.25\n2,晴,c d,0.75\n3,#b,晴,0.5\n4,#b,#b,0.5\n5,c d,晴,1\n",
+			"from,to,count,prob\n晴,#b,1,0.25\n晴,c d,3,0.75\n#b,晴,2,0.5\n#b,#b,2,0.5\nc d,晴,7,1\n",
 			"p,source,target\n1/4,晴,#b\n3/4,晴,c d\n0.5,#b,晴\n0.5,#b,#b\n1,c d,晴\n",
 			"晴,#b,0.25\n晴,c d,0.75\n#b,晴,0.5\n#b,#b,0.5\nc d,晴,1\n",
 		},
 	} {
 		for _, text := range texts {
-			got := describe(readText(text, Options{}, false))
+			got := describe(readText(t, text, Options{}, false))
 			if !strings.HasPrefix(strings.ReplaceAll(got, ".0 ", " "), strings.TrimSuffix(labels, "]")) || !strings.Contains(got, matrix) {
 				t.Errorf("%q: got %s", text, got)
 			}
@@ -121,6 +143,12 @@ func TestChainReadings(t *testing.T) {
 		{"0.5,0.5,0\n0.5,0.5,0\n", Options{}, "2 rows and 3 columns"},
 		{",a,b\na,1,0\nbb,0,1\n", Options{}, `row "bb" has no column, and column "b" has no row`},
 		{",a,b\na,1,0\na,0,1\n", Options{}, `line 3: two rows are labelled "a"`},
+		{",source,target\nsource,.5,.5\ntarget,0,1\n", Options{}, "[source target][[0.5 0.5] [0 1]]"},
+		{"from,to,p\n0,00,1\n00,0,1\n", Options{}, "[0 00][[0 1] [1 0]]"},
+		{"from to n p\na a 1 .5\na b 1 .5\nb a 1 .5\nb b 1 .5\n", Options{}, "[a b][[0.5 0.5] [0.5 0.5]]"},
+		{",a,b\na,1,0\nb,02-Jan,02-Jan\n", Options{}, "which a spreadsheet may have made of a fraction"},
+		{"%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 2 .5\n2 1 .5\n", Options{}, "line 4: a symmetric matrix"},
+		{strings.Repeat(strings.Repeat("1,", 15_000)+"\n", 3), Options{}, "beyond the limit"},
 		{"30,10\n5,15\n", Options{}, "row 1 sums to 40, not 1; if these are counts, add --counts"},
 		{"30,10\n5,15\n", Options{Counts: true}, "[[0.75 0.25] [0.25 0.75]]"},
 		{"from,to\na,b\na,a\nb,a\n", Options{Counts: true}, "[a b][[0.5 0.5] [1 0]]"},
@@ -130,7 +158,7 @@ func TestChainReadings(t *testing.T) {
 		{"%%MatrixMarket matrix coordinate real general\n2 2 2\n0 1 1\n1 0 1\n", Options{}, "line 3: the entry is at (0, 1)"},
 		{"%%MatrixMarket matrix coordinate real general\n1e9 1e9 1\n1 1 1\n", Options{}, "beyond the limit"},
 	} {
-		if got := describe(readText(c.text, c.o, false)); !strings.Contains(got, c.want) {
+		if got := describe(readText(t, c.text, c.o, false)); !strings.Contains(got, c.want) {
 			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
 		}
 	}
@@ -142,19 +170,50 @@ func TestLongMarketFile(t *testing.T) {
 	for i := range n {
 		text = fmt.Appendf(text, "%d %d 0.25\r\n%[1]d %[3]d 75e-2\n%[1]d 7 0%[4]s\n", i+1, i+1, (i+1)%n+1, []string{"", "", " ", "\n% note"}[i%4])
 	}
-	r, err := readText(string(text), Options{}, false)
+	r, err := readText(t, string(text), Options{}, false)
 	for i := 0; err == nil && i < n; i++ {
 		if to, _ := r.Chain.Row(i); len(to) != 2 || r.Chain.At(i, (i+1)%n) != 0.75 {
 			t.Fatalf("row %d is wrong", i)
 		}
 	}
 	check := func(old, with, want string) {
-		if got := describe(readText(strings.Replace(string(text), old, with, 1), Options{}, false)); err != nil || !strings.Contains(got, want) {
+		if got := describe(readText(t, strings.Replace(string(text), old, with, 1), Options{}, false)); err != nil || !strings.Contains(got, want) {
 			t.Errorf("got %v and %.200s, want %s", err, got, want)
 		}
 	}
 	check("\n2 3 75", "\n2 9001 75", "line 7: the entry is at (2, 9001)")
 	check("27000", "9", "line 12: there are more entries")
+}
+
+// Past its first rows, a large table is read a quicker way.
+func TestLargeLabelledMatrix(t *testing.T) {
+	const n = 120
+	for _, form := range []struct{ label, separator string }{{"s%d", ","}, {`"%d"`, ";"}, {"%d", " "}, {`"a, %d" `, ","}} {
+		header, body := "from", ""
+		for i := range n {
+			cells := slices.Repeat([]string{"0.005"}, n)
+			cells[(i+1)%n] = "0.4050"
+			header += form.separator + fmt.Sprintf(form.label, i)
+			body += "\n" + fmt.Sprintf(form.label, i) + form.separator + strings.Join(cells, form.separator)
+		}
+		r, err := readText(t, header+body, Options{}, false)
+		if err != nil || r.Chain.Len() != n || r.Chain.At(n-2, n-1) != 0.405 || len(r.Notes) > 0 {
+			t.Errorf("%v: got %.200s", form, describe(r, err))
+		}
+	}
+}
+
+// Transcribing a large file would be slow, and has a limit.
+func TestCleanFilesAreNotTranscribed(t *testing.T) {
+	for _, start := range []string{
+		"%%MatrixMarket matrix coordinate real general\n% entry (i, j) is i -> j\n2 2 2\n",
+		"# P = (p[i, j]), 5 % off\nfrom,to,p\nlight\u00a0rain,x = 1,0.5\n",
+		"id\ttime\tstate\n(a)\t1\t> 90 days\n",
+	} {
+		if (transcriber{}).changes(start) || (transcriber{sequences: true}).changes(start) {
+			t.Errorf("%q would be transcribed", start)
+		}
+	}
 }
 
 func TestFormsOfOneSample(t *testing.T) {
@@ -169,9 +228,19 @@ func TestFormsOfOneSample(t *testing.T) {
 		"id,time,state\n1,10,b\n2,1,b\n1,6,a\n1,7,b\n2,2,b\n1,8,a\n1,9,a\n",
 		"x,1,a\nx,2,b\nx,3,a\nx,4,a\nx,5,b\nx,9,b\nx,10,b\n",
 		"id,date,state\n1,1.2.2020,a\n1,30.1.2020,a\n1,31.1.2020,b\n1,2.2.2020,a\n1,3.2.2020,b\n1,4.2.2020,b\n",
+		"a b a a b b.",
+		"['a', 'b', 'a', 'a',\n 'b', 'b']\n",
+		"x <- c(\"a\", \"b\", \"a\", \"a\", \"b\", \"b\")\n",
+		"[1] a b a a\n[5] b b\nLevels: a b\n",
+		"a>b>a>a>b\nb>b\n",
+		",0\n0,a\n1,b\n2,a\n3,a\n4,b\n5,b\n",
+		",0,1,2,3\n0,a,b,a,a\n1,a,b,b,\n",
+		",day,weather\n0,1,a\n1,2,b\n2,3,a\n3,4,a\n4,5,b\n5,6,b\n",
+		"id time state\n1 7 1 a\n2 7 2 b\n3 7 3 a\n4 7 4 a\n5 7 5 b\n6 7 6 b\n",
+		"2024-01-10,b\n2024-01-09,b\n2024-01-08,a\n2024-01-05,a\n2024-01-04,b\n2024-01-03,a\n",
 		"Grade;Firm;Date\na;x;2020-11\nb;x;2020-12\na;x;2021-01\na;x;2021-02\nb;x;2021-03\nb;x;2021-04\n",
 	} {
-		if got := describe(readText(text, Options{}, true)); !strings.HasPrefix(got, "[a b][[0.3333 0.6667] [0.5 0.5]]") {
+		if got := describe(readText(t, text, Options{}, true)); !strings.HasPrefix(got, "[a b][[0.3333 0.6667] [0.5 0.5]]") {
 			t.Errorf("%q: got %s", text, got)
 		}
 	}
@@ -201,12 +270,63 @@ func TestSampleReadings(t *testing.T) {
 		{"AA Aa aa AA", Options{}, "[AA Aa aa][[0 1 0] [0 0 1] [1 0 0]]"},
 		{"a A a", Options{}, "differ only in letter case"},
 		{"é e\u0301 é", Options{}, "[é][[1]]"},
-		{"who,when,what,x\n1,2,b,0\n1,1,a,0\n", Options{Long: []string{"who", "when", "what"}}, "[a b][[0 1] [0 1]]"},
+		{"who,when,what,x\n1,2,b,0\n1,1,a,0\n", Options{Columns: []string{"who", "when", "what"}}, "[a b][[0 1] [0 1]]"},
+		{",0\n0,0\n1,1\n2,0\n3,0\n4,1\n", Options{}, "[0 1][[0.3333 0.6667] [1 0]]"},
+		{"household,w1,w2\n1,1,2\n2,1,1\n3,2,1\n", Options{}, "[1 2][[0.5 0.5] [1 0]]"},
+		{"0,1,2,3\n0,1,0,1\n0,1,0,1\n1,0,1,0\n1,0,1,0\n", Options{}, "[0 1][[0 1] [1 0]]"},
+		{"Paid search > Email > Paid search\n", Options{}, "[Email Paid search][[0 1] [1 0]]"},
+		{"light rain\nheavy rain\nsun\nlight rain\n", Options{}, "--separator tab"},
+		{"1.52\n1.61\n1.33\n", Options{}, "they are not states"},
+		{"00 01 1 00", Options{}, "[00 01 1][[0 1 0] [0 0 1] [1 0 0]]"},
 		{"a\n", Options{}, "no move"},
 		{"?\n", Options{}, "no states"},
 	} {
-		if got := describe(readText(c.text, c.o, true)); !strings.Contains(got, c.want) {
+		if got := describe(readText(t, c.text, c.o, true)); !strings.Contains(got, c.want) {
 			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
+		}
+	}
+}
+
+// In each list the times are a step apart.
+func TestFormsOfTime(t *testing.T) {
+	for _, times := range [][3]string{
+		{"202311", "202312", "202401"},
+		{"20240228", "20240229", "20240301"},
+		{"2024-01-01 11:00 AM", "2024-01-01 12:00 PM", "2024-01-01 1:00 PM"},
+		{"1/13/2024 23:00", "1/14/2024", "1/14/2024 1:00"},
+		{"2024-03-31T01:30:00+01:00", "2024-03-31T03:30:00+02:00", "2024-03-31 02:30:00.000 UTC"},
+		{"30-Dec-23", "31-Dec-23", "01-Jan-24"},
+		{"Nov 2023", "Dec 2023", "Jan 2024"},
+		{"2023年11月", "2023年12月", "2024年1月"},
+		{"9:58", "9:59", "10:00"},
+		{"2023Q4", "2024-Q1", "Q2 2024"},
+		{"2020-W52", "2020-W53", "2021-W01"},
+		{"wave 9", "wave 10", "wave 11"},
+		{"0,5", "1", "1,5"},
+	} {
+		text := fmt.Sprintf("time;state\n%s;c\n%s;a\n%s;b\n", times[2], times[0], times[1])
+		if got := describe(readText(t, text, Options{}, true)); !strings.HasPrefix(got, "[a b c][[0 1 0] [0 0 1] [0 0 1]]") || strings.Contains(got, "gap") {
+			t.Errorf("%q: got %s", times, got)
+		}
+	}
+}
+
+// The rows beyond those that show the layout are read another way.
+func TestLongSamples(t *testing.T) {
+	const n = 240_000
+	for header, row := range map[string]func(i int) string{
+		"weather":        func(i int) string { return "aab"[i%3:][:1] },
+		",time,state":    func(i int) string { return fmt.Sprintf("%d,%d,%c", i, 1e9+i, "aab"[i%3]) },
+		"id,time,state":  func(i int) string { return fmt.Sprintf("x%d,%d,%c", i%5, i/5, "aab"[i/5%3]) },
+		"id,t1,t2,t3,t4": func(i int) string { return fmt.Sprint(i, ",a,a,b,a") },
+	} {
+		lines := []string{header}
+		for i := range n {
+			lines = append(lines, row(i))
+		}
+		r, err := readText(t, strings.Join(lines, "\n"), Options{}, true)
+		if got := describe(r, err); !strings.HasPrefix(got, "[a b][[0.5 0.5] [1 0]]") || r.Fit.Totals[0] < 2*n/3 {
+			t.Errorf("%s: got %.200s", header, got)
 		}
 	}
 }
@@ -219,7 +339,7 @@ func TestWrittenChainsReadBack(t *testing.T) {
 			t.Fatal(err, &text)
 		}
 		want, _, _ := strings.Cut(describe(&Reading{Chain: chain}, nil), " .")
-		if got := describe(readText(text.String(), Options{}, false)); !strings.HasPrefix(got, want) {
+		if got := describe(readText(t, text.String(), Options{}, false)); !strings.HasPrefix(got, want) {
 			t.Errorf("%q: got %s", &text, got)
 		}
 	}
@@ -237,7 +357,7 @@ func FuzzReaders(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, mode uint8) {
 		o := Options{Counts: mode&3 == 1, Layout: []string{"", "", Matrix, Edges, Long, Lines, Letters, ""}[mode>>2&7], From: []string{"", "", Rows, Columns}[mode>>5&3]}
-		r, err := readText(text, o, mode&3 == 2)
+		r, err := readText(t, text, o, mode&3 == 2)
 		if err != nil {
 			return
 		}

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	fromNames  = "from source src origin fromstate statefrom current currentstate start"
-	toNames    = "to target dst dest destination tostate stateto next nextstate end"
-	valueNames = "p prob probability weight value count counts n freq frequency"
+	fromNames   = "from source src origin fromstate statefrom current currentstate start"
+	toNames     = "to target dst dest destination tostate stateto next nextstate end"
+	chanceNames = "p prob probability"
+	countNames  = "count counts n freq frequency weight value"
 )
 
 func findColumn(header row, list string) int {
@@ -25,8 +26,9 @@ func isWords(r row) bool {
 // looksLikeEdges tells a list of from, to and probability from a matrix that is three cells wide.
 func looksLikeEdges(first []row, counts bool) bool {
 	header := first[0]
-	if from := findColumn(header, fromNames); from >= 0 && findColumn(header, toNames) >= 0 && !among(header.text(from), "start current") {
-		return true
+	if from, to := findColumn(header, fromNames), findColumn(header, toNames); from >= 0 && to >= 0 && !among(header.text(from), "start current") {
+		// A matrix may have states with those names.
+		return !slices.ContainsFunc(first[1:], func(r row) bool { return r.text(0) == header.text(from) || r.text(0) == header.text(to) })
 	}
 	if isWords(header) {
 		first = first[1:]
@@ -57,7 +59,10 @@ func looksLikeEdges(first []row, counts bool) bool {
 // value may be at -1: each row then counts once.
 func edgeColumns(first []row, counts bool) (columns [3]int, named bool) {
 	header := first[0]
-	from, to, value := findColumn(header, fromNames), findColumn(header, toNames), findColumn(header, valueNames)
+	from, to, value := findColumn(header, fromNames), findColumn(header, toNames), findColumn(header, chanceNames)
+	if count := findColumn(header, countNames); count >= 0 && (counts || value < 0) {
+		value = count
+	}
 	if named = from >= 0 && to >= 0; !named {
 		from, to, value, named = 0, 1, 2, len(header) > 2 && isText(header[2])
 	} else if value < 0 {
@@ -81,8 +86,12 @@ func (e *entries) readEdges(r *rows) error {
 	}
 	var states names
 	for numbers := make([]float64, width); r.next(); {
-		n, plain := r.plain(numbers)
-		if from, to := numbers[columns[0]], numbers[columns[1]]; plain && n == width && columns[2] >= 0 && !e.careful() && isSmall(from) && isSmall(to) {
+		// A label that is no plain number, even 07, ends the quick way.
+		n, plain := 0, r.isFresh() && !e.careful() && states.byText == nil && columns[2] >= 0
+		if plain {
+			n, plain = r.Plain(numbers)
+		}
+		if from, to := numbers[columns[0]], numbers[columns[1]]; plain && n == width && isSmall(from) && isSmall(to) {
 			e.add(states.ofNumber(from), states.ofNumber(to), numbers[columns[2]])
 		} else if err := e.addEdge(r.row(), columns, width, &states); err != nil {
 			return err

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/carlo-mc/carlo/internal/table"
 )
@@ -26,17 +25,17 @@ type grid struct {
 const maxSide = 100_000
 
 func (e *entries) readGrid(r *rows) error {
-	margin := marginOf(r.ahead)
-	g := &grid{entries: e, top: r.ahead[0][margin:], padded: r.width - margin}
+	g := &grid{entries: e, top: r.ahead[0], padded: r.width}
 	if last := r.ahead[len(r.ahead)-1]; len(last) > 100 {
 		filled := len(slices.DeleteFunc(slices.Clone(last), func(c table.Cell) bool { n, _ := valueOf(c); return n.Value == 0 }))
+		if (filled-1)*(len(last)-1) > maxEntries {
+			return e.errorf(last[0].Line, "a matrix with rows this full is beyond the limit of %d entries other than 0", maxEntries)
+		}
 		e.reserve((filled + 2) * (len(last) + 1))
 	}
 	for numbers := make([]float64, r.width); r.next(); {
-		if n, plain := r.plain(numbers); plain && n > 0 && margin == 0 && !e.careful() {
-			g.addPlain(numbers[:n], r.Line())
-		} else if cells := r.row(); len(cells) > 0 {
-			if err := g.addCells(cells, margin); err != nil {
+		if !g.addPlain(r, numbers) {
+			if err := g.addCells(r.row()); err != nil {
 				return err
 			}
 		}
@@ -51,28 +50,6 @@ func (e *entries) readGrid(r *rows) error {
 	return g.interpret()
 }
 
-// marginOf counts the empty columns to the left of a table that has labels.
-func marginOf(first []row) int {
-	margin := math.MaxInt
-	for _, r := range first {
-		margin = min(margin, r.indent())
-	}
-	if !slices.ContainsFunc(first[0], isText) {
-		return 0
-	}
-	return margin
-}
-
-// indent counts the cells before a row's label: empty ones, and a caption such as From that a
-// spreadsheet has merged down the side.
-func (r row) indent() int {
-	at := slices.IndexFunc(r, func(c table.Cell) bool { return len(c.Text) > 0 })
-	if len(r) > at+2 && isText(r[at+1]) && !isText(r[at+2]) && among(r.text(at), "from today current currentstate initial initialstate origin") {
-		return at + 1
-	}
-	return at
-}
-
 func (g *grid) addRow(label string, line, width int) int32 {
 	if g.width = max(g.width, width); len(g.side) > 0 {
 		g.body = max(g.body, width)
@@ -81,20 +58,31 @@ func (g *grid) addRow(label string, line, width int) int32 {
 	return int32(len(g.side) - 1)
 }
 
-func (g *grid) addPlain(numbers []float64, line int) {
-	i := g.addRow(strconv.FormatFloat(numbers[0], 'f', -1, 64), line, len(numbers))
-	for j, x := range numbers {
+// addPlain adds a row of a large table the quick way, if it is a label or a number, then numbers.
+func (g *grid) addPlain(r *rows, numbers []float64) bool {
+	if g.careful() || !r.isFresh() || len(numbers) < 2 {
+		return false
+	}
+	label, n, ok := r.Labelled(numbers[1:])
+	if !ok || n == 0 {
+		return false
+	}
+	if numbers[0], ok = r.Float(label); !ok && !g.worded {
+		return false
+	}
+	i := g.addRow(string(table.Label(label)), r.Line(), n+1)
+	for j, x := range numbers[:n+1] {
 		if x != 0 {
 			g.add(i, int32(j), x)
 		}
 	}
+	return true
 }
 
-func (g *grid) addCells(cells row, margin int) error {
-	if stray := cells.indent(); stray < margin {
-		return cells[stray].Errorf("%s stands to the left of the table", table.Quote(cells[stray].Text))
+func (g *grid) addCells(cells row) error {
+	if len(cells) == 0 {
+		return nil
 	}
-	cells = cells[margin:]
 	if g.isFootnote(cells) {
 		g.notef("Line %d, %s, is taken as a remark and left out.", cells[0].Line, table.Quote(cells[0].Text))
 		return nil
@@ -130,7 +118,7 @@ func (g *grid) interpret() error {
 	case slices.ContainsFunc(top[1:], isText) || len(top) == 1 && isText(top[0]):
 		corner := len(top[0].Text) == 0 || len(top) >= g.body && !slices.ContainsFunc(g.side[1:], func(s string) bool { return keyOf(s) == keyOf(top.text(0)) })
 		switch {
-		case corner && (g.worded || len(top[0].Text) == 0 || rows-1 < len(top) && g.sideIsOnTop()):
+		case corner && (g.worded || len(top[0].Text) == 0 || rows-1 < len(top) && g.sideIsIn(top[1:])):
 			return g.label(top[1:])
 		case g.worded || g.body == len(top)+1:
 			return g.label(top)
@@ -142,12 +130,14 @@ func (g *grid) interpret() error {
 		return g.labelBySide()
 	case isText(top[0]) && rows == 1:
 		return g.labelBySide()
-	case isText(top[0]) && (g.sideIsOnTop() || isNumbering(top[1:])):
+	case isText(top[0]) && (g.sideIsIn(top[1:]) || isNumbering(top[1:])):
 		return g.label(top[1:])
 	case isText(top[0]) && rows == g.width+1:
 		return g.labelByTop()
-	case len(top[0].Text) == 0 && len(top) > 1 && (isNumbering(top[1:]) || g.sideIsOnTop()) && !g.isStochastic():
+	case len(top[0].Text) == 0 && len(top) > 1 && (isNumbering(top[1:]) || g.sideIsIn(top[1:])) && !g.isStochastic():
 		return g.label(top[1:])
+	case len(top) == g.body-1 && rows == g.body && g.sideIsIn(top) && !g.isStochastic(): // numbers with no corner
+		return g.label(top)
 	case rows == g.width+1 && len(top) == g.width && (g.padded != rows || !g.isStochastic() || isNumbering(top)) && areDistinctIntegers(top):
 		return g.labelByTop()
 	}
@@ -164,11 +154,11 @@ func areDistinctIntegers(cells row) bool {
 	return len(seen) == len(cells)
 }
 
-// sideIsOnTop reports whether each row below the first begins with another cell of the first row.
-func (g *grid) sideIsOnTop() bool {
+// sideIsIn reports whether each row below the first begins with another cell of a header.
+func (g *grid) sideIsIn(header row) bool {
 	free := map[string]bool{}
-	for j := 1; j < len(g.top); j++ {
-		free[keyOf(g.top.text(j))] = true
+	for _, label := range header.texts() {
+		free[keyOf(label)] = true
 	}
 	for _, label := range g.side[1:] {
 		if !free[keyOf(label)] || label == "" {

@@ -11,12 +11,13 @@ import (
 	"github.com/carlo-mc/carlo/internal/table"
 )
 
-// keyOf returns what two spellings of a label have in common.
+// keyOf returns what two spellings of a label have in common. R turns a space in the name of a
+// column into a point, and puts an X before a number.
 func keyOf(label string) string {
-	if x, err := strconv.ParseFloat(label, 64); err == nil {
+	if x, err := strconv.ParseFloat(strings.TrimPrefix(label, "X"), 64); err == nil {
 		return strconv.FormatFloat(x, 'g', -1, 64)
 	}
-	return strings.ToLower(norm.NFKC.String(label))
+	return strings.ReplaceAll(strings.ToLower(norm.NFKC.String(strings.Trim(label, "*'"))), " ", ".")
 }
 
 func (r row) texts() []string {
@@ -77,17 +78,18 @@ func (g *grid) labelBySide() error {
 // of the rows, then those that have only a column.
 func (g *grid) label(header row) error {
 	rows, columns := g.side[1:], header.texts()
-	if g.body > len(columns)+1 {
-		return g.errorf(g.rowLine[0], "there are %d labels, but a row has %d entries", len(columns), g.body-1)
-	}
+	columns = append(columns, make([]string, max(g.body-1-len(columns), 0))...)
 	if len(rows) == 0 {
 		return g.errorf(g.rowLine[0], "there are labels, but no rows below them")
 	}
 	rowState, columnState := counting(-1, len(rows)+1), slices.Repeat([]int32{-1}, len(columns)+2)
-	if g.isTotal(columns, g.to) {
+	if g.isTotal(columns, "column", g.to) {
 		columns = columns[:len(columns)-1]
+		for len(columns) > 1 && columns[len(columns)-1] == "" && !slices.Contains(g.to, int32(len(columns))) {
+			columns = columns[:len(columns)-1]
+		}
 	}
-	if g.isTotal(rows, g.from) {
+	if g.isTotal(rows, "row", g.from) {
 		rows, rowState[len(rows)] = rows[:len(rows)-1], -1
 	}
 	g.lines = slices.Clone(g.rowLine[1 : len(rows)+1])
@@ -208,10 +210,10 @@ func (g *grid) sizeColumn(columns []string, state []int32, rows int) int {
 
 func isFraction(x float64) bool { return x != math.Trunc(x) }
 
-// isTotal reports whether the last of the rows or columns is named like a total, and is one.
-func (g *grid) isTotal(labels []string, index []int32) bool {
+// isTotal reports whether the last of the rows or columns has no name or that of a total, and is one.
+func (g *grid) isTotal(labels []string, kind string, index []int32) bool {
 	last := len(labels)
-	if last < 3 || !among(labels[last-1], "total totals sum all grandtotal rowsum rowtotal σ 合计 总计 合計 summe gesamt") {
+	if last < 3 || labels[last-1] != "" && !among(labels[last-1], "total totals sum all check grandtotal rowsum rowtotal σ 合计 总计 合計 summe gesamt") {
 		return false
 	}
 	var total, others float64
@@ -227,6 +229,6 @@ func (g *grid) isTotal(labels []string, index []int32) bool {
 	if !(math.Abs(total-others) <= mostSlack*total) {
 		return false
 	}
-	g.notef("%s holds totals, and was left out.", table.Quote(labels[last-1]))
+	g.notef("The last %s holds totals, and was left out.", kind)
 	return true
 }

@@ -4,181 +4,131 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/carlo-mc/carlo/internal/table"
 )
 
-const (
-	idNames    = "id subject patient customer user person firm company issuer unit individual path sequence seq chain ptnum name"
-	timeNames  = "time t step date year month day week quarter period wave visit timestamp iteration"
-	stateNames = "state status rating"
-)
-
-// longColumns are the places of the columns of a long table; id and time may be -1.
-type longColumns struct {
-	id, time, state int
-	header          bool
+// A panel holds the rows of a long table, column by column.
+type panel struct {
+	longColumns
+	idNames, stateNames names
+	ids, states, lines  []int32
+	times               timeColumn
 }
 
-// longColumns returns nil if the table is not a long one.
-func (d *observations) longColumns(headed bool, width int) (*longColumns, error) {
-	if d.Long != nil {
-		return d.askedColumns()
+// readLong gathers the rows by id, in order of time.
+func (d *observations) readLong(l layout) ([][]int32, error) {
+	p := &panel{longColumns: *l.long, times: timeColumn{table: d.reader}}
+	for i, row := range d.head[l.headerRows:] {
+		cell := func(j int) []byte { return []byte(d.text(at(row, j))) }
+		if err := d.addRow(p, d.lines[l.headerRows+i], cell); err != nil {
+			return nil, err
+		}
 	}
-	c := &longColumns{d.named(idNames), d.named(timeNames), d.named(stateNames), true}
-	if c.id < 0 {
-		c.id = slices.IndexFunc(d.rows[0], func(id int32) bool {
-			name := strings.ToLower(d.text(id))
-			return strings.HasSuffix(name, "_id") || strings.HasSuffix(name, " id") || strings.HasSuffix(d.text(id), "ID")
-		})
+	for cell := func(j int) []byte { return d.reader.Text(l.margin + j) }; d.next(); {
+		if err := d.checkSize(max(len(p.idNames.labels), len(p.stateNames.labels))); err != nil {
+			return nil, err
+		}
+		if err := d.addRow(p, d.reader.Line(), cell); err != nil {
+			return nil, err
+		}
 	}
-	found := 0
-	for _, place := range []int{c.id, c.time, c.state} {
-		found += min(place+1, 1)
+	d.How, d.sample = "a long table of id, time and state", sample{names: p.stateNames}
+	if p.times.isAmbiguous() {
+		return nil, d.errorf(int(p.lines[0]), "dates such as %s could have their parts in more than one order; begin them with the whole year, as in 2024-01-31", table.Quote(p.times.first))
 	}
-	known := headed || c.state >= 0 || found > 1 // a state may well be called t
-	switch {
-	case found == 3 || known && c.state >= 0 && found == width:
-		return c, nil
-	case known && found == 2 && width == 3: // the third is the one that is left
-		for _, place := range []*int{&c.id, &c.time, &c.state} {
-			if *place < 0 {
-				*place = 3 - (c.id + c.time + c.state + 1)
+	order, ends := p.group()
+	if p.time >= 0 && len(order) > 0 {
+		var err error
+		if ends, err = d.orderByTime(p, cutAt(order, ends)); err != nil {
+			return nil, err
+		}
+	}
+	for k, row := range order {
+		order[k] = p.states[row]
+	}
+	return cutAt(order, ends), nil
+}
+
+func (d *observations) addRow(p *panel, line int, cell func(column int) []byte) error {
+	id := int32(0)
+	if p.id >= 0 {
+		id = p.idNames.state(cell(p.id))
+	}
+	if p.time >= 0 {
+		if when := cell(p.time); isMissing(when) {
+			id = missing
+		} else if !p.times.add(when) {
+			return d.errorf(line, "the time %s is neither a number nor a date such as 2024-01-31, written like those above it", table.Quote(when))
+		}
+	}
+	if id == missing {
+		return d.errorf(line, "the id or the time is missing")
+	}
+	p.ids, p.lines = append(grown(p.ids), id), append(grown(p.lines), int32(line))
+	p.states = append(grown(p.states), p.stateNames.state(cell(p.state)))
+	return nil
+}
+
+// group lists the rows of each id in turn, and where each id's rows end.
+func (p *panel) group() (order, ends []int32) {
+	order, ends = make([]int32, len(p.ids)), make([]int32, max(len(p.idNames.labels), 1)+1)
+	for _, id := range p.ids {
+		ends[id+1]++
+	}
+	for id := 1; id < len(ends); id++ {
+		ends[id] += ends[id-1]
+	}
+	for row, id := range p.ids {
+		order[ends[id]] = int32(row)
+		ends[id]++
+	}
+	return order, ends[:len(ends)-1]
+}
+
+// orderByTime sorts the rows of each id, and returns where the stretches without a gap end.
+func (d *observations) orderByTime(p *panel, groups [][]int32) (ends []int32, err error) {
+	const enough = 100_000
+	times, every := p.times.values(), len(p.ids)/enough|1
+	var steps []float64
+	for _, rows := range groups {
+		slices.SortFunc(rows, func(a, b int32) int { return cmp.Compare(times[a], times[b]) })
+		for k := 1; k < len(rows); k++ {
+			a, b := rows[k-1], rows[k]
+			if times[a] == times[b] {
+				return nil, d.errorf(int(p.lines[max(a, b)]), "this id and time are also on line %d", p.lines[min(a, b)])
+			}
+			if int(b)%every == 0 {
+				steps = append(steps, times[b]-times[a])
 			}
 		}
-		return c, nil
-	case width == 2 && c.time >= 0 && headed:
-		return &longColumns{-1, c.time, 1 - c.time, true}, nil
-	case width == 3 && (d.Layout == Long || d.looksLong()):
-		if d.Layout != Long && d.lastLooksLikeCounts() {
-			return nil, d.errorf(-1, "this may be a list of counts or a long table of id, time and state: add --counts or --layout long")
-		}
-		return &longColumns{0, 1, 2, !strings.ContainsAny(d.text(d.cell(0, 1)), "0123456789")}, nil
-	case d.Layout == Long || c.state >= 0 || found > 1:
-		return nil, d.errorf(0, "this looks like a long table, but its columns are unclear; name them, as in --columns id,time,state")
 	}
-	return nil, nil
-}
-
-func (d *observations) askedColumns() (*longColumns, error) {
-	if len(d.Long) != 3 || d.Long[2] == "" {
-		return nil, d.errorf(-1, "--columns takes three names, as in id,time,state; the first two may be empty")
-	}
-	places := [3]int{-1, -1, -1}
-	for k, name := range d.Long {
-		if name == "" {
-			continue
+	longest, done, gaps, weekends := d.longestStep(steps), 0, 0, 0
+	workingDays := longest < 3 && p.times.skipsWeekends()
+	for _, rows := range groups {
+		for k := 1; k < len(rows); k++ {
+			switch from, to := times[rows[k-1]], times[rows[k]]; {
+			case to-from <= longest:
+			case workingDays && isWeekend(from+1) && to-from == 3:
+				weekends++
+			default:
+				ends, gaps = append(ends, int32(done+k)), gaps+1
+			}
 		}
-		places[k] = slices.IndexFunc(d.rows[0], func(id int32) bool { return strings.EqualFold(d.text(id), strings.TrimSpace(name)) })
-		if places[k] < 0 {
-			return nil, d.errorf(0, "there is no column named %s", table.Quote(name))
-		}
+		done += len(rows)
+		ends = append(ends, int32(done))
 	}
-	return &longColumns{places[0], places[1], places[2], true}, nil
-}
-
-func (d *observations) cell(row, column int) int32 {
-	if column < 0 || column >= len(d.rows[row]) {
-		return missing
-	}
-	return d.rows[row][column]
-}
-
-// looksLong reports whether the first column has repeated ids and the second their distinct times.
-func (d *observations) looksLong() bool {
-	const sample = 10_000
-	pairs, ids := map[[2]int32]bool{}, map[int32]bool{}
-	for i := 1; i < min(len(d.rows), sample); i++ {
-		pair := [2]int32{d.cell(i, 0), d.cell(i, 1)}
-		if text := d.text(pair[1]); pairs[pair] || text == "" || !unicode.IsDigit(rune(text[0])) {
-			return false
-		}
-		pairs[pair], ids[pair[0]] = true, true
-	}
-	return len(pairs) >= 3 && (len(pairs) > 3 || d.lastLooksLikeCounts()) && len(ids) < len(pairs)
-}
-
-// lastLooksLikeCounts reports whether the third column holds numbers that seldom repeat.
-func (d *observations) lastLooksLikeCounts() bool {
-	values := map[int32]bool{}
-	for i := 1; i < len(d.rows); i++ {
-		if id := d.cell(i, 2); !values[id] && !d.isNumeric(id) {
-			return false
-		}
-		values[d.cell(i, 2)] = true
-	}
-	return 2*len(values) > len(d.rows)
-}
-
-type visit struct {
-	time           float64
-	id, state, row int32
-}
-
-// readLong sorts the rows by id and time.
-func (d *observations) readLong(c longColumns) ([][]int32, error) {
-	d.How = "a long table of id, time and state"
-	first := 0
-	if c.header {
-		first = 1
-	}
-	times, err := d.readTimes(c.time, first)
-	if err != nil {
-		return nil, err
-	}
-	visits := make([]visit, 0, len(d.rows))
-	for i := first; i < len(d.rows); i++ {
-		v, when := visit{float64(i), d.cell(i, c.id), d.cell(i, c.state), int32(i)}, d.cell(i, c.time)
-		if c.id >= 0 && v.id == missing || c.time >= 0 && when == missing {
-			return nil, d.errorf(i, "the id or the time is missing")
-		}
-		if c.time >= 0 {
-			v.time = times[when]
-		}
-		visits = append(visits, v)
-	}
-	slices.SortFunc(visits, func(a, b visit) int {
-		if a.id != b.id {
-			return cmp.Compare(a.id, b.id)
-		}
-		return cmp.Compare(a.time, b.time)
-	})
-	longest := math.Inf(1)
-	if c.time >= 0 {
-		longest = d.longestStep(visits)
-	}
-	states, start, gaps := make([]int32, len(visits)), 0, 0
-	var sequences [][]int32
-	for k, v := range visits {
-		if states[k] = v.state; k == 0 {
-			continue
-		}
-		switch last := visits[k-1]; {
-		case last.id == v.id && last.time == v.time:
-			return nil, d.errorf(int(max(v.row, last.row)), "this id and time are also on line %d", d.lines[min(v.row, last.row)])
-		case last.id == v.id && v.time-last.time > longest:
-			gaps++
-			fallthrough
-		case last.id != v.id:
-			sequences, start = append(sequences, states[start:k]), k
-		}
+	if weekends > 0 {
+		d.notef("No date is at a weekend, so Friday to Monday is taken as one step.")
 	}
 	if gaps > 0 {
 		d.notef("No move is counted across a gap in time, of which there are %d.", gaps)
 	}
-	return append(sequences, states[start:]), nil
+	return ends, nil
 }
 
 // longestStep returns the longest time that is one step, and not a gap.
-func (d *observations) longestStep(visits []visit) float64 {
-	var steps []float64
-	for k := 1; k < len(visits); k++ {
-		if visits[k].id == visits[k-1].id {
-			steps = append(steps, visits[k].time-visits[k-1].time)
-		}
-	}
+func (d *observations) longestStep(steps []float64) float64 {
 	if len(steps) == 0 {
 		return math.Inf(1)
 	}

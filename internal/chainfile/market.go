@@ -12,11 +12,14 @@ import (
 // readMarket reads a Matrix Market file (Boisvert, Pozo and Remington, 1996).
 func (e *entries) readMarket(r *table.Reader) error {
 	words := strings.Fields(strings.ToLower(r.Banner()))
-	if len(words) != 5 || words[0] != "%%matrixmarket" || words[1] != "matrix" || !among(words[2], "coordinate array") ||
-		!among(words[3], "real double integer pattern") || !among(words[4], "general symmetric") || words[2] == "array" && words[3] == "pattern" {
-		return e.errorf(1, "expected %%%%MatrixMarket matrix, then coordinate or array, real, integer or pattern, and general or symmetric")
+	switch {
+	case slices.Contains(words, "complex") || slices.Contains(words, "skew-symmetric"):
+		return e.errorf(0, "a complex or skew-symmetric matrix cannot hold probabilities or counts")
+	case len(words) != 5 || words[1] != "matrix" || !among(words[2], "coordinate array") || !among(words[3], "real double integer unsignedinteger pattern") ||
+		!among(words[4], "general symmetric hermitian") || words[2] == "array" && words[3] == "pattern":
+		return e.errorf(0, "expected %%%%MatrixMarket matrix, then coordinate or array, real, integer or pattern, and general or symmetric")
 	}
-	array, symmetric := words[2] == "array", words[4] == "symmetric"
+	array, symmetric := words[2] == "array", words[4] != "general"
 	promised, err := e.readMarketSize(r, array, symmetric)
 	if err != nil {
 		return err
@@ -29,6 +32,7 @@ func (e *entries) readMarket(r *table.Reader) error {
 		cells = 2
 	}
 	var i, j int32
+	var below, above bool // the diagonal
 	found, n := 0, float64(e.states)
 	for ; r.Next(); found++ {
 		if found == promised {
@@ -44,6 +48,9 @@ func (e *entries) readMarket(r *table.Reader) error {
 				return e.outside(r.Line(), numbers[0], numbers[1])
 			}
 			i, j = i-1, j-1
+		}
+		if below, above = below || i > j, above || i < j; symmetric && below && above {
+			return r.Errorf("a symmetric matrix gives the entries on one side of its diagonal, but this has both; call it general")
 		}
 		if value != 0 {
 			if e.add(i, j, value); symmetric && i != j {
@@ -110,7 +117,7 @@ func (e *entries) readMarketSize(r *table.Reader, array, symmetric bool) (int, e
 		return 0, r.Errorf("the sizes must be whole numbers above 0")
 	case n != size[1]:
 		return 0, r.Errorf("the matrix has %.0f rows and %.0f columns, but must be square", n, size[1])
-	case n > markov.MaxStates || count > maxEntries:
+	case n > markov.MaxStates || count > maxEntries || symmetric && 2*count-n > maxEntries:
 		return 0, r.Errorf("the matrix is beyond the limit of %d states and %d entries", markov.MaxStates, maxEntries)
 	case n > 1000*count:
 		return 0, r.Errorf("the matrix has %.0f rows but only %.0f entries, so most rows sum to 0", n, count)

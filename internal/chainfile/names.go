@@ -37,30 +37,42 @@ func (n *names) ofNumber(x float64) int32 {
 	return n.byNumber[i] - 1
 }
 
-// of returns the number of a label. 7, 07 and 7.0 are the same one.
+// of returns the number of a label. 7 and 7.0 are the same one, but 07 may be a pattern of digits.
 func (n *names) of(text []byte) int32 {
 	if len(text) == 1 && n.byByte[text[0]] > 0 {
 		return n.byByte[text[0]] - 1
 	}
-	if x, size := table.ScanNumber(text); size > 0 && size == len(text) && isSmall(x) {
-		return n.ofNumber(x)
-	}
-	text = table.Label(text)
-	id, ok := n.byText[string(text)]
-	if !ok {
-		if n.byText == nil {
-			n.byText = map[string]int32{}
-		}
-		label := norm.NFC.String(string(text)) // an accent may be saved in two ways
-		if id, ok = n.byText[label]; !ok {
-			id, n.labels = int32(len(n.labels)), append(n.labels, label)
-		}
-		n.byText[label], n.byText[string(text)] = id, id
+	var id int32
+	if x, size := table.ScanNumber(text); size > 0 && size == len(text) && isSmall(x) && !hasLeadingZero(text) {
+		id = n.ofNumber(x)
+	} else {
+		id = n.ofText(table.Label(text))
 	}
 	if len(text) == 1 {
 		n.byByte[text[0]] = id + 1
 	}
 	return id
+}
+
+func (n *names) ofText(text []byte) int32 {
+	id, ok := n.byText[string(text)]
+	if ok {
+		return id
+	}
+	if n.byText == nil {
+		n.byText = map[string]int32{}
+	}
+	spelling := string(text)
+	label := norm.NFC.String(spelling) // an accent may be saved in two ways
+	if id, ok = n.byText[label]; !ok {
+		id, n.labels = int32(len(n.labels)), append(n.labels, label)
+	}
+	n.byText[label], n.byText[spelling] = id, id
+	return id
+}
+
+func hasLeadingZero(number []byte) bool {
+	return len(number) > 1 && number[0] == '0' && number[1] != '.'
 }
 
 // mergeSpellings makes one state of Sun, sun and SUN, and renames the lists to match. It leaves all
@@ -132,7 +144,7 @@ func (n *names) renumber(sortText bool, lists ...[]int32) (labels []string) {
 		}
 	}
 	if numeric {
-		slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(values[a], values[b]) })
+		slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(values[a], values[b]), cmp.Compare(a, b)) })
 	} else if sortText {
 		slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(n.labels[a], n.labels[b]) })
 	}

@@ -32,11 +32,11 @@ const (
 
 // Options settle what a file leaves open. The zero value detects all but Counts.
 type Options struct {
-	Table  table.Options
-	Layout string
-	From   string // whether the moves from a state are in its row or in its column
-	Counts bool
-	Long   []string // the names of the id, time and state columns of a long table
+	Table   table.Options
+	Layout  string
+	From    string // whether the moves from a state are in its row or in its column
+	Counts  bool
+	Columns []string // the names of the id, time and state columns of a long table
 }
 
 // A Reading is what a file held, and how it was understood.
@@ -60,12 +60,7 @@ func ReadChain(source string, o Options) (*Reading, error) {
 		return nil, err
 	}
 	defer r.Close()
-	return readChain(r, o)
-}
-
-func readChain(r *table.Reader, o Options) (*Reading, error) {
 	e := &entries{Options: o, name: r.Name()}
-	var err error
 	if r.Banner() != "" {
 		err = e.readMarket(r)
 	} else {
@@ -80,7 +75,7 @@ func readChain(r *table.Reader, o Options) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &e.Reading, nil
+	return new(e.Reading), nil // a copy, which lets the rest be freed
 }
 
 func (e *entries) readTable(r *rows) error {
@@ -136,7 +131,7 @@ func (e *entries) addNumber(from, to int32, n table.Number) {
 	if n.Value == 0 && (n.Step == 0 || n.Whole && !n.Percent) {
 		return
 	}
-	if len(e.values) == len(e.digits) {
+	if e.careful() {
 		e.digits = append(e.digits, digits{float32(n.Step), n.Whole && !n.Percent})
 	}
 	e.add(from, to, n.Value)

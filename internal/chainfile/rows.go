@@ -5,6 +5,11 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/internal/table"
@@ -21,6 +26,7 @@ type rows struct {
 	current row // nil while it is only in the reader
 	cells   row
 	width   int // of the widest row ahead, with its empty cells
+	margin  int // columns to the left of the table, which its rows leave out
 }
 
 func newRows(reader *table.Reader) *rows {
@@ -36,7 +42,33 @@ func newRows(reader *table.Reader) *rows {
 			r.ahead, r.width = append(r.ahead, kept), max(r.width, reader.Width())
 		}
 	}
+	r.margin = marginOf(r.ahead)
+	for i := range r.ahead {
+		r.ahead[i] = r.ahead[i][r.margin:]
+	}
+	r.width -= r.margin
 	return r
+}
+
+// marginOf counts the columns to the left of a table's labels. They have no heading, and hold
+// nothing, or the numbers of the rows, or a caption such as From.
+func marginOf(first []row) int {
+	if len(first) < 2 || !slices.ContainsFunc(first[0], isText) {
+		return 0
+	}
+	margin := first[0].indent()
+	for _, r := range first[1:] {
+		at := r.indent()
+		if len(r) > at+2 && isText(r[at+1]) {
+			at++
+		}
+		margin = min(margin, at)
+	}
+	return margin
+}
+
+func (r row) indent() int {
+	return slices.IndexFunc(r, func(c table.Cell) bool { return len(c.Text) > 0 })
 }
 
 func (r *rows) next() bool {
@@ -47,18 +79,13 @@ func (r *rows) next() bool {
 	return true
 }
 
-// plain is [table.Reader.Plain] for the current row.
-func (r *rows) plain(numbers []float64) (int, bool) {
-	if r.current != nil {
-		return 0, false
-	}
-	return r.Plain(numbers)
-}
+// isFresh reports whether the reader's own quick methods apply to the current row.
+func (r *rows) isFresh() bool { return r.current == nil && r.margin == 0 }
 
 func (r *rows) row() row {
 	if r.current == nil {
 		r.cells = r.cells[:0]
-		for i := range r.Len() {
+		for i := r.margin; i < r.Len(); i++ {
 			r.cells = append(r.cells, r.Cell(i))
 		}
 		r.current = r.cells
@@ -80,17 +107,33 @@ func valueOf(c table.Cell) (table.Number, error) {
 	case "", "0", "-", "–", "—", ".":
 		return table.Number{Whole: true}, nil
 	}
-	slash := bytes.IndexByte(c.Text, '/')
-	if slash < 0 {
-		return c.Number()
+	text := c.Text
+	if first, size := utf8.DecodeRune(text); size == len(text) && unicode.Is(unicode.No, first) { // such as ½
+		text = norm.NFKC.Bytes(text)
 	}
+	slash := bytes.IndexFunc(text, func(c rune) bool { return c == '/' || c == '⁄' || c == '∕' })
+	if slash < 0 {
+		n, err := c.Number()
+		if err != nil && isDate(string(text)) {
+			err = c.Errorf("%s is a date, which a spreadsheet may have made of a fraction; type it as =1/2", table.Quote(text))
+		}
+		return n, err
+	}
+	_, size := utf8.DecodeRune(text[slash:])
 	above, below := c, c
-	above.Text, below.Text = bytes.TrimPrefix(c.Text[:slash], []byte("=")), c.Text[slash+1:]
+	above.Text, below.Text = bytes.TrimPrefix(text[:slash], []byte("=")), text[slash+size:]
 	numerator, err := above.Float()
 	if denominator, err2 := below.Float(); err == nil && err2 == nil && denominator != 0 {
 		return table.Number{Value: numerator / denominator}, nil
 	}
 	return table.Number{}, c.Errorf("%s is not a number", table.Quote(c.Text))
+}
+
+func isDate(text string) bool {
+	return slices.ContainsFunc([]string{"2-Jan", "Jan-2", "2. Jan", "2.1.2006", time.DateOnly}, func(layout string) bool {
+		_, err := time.Parse(layout, text)
+		return err == nil
+	})
 }
 
 func isText(c table.Cell) bool {

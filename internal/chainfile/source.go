@@ -2,65 +2,47 @@ package chainfile
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/table"
 )
 
 // open takes the source for text if it is no file, and has the spaces or separators of a table but
-// no extension.
+// no extension. The text of sequences is read as ragged.
 func open(source string, o Options) (*table.Reader, error) {
 	_, err := os.Stat(source)
 	extension := source[strings.LastIndexByte(source, '.')+1:]
-	named := len(extension) < len(source) && len(extension) <= 4 && !strings.ContainsAny(extension, "0123456789 ;])}")
-	spelt := strings.ContainsAny(source, " ,;\t\n") || source == "1" || o.Layout == Letters && !strings.ContainsAny(source, `/\-`)
-	if err == nil || named || !spelt {
-		o.Table.Prepare = translateCode
-		return table.Open(source, o.Table)
+	named := len(extension) < len(source) && len(extension) <= 4 && len(extension) > 0 && !strings.ContainsAny(extension, "0123456789 ;])}")
+	spelt := strings.ContainsAny(source, " ,;\t\n>→") || source == "1" || o.Layout == Letters && !strings.ContainsAny(source, `/\-`)
+	inline := err != nil && !named && spelt
+	o.Table.Prepare = func(text io.Reader) (io.Reader, error) { return transcribed(text, o.Table.Ragged, inline) }
+	if inline {
+		o.Table.Encoding = ""
+		return table.NewReader("the text given", strings.NewReader(source), o.Table)
 	}
-	return table.NewReader("the text given", strings.NewReader(asTable(source)), o.Table)
+	return table.Open(source, o.Table)
 }
 
-// The starts of a matrix as programs write it: nested lists, LaTeX, and R's printout.
-const (
-	nestedStart = `^\s*(?:[\w.]+\(\s*)?[\[{]\s*[\[{]`
-	codeStart   = nestedStart + `|^\s*\\begin\{|^\s*\[,1\]`
-)
-
-// translateCode turns a matrix that is written as code into a table, and leaves other text alone.
-func translateCode(text io.Reader) (io.Reader, error) {
-	r := bufio.NewReader(text)
-	start, _ := r.Peek(100) // a fault is met again by the next read
-	if !strings.ContainsAny(string(start), "[{") || !regexp.MustCompile(codeStart).Match(start) {
+// transcribed rewrites text whose start shows it to be code or a printout. Other text streams on.
+func transcribed(text io.Reader, sequences, inline bool) (io.Reader, error) {
+	const judged, most = 4 << 10, 1 << 27
+	r := bufio.NewReaderSize(text, judged)
+	start, err := r.Peek(judged) // a fault is met again by the next read
+	if bytes.Contains(start, []byte("Columns 1 through")) {
+		return nil, errors.New("this printout has its columns in several blocks; save the matrix as CSV, with writematrix")
+	}
+	t := transcriber{sequences: sequences, inline: inline, whole: err != nil}
+	if !inline && !t.changes(string(start)) {
 		return r, nil
 	}
-	const most = 1 << 27
-	code, err := io.ReadAll(io.LimitReader(r, most))
-	if len(code) == most {
-		return nil, errors.New("nested lists are limited to 128 MiB; save the matrix as CSV")
+	all, err := io.ReadAll(io.LimitReader(r, most))
+	if len(all) == most {
+		return nil, errors.New("code and printouts are limited to 128 MiB; save the table as CSV")
 	}
-	return strings.NewReader(asTable(string(code))), err
-}
-
-// asTable puts each row of a matrix on a line of its own, without brackets.
-func asTable(code string) string {
-	replace := func(pattern, with string) { code = regexp.MustCompile(pattern).ReplaceAllString(code, with) }
-	if strings.Contains(code, `\\`) {
-		replace(`\\[dt]?frac\{(\w+)\}\{(\w+)\}`, "$1/$2")
-		replace(`\\(begin|end)(\{\w+\})+|\s`, " ")
-		return strings.NewReplacer(`\\`, "\n", "&", " ").Replace(code)
-	}
-	if strings.Contains(code, "[,1]") {
-		return strings.NewReplacer("[,1]", "state 1", "[,", " ", ",]", " ", "[", "", "]", "").Replace(code)
-	}
-	if strings.ContainsAny(code, "[{") && regexp.MustCompile(nestedStart).MatchString(code) {
-		code = code[strings.IndexAny(code, "[{"):]
-		code = code[:strings.LastIndexAny(code, "]}")+1]
-		code = strings.NewReplacer("\r", "", "\n", " ", "{", "[", "}", "]").Replace(code)
-	}
-	return strings.NewReplacer(";", "\n", "],", "\n", "]", "\n", "[", "").Replace(code)
+	t.whole = true
+	return strings.NewReader(t.table(string(all))), err
 }

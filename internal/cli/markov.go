@@ -65,7 +65,7 @@ func (c *command) chainLayoutFlags(text *table.Options, layouts ...string) *chai
 
 func (in *chainInput) read(ctx context.Context, source string, read func(string, chainfile.Options) (*chainfile.Reading, error)) (*chainfile.Reading, error) {
 	r, err := interruptible(ctx, func() (*chainfile.Reading, error) {
-		return read(source, chainfile.Options{Table: *in.table, Layout: *in.layout, From: *in.from, Counts: in.counts, Long: in.columns})
+		return read(source, chainfile.Options{Table: *in.table, Layout: *in.layout, From: *in.from, Counts: in.counts, Columns: in.columns})
 	})
 	return r, badInput(err)
 }

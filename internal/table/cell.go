@@ -11,7 +11,8 @@ import (
 // A span is the place of a cell in its row, without padding but with quotes.
 type span struct{ start, end int32 }
 
-func isPadding(c rune) bool { return unicode.IsSpace(c) || c == '\ufeff' || c == '\u200b' }
+// isPadding holds for spaces, and for invisible marks such as those of direction.
+func isPadding(c rune) bool { return unicode.IsSpace(c) || unicode.Is(unicode.Cf, c) }
 
 func trim(text []byte) []byte {
 	if n := len(text); n == 0 || text[0]-'!' < 95 && text[n-1]-'!' < 95 {
@@ -100,11 +101,15 @@ type Cell struct {
 
 // Cell returns cell i of the current row, from 0. Cells beyond the end are empty.
 func (r *Reader) Cell(i int) Cell {
-	c := Cell{Line: r.line, Column: r.margin + i + 1, reader: r}
-	if i < r.Len() {
-		c.Text = r.spans[r.margin+i].of(r.row)
+	return Cell{Text: r.Text(i), Line: r.line, Column: r.margin + i + 1, reader: r}
+}
+
+// Text returns just the text of cell i, which is quicker.
+func (r *Reader) Text(i int) []byte {
+	if i >= r.Len() {
+		return nil
 	}
-	return c
+	return r.spans[r.margin+i].of(r.row)
 }
 
 // strings returns copies of the cells of the current row.
@@ -130,66 +135,4 @@ func Quote[T string | []byte](text T) string {
 		return fmt.Sprintf("%q", text)
 	}
 	return fmt.Sprintf("%q", strings.ToValidUTF8(string(text[:most]), "")+"…")
-}
-
-// Floats fills row with the current row, which must be that many numbers. It is the quick way to
-// read them.
-func (r *Reader) Floats(row []float64) error {
-	if n, ok := r.Plain(row); ok && n == len(row) {
-		return nil
-	}
-	if n := r.Len(); r.err != nil {
-		return r.err
-	} else if n != len(row) {
-		return r.Errorf("the row has %d cells, but %d were expected", n, len(row))
-	}
-	for i := range row {
-		var err error
-		if row[i], err = r.Cell(i).Float(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Plain reads the current row into row, and counts its cells, if it is nothing but plain decimal
-// numbers and they fit. Otherwise it reports false, and the caller should go cell by cell.
-func (r *Reader) Plain(row []float64) (n int, ok bool) {
-	// A line ends in a byte that no number holds, so the scanner may look beyond it.
-	text, end, separator := r.lines.buffer[cap(r.lines.buffer)-cap(r.row):], len(r.row), r.separator
-	if r.margin > 0 {
-		return 0, false
-	}
-	i := 0
-	for n < len(row) {
-		if i+9 <= len(text) && text[i+1] != r.plainMark { // indices and counts, at a third of the cost
-			if whole, size := scanWord(text[i : i+8]); size > 0 && text[i+size] == separator {
-				row[n], i, n = float64(int64(whole)), i+size+1, n+1
-				continue
-			}
-		}
-		x, size := scanNumber(text[i:], r.plainMark)
-		if size == 0 {
-			if padded := skipBlanks(r.row, i, separator); padded > i {
-				i = padded
-				continue
-			}
-			return n, i >= end
-		}
-		row[n] = x
-		n++
-		if i += size; i < end && text[i] == separator {
-			i++
-		} else if padded := skipBlanks(r.row, i, separator); padded < end && text[padded] == separator {
-			i = padded + 1
-		} else if padded < end && (separator != ' ' || padded == i) {
-			return n, false
-		} else {
-			i = padded
-		}
-		if i >= end {
-			return n, true
-		}
-	}
-	return n, i >= end
 }

@@ -115,7 +115,7 @@ func (r *Reader) sample() (rows []sampled, err error) {
 			return rows, nil
 		case err != nil:
 			return nil, err
-		case line == 1 && bytes.HasPrefix(bare, []byte("%%")):
+		case len(rows) == 0 && r.banner == "" && isBanner(bare):
 			r.banner, r.separator = string(bare), cmp.Or(r.separator, ' ')
 		case line == 1 && isSeparatorHint(bare):
 			if r.firstLine = 2; r.separator == 0 {
@@ -128,6 +128,12 @@ func (r *Reader) sample() (rows []sampled, err error) {
 		}
 	}
 	return rows, nil
+}
+
+func isBanner(line []byte) bool {
+	const word = "MatrixMarket"
+	rest := bytes.TrimLeft(line, "%")
+	return len(line) > len(rest) && len(rest) >= len(word) && bytes.EqualFold(rest[:len(word)], []byte(word))
 }
 
 // isSeparatorHint recognises a line such as "sep=;", which Excel obeys.

@@ -34,6 +34,8 @@ func checkText(start []byte) error {
 	switch {
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")), bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
 		return errors.New("this is a workbook or an archive; save the sheet as CSV")
+	case bytes.HasPrefix(start, []byte("<?xml")), bytes.HasPrefix(start, []byte("%PDF-")), bytes.HasPrefix(start, []byte("MATLAB 5.0 MAT")):
+		return errors.New("this is a workbook, a document or a workspace; save the table as CSV")
 	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
 		return errors.New("this file is compressed; unpack it first")
 	case bytes.HasPrefix(start, []byte("\x93NUMPY")), bytes.HasPrefix(start, []byte("PAR1\x15")), bytes.HasPrefix(start, []byte("\x89HDF")):

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Number is a number with what its spelling says about it.
@@ -25,17 +28,32 @@ var (
 // Float returns the cell as a number. It may be inf or nan in any letter case, and may have a
 // typographic minus, marks between thousands or a % sign.
 func (c Cell) Float() (float64, error) {
-	if x, size := scanNumber(c.Text, c.reader.plainMark); size > 0 && size == len(c.Text) {
+	if x, ok := c.reader.Float(c.Text); ok {
 		return x, nil
 	}
-	n, err := c.Number()
-	return n.Value, err
+	_, err := c.Number()
+	return 0, err
+}
+
+// Float reads any text as [Cell.Float] would in this table, and reports whether it is a number.
+func (r *Reader) Float(text []byte) (float64, bool) {
+	if x, size := scanNumber(text, r.plainMark); size > 0 && size == len(text) {
+		return x, true
+	}
+	n, _, err := parseNumber(text, r.plainMark, r.mark)
+	return n.Value, err == nil
 }
 
 // Number is like Float, but slower, and also describes the spelling.
 func (c Cell) Number() (Number, error) {
 	if len(c.Text) == 0 {
 		return Number{}, c.Errorf("the cell is empty, but a number was expected")
+	}
+	if x, size := scanNumber(c.Text, c.reader.plainMark); size == len(c.Text) {
+		_, decimals, _ := bytes.Cut(c.Text, []byte{c.reader.plainMark})
+		if allDigits(decimals) && (len(decimals) > 0 || allDigits(c.Text)) {
+			return Number{Value: x, Step: math.Pow10(-len(decimals)), Whole: len(decimals) == 0}, nil
+		}
 	}
 	n, _, err := parseNumber(c.Text, c.reader.plainMark, c.reader.mark)
 	if err != nil {
@@ -57,7 +75,7 @@ func isNumber(text []byte) bool {
 func parseNumber(text []byte, plain, mark byte) (n Number, proven byte, err error) {
 	text, n.Percent = bytes.CutSuffix(text, []byte("%"))
 	var space [40]byte
-	spelling := respell(space[:0], trim(text))
+	spelling := respell(space[:0], withExponent(trim(text)))
 	digits := bytes.TrimLeft(spelling, "+-")
 	if len(digits) == 0 || len(spelling) > len(digits)+1 {
 		return n, 0, errNotNumber
@@ -98,6 +116,19 @@ func parseNumber(text []byte, plain, mark byte) (n Number, proven byte, err erro
 	return n, proven, nil
 }
 
+// withExponent rewrites 1×10⁻³, and Fortran's 1D-3, as 1e-3.
+func withExponent(text []byte) []byte {
+	if digits, power, ok := bytes.Cut(text, []byte("×")); ok {
+		if power, ok = bytes.CutPrefix(trim(power), []byte("10")); ok {
+			return slices.Concat(trim(digits), []byte("e"), norm.NFKC.Bytes(bytes.TrimPrefix(power, []byte("^"))))
+		}
+	}
+	if d := bytes.IndexByte(text, 'D'); d > 1 && d+1 < len(text) && (text[d+1] == '+' || text[d+1] == '-') {
+		return slices.Concat(text[:d], []byte("e"), text[d+1:])
+	}
+	return text
+}
+
 // respell appends the text with its typographic characters in ASCII.
 func respell(to, text []byte) []byte {
 	for _, c := range string(text) {
@@ -106,6 +137,10 @@ func respell(to, text []byte) []byte {
 			c = '-'
 		case c == '\u00a0' || c == '\u202f' || c == '\u2009' || c == '’' || c == '\'':
 			c = ' '
+		case c == '·' || c == '٫':
+			c = '.'
+		case '٠' <= c && c <= '٩', '۰' <= c && c <= '۹': // Arabic and Persian
+			c = '0' + c%16
 		case c == '∞':
 			to = append(to, "inf"...)
 			continue

@@ -99,8 +99,7 @@ func (r *Reader) Close() error {
 // Name returns the name of the table in messages.
 func (r *Reader) Name() string { return r.name }
 
-// Banner returns the first line of a file that begins with "%%", as Matrix Market files do.
-// In such a file % marks comments.
+// Banner returns the first line of a Matrix Market file, in which % marks comments, or else "".
 func (r *Reader) Banner() string { return r.banner }
 
 // Line returns the line on which the current row begins, from 1.

@@ -30,7 +30,8 @@ func isTitle(row sampled, below []sampled, width int, o Options) bool {
 		return false
 	case numbersFollow && (!next.hasNumber() || len(next.cells[0]) == 0 && len(row.cells[0]) > 0 && !row.hasNumber()):
 		// A header follows. A row as full as that is a header too, unless it stands apart.
-		return len(words) < len(next.filled()) || len(row.cells) != width || next.line > row.line+1 && !row.hasNumber() && len(row.cells[0]) > 0
+		cornerless := !o.Header && len(next.cells) == width-1
+		return cornerless || len(words) < len(next.filled()) || len(row.cells) != width || next.line > row.line+1 && !row.hasNumber() && len(row.cells[0]) > 0
 	}
 	// A row that is one cell short may be a header with no corner.
 	if apart := row.hasNumber() || next.line > row.line+1; apart && len(row.cells) == width-1 {
