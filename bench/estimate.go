@@ -28,6 +28,9 @@ func estimateSuite(b *bench, _ []string) error {
 	if err := b.estimatePoints(); err != nil {
 		return err
 	}
+	if err := b.estimateGoPoints(); err != nil {
+		return err
+	}
 	for _, relError := range []float64{1e-4, 1e-5} {
 		if err := b.estimateErrors("integrals", relError, "SciPy qmc_quad", "GSL VEGAS"); err != nil {
 			return err
@@ -68,35 +71,6 @@ func (c estimateCase) solve(s estimate.Settings, proposal ...string) error {
 	return err
 }
 
-func (b *bench) estimatePoints() error {
-	const n = 1e7
-	b.costs("ns a point", "NumPy", "Numba")
-	normal := []string{"z ~ normal(0, 1)"}
-	for _, work := range []struct {
-		estimateCase
-		method   estimate.Method
-		proposal []string
-	}{
-		{estimateCase{"plain_disc", "x^2 + y^2 < 1", []string{"x=-1:1", "y=-1:1"}, nil}, estimate.Plain, nil},
-		{estimateCase{"plain_payoff", "fmax(100*exp(0.2*z) - 110, 0)", nil, normal}, estimate.Plain, nil},
-		{estimateCase{"importance_tail", "z > 5", nil, normal}, estimate.Importance, []string{"z ~ normal(5, 1)"}},
-	} {
-		if !b.wants(work.Name) {
-			continue
-		}
-		peers, err := b.figures("estimate_points.py", work.Name)
-		if err != nil {
-			return err
-		}
-		own := seconds(func() { err = work.solve(estimate.Settings{Method: work.method, N: n}, work.proposal...) })
-		if err != nil {
-			return err
-		}
-		b.row(work.Name, own/n*1e9, peers["numpy"]*1e9, peers["numba"]*1e9)
-	}
-	return nil
-}
-
 // estimateErrors compares the time to a relative error. A peer that would take long is extrapolated.
 func (b *bench) estimateErrors(file string, relError float64, peers ...string) error {
 	text, err := os.ReadFile("estimate/testdata/" + file + ".json")
@@ -107,7 +81,7 @@ func (b *bench) estimateErrors(file string, relError float64, peers ...string) e
 	if err := json.Unmarshal(text, &cases); err != nil {
 		return err
 	}
-	b.costs(fmt.Sprintf("ms to a relative error of %g", relError), append(peers, "the better")...)
+	b.costs(fmt.Sprintf("ms for %s to a relative error of %g", strings.ReplaceAll(file, "-", " "), relError), append(peers, "the better")...)
 	for _, c := range cases {
 		if !b.wants(fmt.Sprint(c.Name, " to ", relError)) {
 			continue

@@ -77,7 +77,7 @@ func TestCases(t *testing.T) {
 			}
 			covered, runs := 0, 0
 			for _, c := range cases {
-				if settings.N > 0 && file == "assorted" && len(c.Vars) > 20 {
+				if settings.N > 0 && file == "assorted" && len(c.Vars)+len(c.Over) > 20 {
 					continue
 				}
 				t.Run(c.Name, func(t *testing.T) { covered, runs = covered+c.cover(t, seeds, settings), runs+seeds })
@@ -107,7 +107,7 @@ func (c testCase) cover(t *testing.T, seeds int, s estimate.Settings) (covered i
 		worstError, worstMiss = max(worstError, r.StdError/math.Abs(c.Exact)), max(worstMiss, math.Abs(r.Estimate-c.Exact)/r.StdError)
 	}
 	t.Logf("%-8s covers %d/%d, worst error %.1e, worst miss %.1f errors; %d evaluations, %d in the pilot, %v", r.Method, covered, seeds,
-		worstError, worstMiss, r.Evaluations, r.Pilot, time.Since(began)/time.Duration(seeds))
+		worstError, worstMiss, r.Evaluations, r.PilotEvaluations, time.Since(began)/time.Duration(seeds))
 	limit := 0.01
 	if c.Vars != nil {
 		limit = 0.05

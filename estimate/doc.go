@@ -1,4 +1,4 @@
-// Package estimate computes integrals, expectations and the chances of rare events, each with an
+// Package estimate computes integrals, expectations and the probabilities of rare events, each with an
 // interval and a verdict on whether to trust it.
 //
 // [Integrate] takes a [Function] and a [Region], and [Expect] a function and [Variables]. Either

@@ -21,7 +21,7 @@ func ExampleIntegrate() {
 	// Output: 6.49 true
 }
 
-// The chance that a load passes a strength.
+// The probability that a load passes a strength.
 func ExampleExpect() {
 	strength, _ := dist.NewWeibull(10, 100)
 	load, _ := dist.NewGumbel(30, 3)

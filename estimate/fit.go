@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -15,11 +16,55 @@ const (
 	evenShare      = 0.15    // of the points, shared equally so that small components stay measured
 )
 
-// fitMixture searches for the mass and fits a mixture to it, which it then corrects from its own
-// weighted points, as the cross-entropy method does. The trial has no plan if nothing was found.
-func (p *pilot) fitMixture() (last trial, err error) {
-	const mostRounds, mostRepairs, goodEnough, worthMore = 12, 4, 0.2, 1.3
+// fitProposal searches for the mass and fits a bell to it if one suits. Otherwise it fits a mixture,
+// and then a warp if that may do better. The trial has no plan if nothing was found.
+func (p *pilot) fitProposal() (trial, error) {
+	const affordable = 1 << 19 // points, which cost about as much as fitting a warp
 	clouds := p.newSearch().run()
+	found := join(clouds)
+	if p.space.boundless && !p.f.event && found.size() > 0 {
+		if t := p.fitBell(found); t.plan != nil {
+			return t, nil
+		}
+	}
+	mixed, err := p.fitMixture(clouds)
+	if err != nil || mixed.plan == nil || mixed.Endless || p.space.dim > mostWarped || p.space.dim == 1 {
+		return mixed, err
+	}
+	goal := p.relError()
+	if p.f.event {
+		goal = cmp.Or(p.settings.RelError, rareError)
+	}
+	excess := mixed.err / mixed.size().Mean / goal
+	if mixed.Unreached <= mostUnreached && excess*excess*float64(mixed.points) < affordable && mixed.tailIndex() < heavyTail {
+		return mixed, nil
+	}
+	warped, err := p.fitWarp(found)
+	if warped.plan != nil {
+	}
+	if err != nil || warped.plan == nil || warped.Unreached > mostUnreached || !p.beats(warped, mixed) {
+		return mixed, nil //nolint:nilerr // a warp reaches farther than a mixture, and may meet points that have no value
+	}
+	return warped, nil
+}
+
+// beats reports whether a warp is plainly better than a mixture, which has the wider tails. If they
+// disagree, the one that found less mass has missed some.
+func (p *pilot) beats(warped, mixed trial) bool {
+	const plainly = 1.5
+	if mixed.Unreached > mostUnreached || mixed.tailIndex() > heavyTail && warped.tailIndex() < doubtfulTail {
+		return true
+	}
+	if warped.contradicts(mixed) {
+		return warped.size().Mean > mixed.size().Mean
+	}
+	return plainly*p.effort(warped)/warped.size().Mean < p.effort(mixed)/mixed.size().Mean
+}
+
+// fitMixture fits a mixture to a search's points, and then corrects it from its own weighted points,
+// as the cross-entropy method does.
+func (p *pilot) fitMixture(clouds []cloud) (last trial, err error) {
+	const mostRounds, mostRepairs, goodEnough, worthMore = 12, 4, 0.2, 1.3
 	found, m := join(clouds), &mixture{Dim: p.space.dim}
 	m.add(separate(clouds, mostComponents), 1)
 	var negligible []component
@@ -27,20 +72,24 @@ func (p *pilot) fitMixture() (last trial, err error) {
 		if last, err = p.tryMixture(m); err != nil {
 			return last, err
 		}
-		kept, size := last.kept(), &last.tally.Columns[1]
+		kept, size := last.kept(), last.size()
 		if size.Mean == 0 { // the parts cancel, or their mass underflows
 			return trial{}, nil
 		}
-		next, dropped, settled := m.refit(kept[:m.Dim], kept[m.Dim], last.column(1))
+		next, dropped, settled := m.refit(kept[:m.Dim], kept[m.Dim], last.column(columnSize))
 		m, negligible, last.Mixture = next, append(negligible, dropped...), next
 		if round < mostRounds && size.effective() < goodEnough && (!settled || size.effective() > worthMore*before) {
 			before = size.effective()
 			continue
 		}
-		missed := p.unreached(m, negligible, found, size)
+		all := &mixture{m.Dim, slices.Clone(m.Components)}
+		if len(negligible) > 0 { // their regions are not lost
+			all.add(negligible, evenShare)
+		}
+		missed := p.unreached(found, size, p.weighedBy(all.logWeight))
 		last.Unreached = float64(missed.size()) / float64(found.size())
 		if repairs++; missed.size() < snapshots || repairs > mostRepairs || len(m.Components) == mostComponents {
-			last.Endless = p.endless(kept[:m.Dim], last.column(1), size.Mean)
+			last.Endless = p.endless(last)
 			break
 		}
 		m.add(separate([]cloud{missed}, mostComponents-len(m.Components)), max(last.Unreached, evenShare))
@@ -64,33 +113,33 @@ func (m *mixture) add(components []component, share float64) {
 func (p *pilot) tryMixture(m *mixture) (trial, error) {
 	points := min(max(2048, 128*len(m.Components)*(m.Dim+6)), 1<<15, mostNumbers/m.Dim)
 	return p.try(&plan{Sobol: true, Mixture: m}, lanes*int(roundDown(int64(points/lanes))), func(src *random.Source) sample {
-		z := m.draw(src)
+		z, logWeight := m.draw(src)
 		_, owner := m.weigh(z)
-		_, measured := p.far(m, z)
+		_, measured := p.far(z, logWeight)
 		return sample{[]value{measured[columnValue], measured[columnValue].Abs()}, append(z, owner)}
 	})
 }
 
-// unreached returns the points of a search at which the mixture's weighted value is far above any
+// unreached returns the points of a search at which a proposal's weighted value is far above any
 // that it is likely to meet. They lie in regions that it has lost, which its own points cannot show.
-// The regions of components that were dropped as negligible do not count.
-func (p *pilot) unreached(m *mixture, negligible []component, found cloud, size *moments) cloud {
+func (p *pilot) unreached(found cloud, size *moments, weighted func(z []value) value) cloud {
 	const far = 200
-	all := &mixture{m.Dim, slices.Clone(m.Components)}
-	if len(negligible) > 0 {
-		all.add(negligible, evenShare)
-	}
 	p.evaluations += int64(found.size())
 	var missed []int
-	for i, y := range found.evaluate(func(z []value) value {
-		_, measured := p.far(all, z)
-		return measured[columnValue].Abs()
-	}) {
-		if y > far*size.Mean/max(size.effective(), 0.01) {
+	for i, y := range found.evaluate(weighted) {
+		if math.Abs(y) > far*size.Mean/max(size.effective(), 0.01) {
 			missed = append(missed, i)
 		}
 	}
 	return found.subset(missed)
+}
+
+// weighedBy returns the builder of the weighted value at given coordinates.
+func (p *pilot) weighedBy(logWeight func(z []value) value) func(z []value) value {
+	return func(z []value) value {
+		_, measured := p.far(z, logWeight(z))
+		return measured[columnValue]
+	}
 }
 
 // refit returns the mixture fitted to weighted points, each of which has the number of its

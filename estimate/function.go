@@ -112,19 +112,35 @@ func (f Function) builder(dim int, current func() context.Context) builder {
 // cancellable lets a kernel call f. Whatever is computed after cancellation must be thrown away.
 func cancellable(dim int, f func(x []float64) float64, current func() context.Context) *graph.Routine {
 	return &graph.Routine{Name: "user", Inputs: dim, Outputs: 1, New: func(lanes int) func(in, out []float64) {
-		x := make([]float64, dim)
+		points := make([]float64, lanes*dim)
 		return func(in, out []float64) {
-			if current().Err() != nil {
-				return
-			}
-			for lane := range out {
-				for i := range x {
-					x[i] = in[i*lanes+lane]
-				}
-				out[lane] = f(x)
+			if current().Err() == nil {
+				transpose(points, in, dim)
+				callEach(f, points, out)
 			}
 		}
 	}}
+}
+
+// transpose turns a row for each variable into a row for each point.
+func transpose(points, variables []float64, dim int) {
+	if dim == 1 {
+		copy(points, variables)
+		return
+	}
+	lanes := len(points) / dim
+	for i := range dim {
+		for lane, x := range variables[i*lanes:][:lanes] {
+			points[lane*dim+i] = x
+		}
+	}
+}
+
+func callEach(f func(x []float64) float64, points, out []float64) {
+	dim := len(points) / len(out)
+	for lane := range out {
+		out[lane], points = f(points[:dim:dim]), points[dim:]
+	}
 }
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -3,6 +3,8 @@ package estimate
 import (
 	"math"
 	"math/bits"
+
+	"github.com/carlo-mc/carlo/diag"
 )
 
 // A goal says when a run ends.
@@ -72,8 +74,15 @@ func (s *State) precise() bool {
 	total := s.Ledger.total(s.Next)
 	mean, err := s.estimate(total)
 	_, before := s.estimate(s.Ledger.total(s.Next / 2))
-	if y := &total.Columns[columnValue]; s.Job.Constant || !s.Job.Unnormalised && err < 8*rounding*y.SD { // no more points can help
+	if y := &total.Columns[columnValue]; s.Job.Constant || !s.Job.Unnormalised && err < 8*s.rounding()*y.SD { // no more points can help
 		return true
 	}
-	return mean != 0 && max(err, before/fastestFall) <= s.Goal.RelError*math.Abs(mean)
+	wanted := s.Goal.RelError * math.Abs(mean)
+	if mean == 0 || !(max(err, before/fastestFall) <= wanted) {
+		return false
+	}
+	// A few large values leave the error in doubt. If their tail ends, more points will show that.
+	var v diag.Verdict
+	s.judgeValues(&v, total, err)
+	return v.OK() || err < wanted/4
 }

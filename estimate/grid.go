@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/random"
 )
 
 const (
@@ -118,4 +119,38 @@ func (g grid) at(d, bin int, t float64) float64 {
 	}
 	c := g[d].cubics()
 	return c[0][bin] + t*(c[1][bin]+t*(c[2][bin]+t*c[3][bin]))
+}
+
+// tryGrid tries Sobol points stretched by a grid. Without one it also measures each part.
+func (p *pilot) tryGrid(g grid) (trial, error) {
+	t, err := p.try(&plan{Sobol: true, Grid: g}, p.points, func(src *random.Source) sample {
+		u, slope := g.stretch(uniforms(src, p.space.dim))
+		at := p.space.fromUniform(u)
+		out := sample{measured: []value{p.at(at).Mul(slope)}}
+		if g != nil {
+			return out
+		}
+		out.measured = append(out.measured, out.measured[0].Abs())
+		out.measured = append(out.measured, p.partSizes(at)...)
+		return out
+	})
+	p.reusable = append(p.reusable, t)
+	return t, err
+}
+
+// refineGrid fits grids for as long as that helps, and returns the best trial.
+func (p *pilot) refineGrid(best trial) (trial, error) {
+	const mostRounds, worthKeeping, worthMore = 4, 0.8, 0.4
+	for round := 0; round < mostRounds && p.space.dim <= mostGridDims; round++ {
+		next, err := p.tryGrid(best.Grid.refine(best.worker))
+		if err != nil || next.err > worthKeeping*best.err {
+			return best, err
+		}
+		next.Method, next.Reason = Adaptive, "a grid on each axis lowers the error"
+		if next.err > worthMore*best.err || p.goodEnough(next, 1) {
+			return next, nil
+		}
+		best = next
+	}
+	return best, nil
 }

@@ -37,7 +37,7 @@ func (in *integrand) keep(p *plan, points int64) []Point {
 // A Spread describes the distribution of a function of random variables.
 type Spread struct {
 	SD        float64   // +Inf if the variance appears infinite
-	Quantiles []float64 // at the chances asked for
+	Quantiles []float64 // at the probabilities asked for
 	Points    int64     // the Sobol points that it comes from, which are not the estimate's
 }
 
@@ -50,29 +50,22 @@ func (in *integrand) spread(p *plan, points int64) *Spread {
 	}
 	n := roundDown(max(fewest, min(points, most)))
 	d := design{seed: in.settings.Seed, key: keySpread, sobol: true, points: int(min(n, blockSize)), blocks: max(1, n/blockSize)}
-	w := newSampler(d, func(src *random.Source) sample {
-		return sample{measured: []value{in.at(in.space.fromUniform(uniforms(src, in.space.dim)))}}
-	}).newWorker()
-	var total tally
 	var quantiles *sketch.Quantiles
-	e := newExtremes(tailSize)
-	for block := int64(0); block < d.blocks && in.ctx.Err() == nil; block++ {
-		if w.run(block); block == 0 {
-			quantiles = sketch.NewQuantiles(w.column(columnValue))
-		}
-		t := w.tally(block)
-		total.add(t)
-		quantiles.Add(w.column(columnValue))
-		w.scan(t, columnValue, &e)
-	}
+	total, e := in.sweep(d, func(src *random.Source) value { return in.at(in.space.fromUniform(uniforms(src, in.space.dim))) },
+		func(values []float64) {
+			if quantiles == nil {
+				quantiles = sketch.NewQuantiles(values)
+			}
+			quantiles.Add(values)
+		})
 	if in.ctx.Err() != nil {
 		return nil
 	}
 	s := &Spread{total.Columns[columnValue].SD, slices.Clone(in.settings.Quantiles), total.Points}
-	if tail, index := e.heavier(total.Points, total.Columns[columnValue].Mean); index > heavyTail && paretoK(tail) > endedTail {
+	if e.check(total.Points, total.Columns[columnValue].Mean).Heavy {
 		s.SD = math.Inf(1)
-	} else if p.Mixture != nil {
-		s.SD = in.weightedSD(p.Mixture, d, total.Columns[columnValue].Mean)
+	} else if p.fitted() != nil {
+		s.SD = in.weightedSD(p.fitted(), d, total.Columns[columnValue].Mean)
 	}
 	for i, chance := range s.Quantiles {
 		s.Quantiles[i] = quantiles.At(chance)
@@ -80,18 +73,55 @@ func (in *integrand) spread(p *plan, points int64) *Spread {
 	return s
 }
 
-// weightedSD takes the sd from a mixture's points, which reach the rare values that may dominate it.
-func (in *integrand) weightedSD(m *mixture, d design, near float64) float64 {
+// weightedSD takes the sd from a fitted proposal's points, which reach the rare values that may dominate it.
+func (in *integrand) weightedSD(m proposal, d design, near float64) float64 {
 	const mostBlocks = 16
-	w := newSampler(d, func(src *random.Source) sample {
-		at, _ := in.far(m, m.draw(src))
+	d.blocks = min(d.blocks, mostBlocks)
+	total, _ := in.sweep(d, func(src *random.Source) value {
+		at, _ := in.far(m.draw(src))
 		root := in.value(at.x).Shift(-near).Mul(exp(at.logWeight.Scale(0.5)))
-		return sample{measured: []value{root.IsFinite().Select(root, zero)}}
-	}).newWorker()
-	var total tally
-	for block := range min(d.blocks, mostBlocks) {
-		w.run(block)
-		total.add(w.tally(block))
+		return root.IsFinite().Select(root, zero)
+	}, nil)
+	return math.Hypot(total.Columns[columnValue].Mean, total.Columns[columnValue].SD)
+}
+
+// checkTail judges the tail of a short run from many more points, if a formula makes that cheap. The
+// largest of a few skewed values look like a heavy tail, and a few values can miss one.
+func (r *Run) checkTail(points int64) (none tailCheck) {
+	const mostBlocks, mostInstructions = 16, 1 << 28
+	s := r.state
+	if r.f.formula == nil || 2*points >= mostBlocks*blockSize || s.Job.Event && !s.Job.Proposal || s.Job.Constant {
+		return none
 	}
-	return math.Hypot(total.Columns[0].Mean, total.Columns[0].SD)
+	if whole := s.whole(); s.Shard.Count == 0 { // a shard cannot tell whether the check will be wanted
+		if y := whole.Ledger.total(math.MaxInt64).Columns[columnValue]; !whole.Extremes[columnValue].doubtful(points, &y) {
+			return none
+		}
+	}
+	d := r.design(s.Plan, blockSize, min(mostBlocks, mostInstructions/blockSize/int64(max(1, costOf(r.measure(s.Plan))))))
+	if d.key = keyTail; d.blocks*blockSize <= 2*points {
+		return none
+	}
+	total, e := r.sweep(d, func(src *random.Source) value { return r.measure(s.Plan)(src).measured[columnValue] }, nil)
+	if !isFinite(total.Columns[columnValue].Mean) {
+		return none
+	}
+	return e.check(total.Points, total.Columns[columnValue].Mean)
+}
+
+// sweep sums a value over the blocks of a design, or over the first if it is cancelled. It shows each
+// block's values to see, unless that is nil.
+func (in *integrand) sweep(d design, build func(*random.Source) value, see func(values []float64)) (total tally, e extremes) {
+	w := newSampler(d, func(src *random.Source) sample { return sample{measured: []value{build(src)}} }).newWorker()
+	defer w.release()
+	e = newExtremes(tailSize)
+	for block := int64(0); block == 0 || block < d.blocks && in.ctx.Err() == nil; block++ {
+		w.run(block)
+		t := w.tally(block)
+		total.add(t)
+		if w.scan(t, columnValue, &e); see != nil {
+			see(w.column(columnValue))
+		}
+	}
+	return total, e
 }

@@ -137,8 +137,13 @@ func (m *mixture) weigh(z []value) (logWeight, owner value) {
 	return sumOfSquares(z).Scale(-0.5).Sub(top).Sub(vmath.LogPositive(sum)), owner
 }
 
+func (m *mixture) logWeight(z []value) value {
+	logWeight, _ := m.weigh(z)
+	return logWeight
+}
+
 // draw builds a point of the piece that the first coordinate chooses.
-func (m *mixture) draw(src *random.Source) []value {
+func (m *mixture) draw(src *random.Source) (z []value, logWeight value) {
 	pieces, slots := m.pieces(), make([]float64, 0, 1<<slotBits)
 	for i, p := range pieces {
 		slots = append(slots, slices.Repeat([]float64{math.Float64frombits(uint64(i))}, p.slots)...)
@@ -162,5 +167,5 @@ func (m *mixture) draw(src *random.Source) []value {
 			z[i] = normals[j].FMA(lookup(func(p *piece) float64 { return p.stretch * p.entry(i, j) }), z[i])
 		}
 	}
-	return z
+	return z, m.logWeight(z)
 }

@@ -23,9 +23,7 @@ type probe struct {
 func (p *pilot) planImportance() *plan {
 	plan, points := &plan{}, p.points/4
 	logs := p.survey(points, func(src *random.Source) sample {
-		wide := &mixture{Dim: p.space.dim}
-		z := wide.draw(src)
-		logWeight, _ := wide.weigh(z)
+		z, logWeight := (&mixture{Dim: p.space.dim}).draw(src)
 		at := p.space.fromNormal(z)
 		ratio := p.againstProposal(sure(at.x), 0).logWeight
 		if p.unnormalised != nil {

@@ -12,6 +12,7 @@ const (
 	keyEstimate = iota
 	keySpread
 	keyPilot
+	keyTail     = 1 << 62
 	keyScramble = 1 << 63 // in place of the number of a block
 )
 
@@ -22,8 +23,12 @@ type plan struct {
 	Sobol     bool
 	Pilot     int64 // evaluations
 	Grid      grid
+	Crowded   bool // the points crowd the ends of the ranges
 	Mixture   *mixture
-	Unreached float64   // the share of the search's points that the mixture does not cover
+	Bell      *bell
+	Warp      warp
+	Unseen    float64   // the mass that rounding hides from crowded points
+	Unreached float64   // the share of the search's points that a fitted proposal does not cover
 	Endless   bool      // the mass goes on to where floating point gives out
 	Slopes    []float64 // of the function on each control
 	Shift     float64   // taken off the log weights of an unnormalised density
@@ -31,24 +36,49 @@ type plan struct {
 	Probes    []probe   // of what a proposal may miss
 }
 
+// A proposal is a distribution of a problem's standard normal coordinates that the pilot has fitted.
+// Its weights are against the standard normal.
+type proposal interface {
+	draw(src *random.Source) (z []value, logWeight value)
+}
+
+// fitted returns the plan's mixture or warp, or nil.
+func (p *plan) fitted() proposal {
+	switch {
+	case p.Mixture != nil:
+		return p.Mixture
+	case p.Warp != nil:
+		return p.Warp
+	}
+	return nil
+}
+
 // The columns that a plan measures. Those after the first depend on the method.
 const (
 	columnValue = 0
 
-	// With a proposal:
+	// In a trial:
+	columnSize = 1 // the absolute value
+
+	// With the user's proposal:
 	columnWeight = 1
 	columnSquare = 2 // the weighted square of the function
 
-	// With a mixture:
+	// With a fitted proposal:
 	columnEdge    = 1 // the size of a value that is nearer a bound than a float64 can tell
 	columnEnd     = 2 // the size of a value at the end of a float64's range
 	columnDropped = 3 // 1 for a point that has no value, and is too far out to matter
+	columnRim     = 4 // the size of a value that is near a bound
+	columnBroken  = 5 // 1 for a point there that has no value
 )
+
+// shifted reports whether the Sobol points are best left as a shifted grid.
+func (p *plan) shifted(dim int) bool { return p.Crowded && dim == 1 }
 
 // design returns that of the estimate's own points.
 func (in *integrand) design(p *plan, points int, blocks int64) design {
 	paired := !p.Sobol && in.space.dim%2 == 1 && in.space.dim < 8
-	return design{seed: in.settings.Seed, key: keyEstimate, sobol: p.Sobol, paired: paired, points: points, blocks: blocks}
+	return design{seed: in.settings.Seed, key: keyEstimate, sobol: p.Sobol, shifted: p.shifted(in.space.dim), paired: paired, points: points, blocks: blocks}
 }
 
 // build builds one point of the plan, and what is measured there.
@@ -56,8 +86,14 @@ func (in *integrand) build(p *plan, src *random.Source) (at point, measured []va
 	switch {
 	case in.settings.proposes():
 		at, measured = in.proposed(p, src)
-	case p.Mixture != nil:
-		at, measured = in.far(p.Mixture, p.Mixture.draw(src))
+	case p.fitted() != nil:
+		at, measured = in.far(p.fitted().draw(src))
+	case p.Bell != nil:
+		at = p.Bell.point(uniforms(src, in.space.dim))
+		measured = []value{in.at(at)}
+	case p.Crowded:
+		measured = make([]value, 1)
+		at, measured[0], _, _ = in.crowded(uniforms(src, in.space.dim))
 	case in.settings.Antithetic:
 		u := uniforms(src, in.space.dim)
 		at = in.space.fromUniform(u)
@@ -122,13 +158,16 @@ func (in *integrand) againstProposal(at point, shift float64) point {
 	return at.times(target.Sub(in.settings.Proposal.logDensity(at.x)).Shift(-shift))
 }
 
-// In standard deviations: the tail that holds a chance of 1e-12, the last that a float64 holds,
-// and the one from which mass is a sign that still more lies out of reach.
+// Distances in standard deviations.
 const (
-	remote     = 7
-	outOfReach = 37
-	nearTheEnd = 35
+	rim        = 5  // leaves a tail of rimShare
+	remote     = 7  // leaves 1e-12
+	outOfReach = 37 // leaves the least that a float64 holds
+	nearTheEnd = 35 // mass past it is a sign that still more lies out of reach
 )
+
+// beyondEdge is the mass of a pole at a bound, over what is seen at the last float64 before it.
+const beyondEdge = 4
 
 func farthest(z []value) value {
 	var most value
@@ -138,14 +177,27 @@ func farthest(z []value) value {
 	return most
 }
 
-// far measures a point of a mixture, however far out its standard normal coordinates are. A
-// function often overflows in remote tails, where that must not end the run.
-func (in *integrand) far(m *mixture, z []value) (point, []value) {
-	logWeight, _ := m.weigh(z)
+// far measures a point of a fitted proposal, however far out its standard normal coordinates are. A
+// function often overflows in remote tails, or is lost in rounding near a bound, where that must not
+// end the run.
+func (in *integrand) far(z []value, logWeight value) (point, []value) {
 	at, reach := in.space.fromNormal(z).times(logWeight), farthest(z)
-	y := in.at(at)
-	dropped := reach.Greater(graph.Const(outOfReach)).Or(y.IsFinite().Not().And(reach.Greater(graph.Const(remote))))
-	y = dropped.Select(zero, y)
-	end := reach.Greater(graph.Const(nearTheEnd))
-	return at, []value{y, at.edge.Select(y.Abs(), zero), end.Select(y.Abs(), zero), dropped.Indicator()}
+	past := func(distance float64) graph.Cond { return reach.Greater(graph.Const(distance)) }
+	y, nearBound := in.at(at), past(rim).And(graph.Bool(!in.random))
+	dropped := past(outOfReach).Or(y.IsFinite().Not().And(past(remote)))
+	broken := y.IsFinite().Not().And(nearBound).And(dropped.Not())
+	y = dropped.Or(broken).Select(zero, y)
+	where := func(c graph.Cond) value { return c.Select(y.Abs(), zero) }
+	return at, []value{y, where(at.edge), where(past(nearTheEnd)), dropped.Indicator(), where(nearBound), broken.Indicator()}
+}
+
+// unseen returns about how much mass rounding hides from the plan's points.
+func (p *plan) unseen(t tally) float64 {
+	switch {
+	case p.fitted() == nil:
+		return p.Unseen
+	case t.Columns[columnBroken].Mean > 0:
+		return beyondEdge*t.Columns[columnEdge].Mean + t.Columns[columnRim].Mean
+	}
+	return beyondEdge * t.Columns[columnEdge].Mean
 }

@@ -20,7 +20,7 @@ func Integrate(ctx context.Context, f Function, over Region, s Settings) (*Resul
 	return Integral(f, over).solve(ctx, s)
 }
 
-// Expect estimates the mean of f, which for an event is its chance. It stops as [Integrate] does.
+// Expect estimates the mean of f, which for an event is its probability. It stops as [Integrate] does.
 func Expect(ctx context.Context, f Function, of Variables, s Settings) (*Result, error) {
 	return Expectation(f, of).solve(ctx, s)
 }

@@ -11,10 +11,11 @@ import (
 const fourthPowerOverflows = 18.5
 
 // endless reports whether the mass goes on undiminished, from some remote points of a trial outwards,
-// until the function overflows or the coordinates end. A mixture has to stop short of that, and so
+// until the function overflows or the coordinates end. A proposal has to stop short of that, and so
 // looks as if it had converged.
-func (p *pilot) endless(points cloud, weights []float64, mean float64) bool {
+func (p *pilot) endless(t trial) bool {
 	const mostRays, leastWeight, fewestSteps, mostFall = 32, 0.1, 2, 5
+	points, weights, mean := cloud(t.kept()[:p.space.dim]), t.column(columnSize), t.size().Mean
 	var starts []int
 	for i, w := range weights {
 		if w > leastWeight*mean && slices.ContainsFunc(points, func(z []float64) bool { return math.Abs(z[i]) > remote }) {

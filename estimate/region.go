@@ -15,10 +15,12 @@ type space struct {
 	dim                     int
 	names                   []string // may be nil
 	fromUniform, fromNormal func(u []value) point
+	fromShares              func(s []share) point          // for a region only
 	draw                    func(src *random.Source) point // may be quicker than fromUniform
 	logDensity              func(x []value) value          // of what the function is integrated against
 	explain                 func(x ...float64) error       // says why a point is invalid; may be nil
 	discrete                []int                          // the variables that take whole numbers only
+	boundless               bool                           // it is a region in which every range is the whole line
 	err                     error
 }
 
@@ -79,12 +81,15 @@ func bound(fixed float64, at func(earlier []float64) float64, place int) func(ea
 	return func(earlier []value) value { return routine.Call(earlier...)[0] }
 }
 
-// Over returns the region that ranges from package model describe.
-func Over(r interface {
+// CompiledRanges are the ranges of a region from package model.
+type CompiledRanges interface {
 	Variables() []string
 	Bounds(i int) (low, high float64, fixed bool)
 	Graph() *graph.Function
-}) Region {
+}
+
+// Over returns the region that ranges from package model describe.
+func Over(r CompiledRanges) Region {
 	dim := len(r.Variables())
 	return newRegion(r.Variables(), dim, func(earlier []value) (value, value) {
 		i := len(earlier)
@@ -103,20 +108,32 @@ type share struct {
 }
 
 func newRegion(names []string, dim int, bounds func(earlier []value) (low, high value)) Region {
+	s := space{dim: dim, names: names, boundless: true}
+	for i, g := 0, graph.New(); i < dim && s.boundless; i++ {
+		low, high := bounds(g.Inputs())
+		s.boundless = math.IsInf(low.Float(), 0) && math.IsInf(high.Float(), 0)
+		g.Input()
+	}
+	s.fromShares = func(shares []share) point {
+		at := point{weight: one}
+		for _, each := range shares {
+			low, high := bounds(at.x)
+			at.place(each, low, high)
+		}
+		if w, known := at.weight.Number(); known && !(w > 1e-300 && w < 1e300) {
+			at.inLogs = true
+		}
+		return at
+	}
 	from := func(toShare func(value) share) func([]value) point {
 		return func(u []value) point {
-			at := point{weight: one}
-			for _, each := range u {
-				low, high := bounds(at.x)
-				at.place(toShare(each), low, high)
+			shares := make([]share, len(u))
+			for i := range u {
+				shares[i] = toShare(u[i])
 			}
-			if w, known := at.weight.Number(); known && !(w > 1e-300 && w < 1e300) {
-				at.inLogs = true
-			}
-			return at
+			return s.fromShares(shares)
 		}
 	}
-	s := space{dim: dim, names: names}
 	s.fromUniform = from(func(u value) share { return share{u, one.Sub(u), false} })
 	s.fromNormal = from(func(z value) share {
 		tail, low := vmath.Phi(z.Abs().Neg()), z.Less(zero)

@@ -17,15 +17,15 @@ type Result struct {
 	Method             Method
 	Reason             string // why the pilot chose the method; empty if it was asked for
 	Evaluations        int64  // of the function, the pilot's included
-	Pilot              int64
+	PilotEvaluations   int64
 	Partial            bool // the run has not finished
 	NoHits             bool // the function was 0 at every point, so only High, if that, means anything
 	Verdict            diag.Verdict
 
 	Weights *Weights // of importance sampling from a proposal
-	// Saving is the variance of plain sampling over this one, for as many points. It is known for
-	// the chance of an event and for ordinary importance sampling, and is NaN otherwise.
-	Saving float64
+	// VarianceSaved is the variance of plain sampling over this one, for as many points. It is known for
+	// the probability of an event and for ordinary importance sampling, and is NaN otherwise.
+	VarianceSaved float64
 
 	Running []Step  // the estimate as the points grew, at up to four counts to each doubling
 	Sample  []Point // if [Settings.Keep] asks for it
@@ -33,6 +33,7 @@ type Result struct {
 }
 
 // A Step is the estimate, and its 95% interval, after some of the evaluations that follow the pilot.
+// The ends are NaN where there is no interval yet.
 type Step struct {
 	Evaluations         int64
 	Estimate, Low, High float64
@@ -85,6 +86,14 @@ func skewness(values []float64) (sum float64) {
 
 // Result returns the result of the work so far, or nil if no point of the estimate is done.
 func (s *State) Result() *Result {
+	if whole := s.whole(); len(whole.Ledger) > 0 {
+		return whole.result()
+	}
+	return nil
+}
+
+// whole returns a copy of the state whose sums include the points after the last block.
+func (s *State) whole() *State {
 	whole := &State{s.record}
 	whole.Ledger, whole.Extremes = slices.Clone(s.Ledger), nil
 	for _, e := range s.Extremes {
@@ -94,31 +103,24 @@ func (s *State) Result() *Result {
 		whole.Ledger = append(whole.Ledger, s.Rest.Ledger...)
 		whole.absorb(batch{Extremes: s.Rest.Extremes, Opening: s.Rest.Opening})
 	}
-	if len(whole.Ledger) == 0 {
-		return nil
-	}
-	return whole.result()
+	return whole
 }
 
 func (s *State) result() *Result {
 	r := &Result{
-		Method: s.Plan.Method, Reason: s.Plan.Reason, Pilot: s.Plan.Pilot, Partial: !s.Finished,
-		Saving: math.NaN(), Running: slices.Clone(s.Opening), Sample: s.Sample, Spread: s.Spread,
+		Method: s.Plan.Method, Reason: s.Plan.Reason, PilotEvaluations: s.Plan.Pilot, Partial: !s.Finished,
+		VarianceSaved: math.NaN(), Running: slices.Clone(s.Opening), Sample: s.Sample, Spread: s.Spread,
 	}
 	var total tally
 	for _, t := range s.Ledger {
 		total.add(t)
 		r.Estimate, r.StdError = s.estimate(total)
-		r.Running = append(r.Running, s.step(total, r.Estimate, r.StdError))
+		r.Running = append(r.Running, s.step(total, r.Estimate, r.StdError, 0))
 	}
-	if s.Plan.Mixture != nil {
-		// A pole at a bound holds a few times the mass that is seen at the last float64 before it.
-		const beyondEdge = 4
-		r.StdError = math.Hypot(r.StdError, beyondEdge*total.Columns[columnEdge].Mean)
-	}
+	r.StdError = math.Hypot(r.StdError, s.Plan.unseen(total))
 	last := &r.Running[len(r.Running)-1]
-	*last = s.step(total, r.Estimate, r.StdError)
-	r.Low, r.High, r.Evaluations = last.Low, last.High, r.Pilot+last.Evaluations
+	*last = s.step(total, r.Estimate, r.StdError, s.skew(total))
+	r.Low, r.High, r.Evaluations = last.Low, last.High, r.PilotEvaluations+last.Evaluations
 
 	square := math.NaN()
 	if s.Job.Event && s.Job.Random && !s.Job.Unnormalised {
@@ -127,14 +129,20 @@ func (s *State) result() *Result {
 		square = total.Columns[columnSquare].Mean
 	}
 	if r.Method != Plain {
-		r.Saving = (square - r.Estimate*r.Estimate) / r.StdError / r.StdError / float64(last.Evaluations)
+		r.VarianceSaved = (square - r.Estimate*r.Estimate) / r.StdError / r.StdError / float64(last.Evaluations)
 	}
 	s.judge(r, total)
 	return r
 }
 
-// rounding is the least error, as a share of the size of the values.
-const rounding = 0x1p-50
+// rounding returns the least error, as a share of the size of the values. Crowded points get so near
+// it that the rounding in the function itself counts.
+func (s *State) rounding() float64 {
+	if s.Plan.Crowded {
+		return 0x1p-44
+	}
+	return 0x1p-50
+}
 
 // replicated reports whether errors come from the spread of the lanes rather than of the points.
 func (s *State) replicated() bool { return s.Plan.Sobol || s.Job.Unnormalised }
@@ -155,6 +163,11 @@ func (s *State) estimate(t tally) (mean, stdError float64) {
 	if s.Job.Constant {
 		return mean, 0
 	}
+	// A function may lose half its digits near a bound, as (1 − cos x)/x² does. Crowded points show that
+	// as noise, but the bias is many times the noise.
+	if s.Plan.Crowded {
+		stdError = max(stdError, min(32*stdError, 0x1p-26*math.Abs(mean)))
+	}
 	// All replicates can agree by chance on which side of a jump a point lies, and all values can
 	// miss a small exception. So the error is never less than what one point could change.
 	if e := &s.Extremes[columnValue]; y.SD == 0 {
@@ -162,10 +175,29 @@ func (s *State) estimate(t tally) (mean, stdError float64) {
 	} else if s.Job.Jumps && s.Plan.Sobol {
 		stdError = math.Hypot(stdError, (e.high()-e.low())/n)
 	}
-	return mean, math.Hypot(stdError, rounding*math.Hypot(y.Mean, y.SD)/weight)
+	return mean, math.Hypot(stdError, s.rounding()*math.Hypot(y.Mean, y.SD)/weight)
 }
 
-func (s *State) step(t tally, mean, stdError float64) Step {
+// skew returns the skewness of the estimate. For independent points, it is what the extremes add.
+func (s *State) skew(t tally) (sum float64) {
+	y, e, n := &t.Columns[columnValue], &s.Extremes[columnValue], float64(t.Points)
+	switch {
+	case s.Job.Unnormalised:
+		return 0
+	case s.Plan.Sobol:
+		return skewness(y.Lanes[:]) / math.Sqrt(lanes)
+	}
+	cubes := func(tail *tail, centre float64) (sum float64) {
+		for _, x := range tail.largest() {
+			z := max(0, x-centre) / max(y.SD, leastRange)
+			sum += float64(z * z * z)
+		}
+		return sum
+	}
+	return (cubes(&e.Upper, y.Mean) - cubes(&e.Lower, -y.Mean)) / n / math.Sqrt(n)
+}
+
+func (s *State) step(t tally, mean, stdError, skew float64) Step {
 	freedom := float64(t.Points - 1)
 	if s.replicated() {
 		freedom = lanes - 1
@@ -173,12 +205,13 @@ func (s *State) step(t tally, mean, stdError float64) Step {
 	// Student's quantile at 97.5%, by its series in 1/freedom, which is good to 1e-5 from 30 on.
 	reach := stdError * (1.959964 + (2.372271+(2.822499+2.555850/freedom)/freedom)/freedom)
 	step := Step{t.Points, mean, mean - reach, mean + reach}
-	if s.Plan.Sobol {
-		// Where the function is unbounded, the replicates are skewed by their one most extreme point.
-		// The interval grows on that side by the first term of Edgeworth's series.
-		const term = (2*1.96*1.96 + 1) / 6
-		lean := skewness(t.Columns[columnValue].Lanes[:]) * term / math.Sqrt(lanes) * stdError
-		step.Low, step.High = step.Low+min(lean, 0), step.High+max(lean, 0)
+	// Where the function is unbounded, the estimate is skewed by the most extreme points. The interval
+	// grows on that side by the first term of Edgeworth's series.
+	const term = (2*1.96*1.96 + 1) / 6
+	lean := skew * term * stdError
+	step.Low, step.High = step.Low+min(lean, 0), step.High+max(lean, 0)
+	if stdError == 0 && !s.Job.Constant { // equal values so far say nothing of the error
+		step.Low, step.High = math.NaN(), math.NaN()
 	}
 	if s.Job.Event {
 		step.Low = max(step.Low, 0)
@@ -202,7 +235,7 @@ func (s *State) opening(w *worker) (steps []Step) {
 	var total tally
 	for n := int64(fewest); n < int64(len(values)); n = roundDown(n + n/stretchesPerDoubling) {
 		total.add(tally{Points: n - total.Points, Columns: []moments{describe(values[total.Points:n])}})
-		steps = append(steps, s.step(total, total.Columns[0].Mean, total.Columns[0].SD/math.Sqrt(float64(n-1))))
+		steps = append(steps, s.step(total, total.Columns[0].Mean, total.Columns[0].SD/math.Sqrt(float64(n-1)), 0))
 	}
 	return steps
 }

@@ -61,7 +61,7 @@ func Resume(p Problem, s Settings, state *State) (*Run, error) {
 	case g.Points < state.points():
 		return nil, fmt.Errorf("the saved run has %d points already, which is more than %d", state.points(), g.Points)
 	default:
-		state.Goal, state.Rest, state.Finished = g, nil, false
+		state.Goal, state.Rest, state.Tail, state.Finished = g, nil, tailCheck{}, false
 	}
 	return r, nil
 }
@@ -121,7 +121,7 @@ func (r *Run) prepare(end int64) {
 	plan := r.state.Plan
 	d := r.design(plan, blockSize, r.state.Goal.Points/blockSize)
 	clear(r.workers)
-	if r.tried == nil || r.tried.summed > 1 && end > short {
+	if r.tried == nil || r.tried.stored > 1 && end > short {
 		r.sampler = newSampler(d, r.measure(plan))
 		return
 	}
@@ -224,7 +224,7 @@ func (r *Run) finish() error {
 		if s.Shard.Count > 0 {
 			points = s.Goal.Points
 		}
-		s.Sample, s.Spread = r.keep(s.Plan, points), r.spread(s.Plan, points)
+		s.Sample, s.Spread, s.Tail = r.keep(s.Plan, points), r.spread(s.Plan, points), r.checkTail(points)
 	}
 	if s.Finished = r.ctx.Err() == nil; s.Finished && r.workers[0] != nil {
 		r.workers[0].release()

@@ -23,6 +23,7 @@ const (
 type design struct {
 	seed, key uint64
 	sobol     bool
+	shifted   bool  // the one Sobol coordinate is not scrambled, so a lane is a grid with a random offset
 	paired    bool  // a turn of the loop makes two independent points, as normal numbers come in pairs
 	points    int   // in a block; for Sobol points a multiple of lanes
 	blocks    int64 // at most; if more than one, each has blockSize points
@@ -52,9 +53,11 @@ type sampler struct {
 	turns      int
 	columns    []int // where each measured and then each kept value is stored; equal ones share
 	measured   int   // values
-	summed     int   // columns
+	stored     int   // columns
+	summed     int   // of those
 	dims       int   // of the Sobol points
 	scrambles  [lanes]*rng.Sobol
+	offsets    [lanes]uint64 // if shifted
 	directions []float64
 }
 
@@ -91,6 +94,7 @@ func newSampler(d design, build func(src *random.Source) sample) *sampler {
 	src, points := s.source(l, b), make([][]value, together)
 	for i := range points {
 		stored := s.arrange(build(src))
+		s.stored = len(stored)
 		for c, v := range stored {
 			l.Store(b.values.Each(c*s.turns+i, together), v)
 		}
@@ -174,7 +178,11 @@ func (s *sampler) scramble() {
 	for lane := range s.scrambles {
 		var r rng.Stream
 		r.Seed(s.seed, s.key, keyScramble, uint64(lane))
-		s.scrambles[lane] = plain.Scramble(&r)
+		if s.shifted {
+			s.scrambles[lane], s.offsets[lane] = plain, r.Uint64()
+		} else {
+			s.scrambles[lane] = plain.Scramble(&r)
+		}
 		for d := range s.dims {
 			for j, column := range s.scrambles[lane].Columns(d)[:within] {
 				s.directions[(d*within+j)*lanes+lane] = math.Float64frombits(column)

@@ -48,7 +48,7 @@ type Settings struct {
 	// Shard limits the run to some of its N points, for [Merge] to join.
 	Shard Shard
 
-	// Quantiles asks for a [Result.Spread] with the quantiles at these chances.
+	// Quantiles asks for a [Result.Spread] with the quantiles at these probabilities.
 	Quantiles []float64
 	// Keep is how many of the first points, up to 8,192, to keep as [Result.Sample].
 	Keep int
@@ -122,7 +122,7 @@ func (s *Settings) check() error {
 	case slices.ContainsFunc(s.Controls, func(c Control) bool { return !isFinite(c.Known) }):
 		return errors.New("the known value of a control must be finite")
 	case slices.ContainsFunc(s.Quantiles, func(p float64) bool { return p < 0 || p > 1 || math.IsNaN(p) }):
-		return errors.New("the chance of a quantile must be from 0 to 1")
+		return errors.New("the probability of a quantile must be from 0 to 1")
 	case s.Shard == Shard{}:
 	case s.Shard.Index < 1 || s.Shard.Index > s.Shard.Count:
 		return fmt.Errorf("there is no %v", s.Shard)

@@ -21,7 +21,7 @@ func benchmark(b *testing.B, c testCase, s estimate.Settings) {
 			r = run.State().Result()
 		}
 		b.ReportMetric(float64(r.Evaluations), "evaluations")
-		b.ReportMetric(float64(r.Pilot), "pilot")
+		b.ReportMetric(float64(r.PilotEvaluations), "pilot")
 	})
 }
 
@@ -33,6 +33,14 @@ func BenchmarkIntegrals(b *testing.B) {
 	}
 	for _, c := range cases {
 		benchmark(b, c, estimate.Settings{RelError: 1e-4})
+	}
+}
+
+func BenchmarkGoFunction(b *testing.B) {
+	side := estimate.Range{Low: -1, High: 1}
+	inside := estimate.Event(func(x []float64) float64 { return 1 - x[0]*x[0] - x[1]*x[1] })
+	for b.Loop() {
+		must(estimate.Integrate(b.Context(), inside, estimate.Box(side, side), estimate.Settings{Method: estimate.Plain, N: 1e7}))
 	}
 }
 

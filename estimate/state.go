@@ -30,6 +30,7 @@ type record struct {
 	Rest     *batch // the points after the last whole block, which an extension replaces
 	Sample   []Point
 	Spread   *Spread
+	Tail     tailCheck // from more points than a short run has
 	Finished bool
 }
 

@@ -126,13 +126,18 @@ func (w *worker) scan(t tally, column int, e *extremes) {
 func (e *extremes) high() float64 { return slices.Max(e.Upper.Values) }
 func (e *extremes) low() float64  { return -slices.Max(e.Lower.Values) }
 
-// of returns those of the values that count as the tail of n points, as in Vehtari and others (2024),
-// from the largest down.
-func (t *tail) of(n int64) []float64 {
+// largest returns the values from the largest down.
+func (t *tail) largest() []float64 {
 	sorted := slices.Clone(t.Values)
 	slices.Sort(sorted)
 	slices.Reverse(sorted)
-	return sorted[:min(len(sorted), t.Size, 1+int(min(float64(n)/5, 3*math.Sqrt(float64(n)))))]
+	return sorted[:min(len(sorted), t.Size)]
+}
+
+// of returns those of the largest values that count as the tail of n points, as in Vehtari and others (2024).
+func (t *tail) of(n int64) []float64 {
+	sorted := t.largest()
+	return sorted[:min(len(sorted), 1+int(min(float64(n)/5, 3*math.Sqrt(float64(n)))))]
 }
 
 // heavier returns the tail that falls off the more slowly from the mean, and its Hill index.
@@ -143,6 +148,26 @@ func (e *extremes) heavier(n int64, mean float64) (values []float64, index float
 		return lower, down
 	}
 	return upper, up
+}
+
+// A tailCheck is what the largest values say of the variance.
+type tailCheck struct {
+	Points int64   // that they are the largest of
+	Index  float64 // Hill's, of the heavier tail
+	Heavy  bool    // the variance appears infinite
+}
+
+func (e *extremes) check(n int64, mean float64) tailCheck {
+	tail, index := e.heavier(n, mean)
+	return tailCheck{n, index, index > heavyTail && paretoK(tail) > endedTail}
+}
+
+// farthest returns the greatest distance of a value from the mean.
+func (e *extremes) farthest(mean float64) float64 { return max(e.high()-mean, mean-e.low()) }
+
+// doubtful reports whether the tail looks heavy, or has far values and too few points to tell.
+func (e *extremes) doubtful(n int64, y *moments) bool {
+	return n < blockSize && e.farthest(y.Mean) > 3*y.SD || e.check(n, y.Mean).Heavy
 }
 
 // hill returns Hill's estimate of the index k of a tail that falls as x^(−1/k). The variance is

@@ -113,8 +113,8 @@ func MultiNormal(mean []float64, covariance [][]float64) Variables {
 	}}
 }
 
-// Joint returns the variables that statements from package model describe.
-func Joint(j interface {
+// A CompiledJoint is a joint distribution from package model.
+type CompiledJoint interface {
 	Variables() []string
 	Discrete() []int
 	Dependent() bool
@@ -123,7 +123,10 @@ func Joint(j interface {
 	LogDensity() *graph.Function
 	Draw(source *random.Source) []graph.Value
 	Explain(x ...float64) error
-}) Variables {
+}
+
+// Joint returns the variables that statements from package model describe.
+func Joint(j CompiledJoint) Variables {
 	// An invalid parameter makes a variable NaN, which a comparison would hide; the weight keeps it.
 	checked := func(x []value) point {
 		at := sure(x)

@@ -32,7 +32,7 @@ func (s *State) next() string {
 	case s.Job.Proposal:
 		return nextProposal
 	case s.Job.Method != "":
-		return "Leave the method to be chosen, or take more points."
+		return "Name no method, so that one is chosen, or take more points."
 	}
 	return "Check the formula and narrow the ranges to where it is large, or take more points."
 }
@@ -56,7 +56,7 @@ func (s *State) judge(r *Result, t tally) {
 		v.Fail("The values are too large for their error to be computed.", "Scale the function down.")
 	default:
 		s.judgeReach(r, t)
-		s.judgeValues(r, t.Points, y, e)
+		s.judgeValues(v, t, r.StdError)
 	}
 	if relative := r.StdError / math.Abs(r.Estimate); v.OK() && s.Finished && s.Goal.RelError > 0 && relative > s.Goal.RelError {
 		text := fmt.Sprintf("The relative error is %.2g after %d evaluations, short of %g.", relative, r.Evaluations, s.Goal.RelError)
@@ -81,12 +81,13 @@ func (s *State) missed(r *Result, n int64) {
 	if s.Job.Event {
 		r.Low, text = 0, fmt.Sprintf("None of %d points hit the event.", n)
 	}
-	if s.Job.Event && s.Job.Unit > 0 && !s.Job.Proposal && s.Plan.Mixture == nil {
+	if s.Job.Event && s.Job.Unit > 0 && !s.Job.Proposal && s.Plan.fitted() == nil {
 		r.StdError, r.High = s.Job.Unit/float64(n), s.Job.Unit*-math.Expm1(math.Log(0.05)/float64(n))
 		text = fmt.Sprintf("None of %d points hit the event; all that can be said is that the answer is below %.2g (95%% bound).", n, r.High)
 	}
-	last := &r.Running[len(r.Running)-1]
-	last.Low, last.High = r.Low, r.High
+	for i, step := range r.Running { // the bound is in inverse proportion to the misses
+		r.Running[i].Low, r.Running[i].High = r.Low, r.High*(float64(r.Evaluations-r.PilotEvaluations)/float64(step.Evaluations))
+	}
 	r.Verdict.Fail(text, s.next())
 }
 
@@ -94,7 +95,7 @@ func (s *State) missed(r *Result, n int64) {
 func (s *State) judgeReach(r *Result, t tally) {
 	const mostErrors = 3
 	y := &t.Columns[columnValue]
-	if size := math.Hypot(y.Mean, y.SD); s.Plan.Endless || s.Plan.Mixture != nil &&
+	if size := math.Hypot(y.Mean, y.SD); s.Plan.Endless || s.Plan.fitted() != nil &&
 		(t.Columns[columnEdge].Mean > mostAtEdge*size || t.Columns[columnEnd].Mean > mostAtEnd*size || t.Columns[columnDropped].Mean > mostDropped) {
 		r.Verdict.Fail("The mass goes on to the end of what floating point can reach, so the answer appears to diverge.", nextExists)
 	}
@@ -130,28 +131,31 @@ func (s *State) missedMass(column int) (mass float64) {
 }
 
 // judgeValues looks for an error that rests on too few of the values.
-func (s *State) judgeValues(r *Result, n int64, y *moments, e *extremes) {
-	v := &r.Verdict
+func (s *State) judgeValues(v *diag.Verdict, t tally, stdError float64) {
+	n, y, e := t.Points, &t.Columns[columnValue], &s.Extremes[columnValue]
 	effective, oneSigned := float64(n)*y.effective(), e.low() >= 0 || e.high() <= 0
 	fewest := float64(min(fewestValues, n/4))
-	if s.Job.Event && !s.Job.Proposal && s.Plan.Mixture == nil {
+	if s.Job.Event && !s.Job.Proposal && s.Plan.fitted() == nil {
 		fewest = min(fewest, fewestHits)
 	}
-	largest := max(e.high()-y.Mean, y.Mean-e.low()) / y.SD
-	tail, index := e.heavier(n, y.Mean)
-	// A mixture's wide pieces put an end to a steep tail, so there it matters only if it could move the
-	// estimate: the mass beyond the largest value is about k/(1 − k) times that value's own.
-	harmless := s.Plan.Mixture != nil && largest*y.SD/float64(n)*index < (1-index)*r.StdError
+	largest := e.farthest(y.Mean)
+	tail := e.check(n, y.Mean)
+	if s.Tail.Points > 0 && e.doubtful(n, y) {
+		tail = s.Tail
+	}
+	// A fitted proposal's wide tails put an end to a steep tail, so there it matters only if it could
+	// move the estimate: the mass beyond the largest value is about k/(1 − k) times that value's own.
+	harmless := s.Plan.fitted() != nil && largest/float64(n)*tail.Index < (1-tail.Index)*stdError
 	switch {
-	case index > heavyTail && !harmless && paretoK(tail) > endedTail:
+	case tail.Heavy && !harmless:
 		next := nextExists
 		if s.Job.Method != "" {
 			next = s.next()
 		}
-		v.Fail(fmt.Sprintf("The largest values fall off too slowly (tail index %.2g), so their variance appears infinite, and the answer may not exist.", index), next)
+		v.Fail(fmt.Sprintf("The largest values fall off too slowly (tail index %.2g), so their variance appears infinite, and the answer may not exist.", tail.Index), next)
 	case oneSigned && effective < fewest:
 		v.Fail(fmt.Sprintf("The estimate rests on about %.0f of the %d points, which is too few for an interval.", max(1, effective), n), s.next())
-	case !s.Job.Event && largest*largest > float64(n)/2 && y.SD > 1e-12*math.Abs(y.Mean):
+	case !s.Job.Event && tail.Points == n && largest/y.SD > math.Sqrt(float64(n)/2) && y.SD > 1e-12*math.Abs(y.Mean):
 		v.Fail("One point gives most of the variance, so the error is not known.", s.next())
 	}
 }

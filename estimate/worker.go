@@ -22,7 +22,7 @@ func (s *sampler) newWorker() *worker {
 		state: kernel.Aligned((rowSobol + s.dims) * lanes),
 		sums:  kernel.Aligned(s.summed * sumRows * lanes),
 	}
-	size := (s.summed + len(s.columns) - s.measured) * s.turns * lanes
+	size := s.stored * s.turns * lanes
 	if s.points == blockSize {
 		if spare, ok := spareValues.Get().(*[]float64); ok && cap(*spare) >= size {
 			w.values = (*spare)[:size]
@@ -64,7 +64,7 @@ func (w *worker) run(block int64) {
 	}
 	for d := range w.dims {
 		for lane, points := range w.scrambles {
-			row(w.state, rowSobol+d)[lane] = math.Float64frombits(points.Word(uint64(block)*blockTurns, d))
+			row(w.state, rowSobol+d)[lane] = math.Float64frombits(points.Word(uint64(block)*blockTurns, d) ^ w.offsets[lane])
 		}
 	}
 	clear(w.sums)

@@ -116,8 +116,8 @@ func (f *Formula) HasParts() bool { return len(formula.Parts(f.written)) > 1 }
 
 // Parts returns the graph that leads a search to where the formula is large. For each term of a sum,
 // or way in which an event can happen, it has two outputs. One is the logarithm of the magnitude.
-// The other is the margin of its condition: a − b for a > b, the least of the margins for &&, and
-// −∞ if there is none.
+// The other is the margin of its condition: a − b for a > b, for && the least of the margins or
+// the sum of those that are negative, and −∞ if there is none.
 func (f *Formula) Parts() *graph.Function {
 	none := graph.Const(math.Inf(-1))
 	return graph.Trace(len(f.variables), func(x []graph.Value) (outputs []graph.Value) {

@@ -24,14 +24,7 @@ type Stage struct{ N, Estimate, Low, High float64 }
 func History(r *estimate.Result) Run {
 	run := Run{Name: string(r.Method)}
 	for _, step := range r.Running {
-		s := Stage{N: float64(step.Evaluations), Estimate: step.Estimate, Low: step.Low, High: step.High}
-		if r.NoHits {
-			// The bound of n misses is in inverse proportion to n.
-			s.Low, s.High = r.Low, r.High*float64(r.Running[len(r.Running)-1].Evaluations)/s.N
-		} else if s.Low == s.High && r.StdError > 0 {
-			s.Low, s.High = math.NaN(), math.NaN()
-		}
-		run.Stages = append(run.Stages, s)
+		run.Stages = append(run.Stages, Stage{N: float64(step.Evaluations), Estimate: step.Estimate, Low: step.Low, High: step.High})
 	}
 	return run
 }

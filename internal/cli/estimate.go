@@ -143,16 +143,16 @@ type spreadJSON struct {
 	Q95    number `json:"q95"`
 }
 
-// spreadChances are those of the quantiles in spreadJSON.
-var spreadChances = []float64{0.05, 0.5, 0.95}
+// spreadProbabilities are those of the quantiles in spreadJSON.
+var spreadProbabilities = []float64{0.05, 0.5, 0.95}
 
 func estimateResult(name string, variables []string, r *estimate.Result) *result {
 	out := estimateJSON{
 		Estimate: number(r.Estimate), StdError: number(r.StdError), Interval: numbers{r.Low, r.High},
-		Evaluations: r.Evaluations, Pilot: r.Pilot, Method: r.Method, Reason: r.Reason, Partial: r.Partial,
+		Evaluations: r.Evaluations, Pilot: r.PilotEvaluations, Method: r.Method, Reason: r.Reason, Partial: r.Partial,
 	}
-	if r.Saving > 0 {
-		out.Saving = new(number(r.Saving))
+	if r.VarianceSaved > 0 {
+		out.Saving = new(number(r.VarianceSaved))
 	}
 	if w := r.Weights; w != nil {
 		out.weightsJSON = &weightsJSON{number(w.ESS), number(w.ParetoK)}
@@ -193,15 +193,15 @@ func printEstimate(w io.Writer, name string, r *estimate.Result) {
 		line("Method", "%s, since %s", r.Method, r.Reason)
 	}
 	work := display.Counted(int(r.Evaluations), "evaluation")
-	if r.Pilot > 0 {
-		work += fmt.Sprintf(", %.2g%% of them in the pilot", math.Min(99, 100*float64(r.Pilot)/float64(r.Evaluations)))
+	if r.PilotEvaluations > 0 {
+		work += fmt.Sprintf(", %.2g%% of them in the pilot", math.Min(99, 100*float64(r.PilotEvaluations)/float64(r.Evaluations)))
 	}
 	line("Work", "%s", work)
 	if r.Weights != nil {
 		line("Weights", "effective sample size %s, Pareto k %s", display.Fixed(r.Weights.ESS, 0), display.Fixed(r.Weights.ParetoK, 2))
 	}
-	if r.Saving > 0 {
-		line("Variance", "plain sampling has %s times as much", display.Significant(r.Saving, 2))
+	if r.VarianceSaved > 0 {
+		line("Variance", "plain sampling has %s times as much", display.Significant(r.VarianceSaved, 2))
 	}
 	display.Table(w, nil, rows)
 }

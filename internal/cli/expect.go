@@ -63,7 +63,7 @@ func (in *expectInput) expectation(text string) (*estimateJob, error) {
 	job := &estimateJob{name: "Probability", variables: names, problem: estimate.Expectation(estimate.Formula(f), of)}
 	job.settings, err = in.settings(names)
 	if job.settings.Proposal = proposal; !f.IsEvent() {
-		job.name, job.settings.Quantiles = "Mean", spreadChances
+		job.name, job.settings.Quantiles = "Mean", spreadProbabilities
 	}
 	return job, err
 }

@@ -87,7 +87,8 @@ func (v Values) margin(event syntax.Expr) (graph.Value, bool) {
 		x, xOK := v.margin(e.X)
 		y, yOK := v.margin(e.Y)
 		if e.Op == syntax.And {
-			return x.Min(y), xOK && yOK
+			// Where both fall short, the shortfalls add, so that lessening either is progress.
+			return x.Min(y).Add(x.Max(y).Min(graph.Value{})), xOK && yOK
 		}
 		return x.Max(y), xOK && yOK
 	default:
