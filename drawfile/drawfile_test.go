@@ -3,6 +3,7 @@ package drawfile
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -96,16 +97,39 @@ func TestCmdStanPutsTheFirstIndexFastest(t *testing.T) {
 	}
 }
 
-func BenchmarkWrite(b *testing.B) {
-	names := make([]string, 200)
+func numbered(n int) []string {
+	names := make([]string, n)
 	for i := range names {
 		names[i] = fmt.Sprint("x", i)
 	}
-	table := normals(16, 250, names...)
+	return names
+}
+
+func BenchmarkWrite(b *testing.B) {
+	table := normals(16, 250, numbered(200)...)
 	for b.Loop() {
 		if err := Write(io.Discard, table, WriteOptions{}); err != nil {
 			b.Fatal(err)
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*201*4000), "ns/number")
+}
+
+func BenchmarkRead(b *testing.B) {
+	for _, format := range []Format{CSV, Parquet, Npy} {
+		for _, width := range []int{2, 1000} {
+			table, path := normals(4, 250_000/width, numbered(width)...), filepath.Join(b.TempDir(), "draws")
+			var file bytes.Buffer
+			if err := errors.Join(Write(&file, table, WriteOptions{Format: format}), os.WriteFile(path, file.Bytes(), 0o600)); err != nil {
+				b.Fatal(err)
+			}
+			b.Run(fmt.Sprint(format, width), func(b *testing.B) {
+				for b.Loop() {
+					if _, err := Read(b.Context(), []string{path}, ReadOptions{}); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
 }
