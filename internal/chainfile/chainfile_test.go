@@ -197,7 +197,7 @@ func TestLargeLabelledMatrix(t *testing.T) {
 			body += "\n" + fmt.Sprintf(form.label, i) + form.separator + strings.Join(cells, form.separator)
 		}
 		r, err := readText(t, header+body, Options{}, false)
-		if err != nil || r.Chain.Len() != n || r.Chain.At(n-2, n-1) != 0.405 || len(r.Notes) > 0 {
+		if err != nil || r.Chain.Len() != n || r.Chain.At(n-2, n-1) != 0.405 || r.From != Rows {
 			t.Errorf("%v: got %.200s", form, describe(r, err))
 		}
 	}
