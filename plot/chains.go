@@ -19,7 +19,7 @@ type lineUp struct {
 // newLineUp gives the colours to the chains that differ most from the rest in any of the columns,
 // in their place or in their spread, so that none at fault is lost among the grey.
 func newLineUp(t *draws.Table, columns []draws.Column) lineUp {
-	const colours, looks = 4, 256
+	const colours, looks = 4, 128
 	order, oddness := make([]int, t.Chains), make([]float64, t.Chains)
 	for c := range order {
 		order[c] = c

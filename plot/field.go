@@ -10,8 +10,18 @@ import (
 	"github.com/carlo-mc/carlo/plot/internal/chart"
 )
 
-// A LogDensity returns the logarithm of a density of two variables, up to a constant.
-type LogDensity = func(x, y float64) float64
+// A LogDensity sets out[i] to the logarithm, up to a constant, of a density of two variables at the
+// point (x[i], y[i]).
+type LogDensity func(out, x, y []float64)
+
+// Pointwise returns the LogDensity that f gives a point at a time.
+func Pointwise(f func(x, y float64) float64) LogDensity {
+	return func(out, x, y []float64) {
+		for i := range out {
+			out[i] = f(x[i], y[i])
+		}
+	}
+}
 
 // A field is a density on a square grid of cells.
 type field struct {
@@ -55,12 +65,8 @@ func newWindow(t *draws.Table, exact LogDensity, mostCells, exactCells, samples 
 		fields: []field{binned}, note: leftOut(len(xs)-inside, len(xs)),
 	}
 	if exact != nil {
-		onScales := func(u, v float64) float64 {
-			x, xSlope := across.value(u)
-			y, ySlope := up.value(v)
-			return exact(x, y) + math.Log(xSlope) + math.Log(ySlope)
-		}
-		w.fields = []field{evaluated(onScales, x.span, y.span, exactCells*samples).coarsened(samples), binned}
+		fine := evaluated(exact, across.centres(x.span, exactCells*samples), up.centres(y.span, exactCells*samples))
+		w.fields = []field{fine.coarsened(samples), binned}
 	}
 	// Each field gets the mass that the draws put in the window.
 	mean := float64(inside) / float64(len(xs)) / (2 * x.half()) / (2 * y.half())
@@ -85,11 +91,26 @@ func stretched(title string, grid []float64, columns, side int) field {
 	return f
 }
 
-func evaluated(exact LogDensity, x, y span, side int) field {
+// A grid is the values of a variable at the centres of cells, with the logarithms of the slopes that
+// turn its density into that on its scale.
+type grid struct{ values, logSlopes []float64 }
+
+func (r *ruler) centres(s span, cells int) (g grid) {
+	for i := range cells {
+		x, slope := r.value(s.at((float64(i) + 0.5) / float64(cells)))
+		g.values, g.logSlopes = append(g.values, x), append(g.logSlopes, math.Log(slope))
+	}
+	return g
+}
+
+func evaluated(exact LogDensity, x, y grid) field {
+	side := len(x.values)
 	f := field{"exact", side, make([]float64, side*side)}
-	centre := func(i int) float64 { return (float64(i) + 0.5) / float64(side) }
-	for i := range f.values {
-		f.values[i] = exact(x.at(centre(i%side)), y.at(1-centre(i/side)))
+	for i := range side {
+		row := f.values[(side-1-i)*side:][:side]
+		exact(row, x.values, slices.Repeat(y.values[i:i+1], side))
+		floats.Add(row, x.logSlopes)
+		floats.AddConst(y.logSlopes[i], row)
 	}
 	peak := spanOf(f.values...).high
 	for i, log := range f.values {

@@ -47,7 +47,7 @@ func ofTable(t *draws.Table) (figures []*Figure) {
 			figures = append(figures, f)
 		}
 	}
-	normal := func(x, y float64) float64 { return -(x*x + y*y) / 2 }
+	normal := Pointwise(func(x, y float64) float64 { return -(x*x + y*y) / 2 })
 	add(Histogram(t, HistogramSettings{Exact: []Density{must(dist.NewNormal(0, 1)).Prob}}))
 	add(Pairs(t))
 	add(Pairs(&draws.Table{Chains: t.Chains, Draws: t.Draws, Variables: slices.Repeat(t.Variables, 2)}))

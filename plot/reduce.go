@@ -28,7 +28,7 @@ func spread(n, most int) []int {
 
 // sortedSample returns enough of the finite values, in order, to place quantiles by eye.
 func sortedSample(values []float64) (sample []float64) {
-	for _, i := range spread(len(values), 8192) {
+	for _, i := range spread(len(values), 4096) {
 		if finite(values[i]) {
 			sample = append(sample, values[i])
 		}

@@ -181,7 +181,7 @@ func TestHeatMapIsTheRightWayUp(t *testing.T) {
 	for i, y := range table.Variables[1].Values {
 		table.Variables[1].Values[i] = -y
 	}
-	w := must(newWindow(table, func(x, y float64) float64 { return 900 - (x*x+y*y)/2 }, 8, 8, 4))
+	w := must(newWindow(table, Pointwise(func(x, y float64) float64 { return 900 - (x*x+y*y)/2 }), 8, 8, 4))
 	// The peak is at the top left, and the two fields agree there.
 	exact, binned := w.fields[0].values, w.fields[1].values
 	if exact[0] != slices.Max(exact) || math.Abs(binned[0]/exact[0]-1) > 0.15 || math.Abs(exact[0]-2/math.Pi) > 0.05 {

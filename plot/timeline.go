@@ -64,7 +64,8 @@ const traceColumns = 300
 func (l Timeline) extremes(values []float64, first int, end float64) (points []chart.Point) {
 	for from := 0; from < len(values); {
 		x := l.iteration(first + from)
-		to := from + 1 + sort.Search(len(values)-from-1, func(k int) bool { return l.iteration(first+from+1+k) >= x+end/traceColumns })
+		// A column holds no more draws than iterations.
+		to := from + 1 + sort.Search(min(len(values)-from-1, int(end/traceColumns)+1), func(k int) bool { return l.iteration(first+from+1+k) >= x+end/traceColumns })
 		switch s := spanOf(values[from:to]...); {
 		case s.low > s.high:
 			points = append(points, pt(x, math.NaN()))

@@ -62,17 +62,31 @@ func ExactOf(spec model.DensitySpec, t *draws.Table) (Exact, error) {
 
 // confined returns a formula of two variables as a log density that is −∞ outside a region.
 func confined(f *model.Formula, region *model.Region) plot.LogDensity {
-	return func(x, y float64) float64 {
-		var point []graph.Value
-		for _, name := range region.Variables() {
-			point = append(point, graph.Const([]float64{x, y}[slices.Index(f.Variables(), name)]))
-		}
-		bounds := region.Graph().Apply(point...)
-		for i, v := range point {
-			if v.Float() < bounds[2*i].Float() || v.Float() > bounds[2*i+1].Float() {
-				return math.Inf(-1)
+	return func(out, x, y []float64) {
+		columns := [][]float64{x, y}
+		_ = f.Eval(out, columns...) // there is a column for each variable
+		point := make([]float64, len(region.Variables()))
+		for i := range out {
+			for k, name := range region.Variables() {
+				point[k] = columns[slices.Index(f.Variables(), name)][i]
+			}
+			if len(point) > 0 && !contains(region, point) {
+				out[i] = math.Inf(-1)
 			}
 		}
-		return f.Graph().Apply(graph.Const(x), graph.Const(y))[0].Float()
 	}
+}
+
+func contains(region *model.Region, point []float64) bool {
+	var values []graph.Value
+	for _, x := range point {
+		values = append(values, graph.Const(x))
+	}
+	bounds := region.Graph().Apply(values...)
+	for i, x := range point {
+		if x < bounds[2*i].Float() || x > bounds[2*i+1].Float() {
+			return false
+		}
+	}
+	return true
 }

@@ -30,14 +30,14 @@ func (r *drawRun) figures(summary []drawrun.Variable) func() report.Figures {
 			}
 		case *dist.Multivariate:
 			if d.Dim() == 2 && !d.Discrete() {
-				exact.Joint = func(x, y float64) float64 { return d.LogProb([]float64{x, y}) }
+				exact.Joint = plot.Pointwise(func(x, y float64) float64 { return d.LogProb([]float64{x, y}) })
 			}
 		case nil:
 			list.Add(plot.Rejection(r.Rejection, rng.New(r.Seed), r.Names...))
 			if len(r.Names) == 1 {
 				exact.Density = func(x float64) float64 { return r.Rejection.Prob(x) }
 			}
-			exact.Joint = func(x, y float64) float64 { return math.Log(r.Rejection.Prob(x, y)) }
+			exact.Joint = plot.Pointwise(func(x, y float64) float64 { return math.Log(r.Rejection.Prob(x, y)) })
 		}
 		variables := make([]diag.Variable, len(summary))
 		for i, v := range summary {

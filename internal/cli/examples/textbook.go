@@ -169,16 +169,19 @@ func samplerExamples() []Example {
 			o.near("sd of x given y", x.SD, x.MCSESD, 3*math.Sqrt(0.75))
 			o.near("sd of y given x", y.SD, y.MCSESD, math.Sqrt(3))
 			o.show(func() (*plot.Figure, error) {
-				return plot.Surface(o.plane(), func(x, y float64) float64 { return standardPair(0.5)((x-1)/3, (y-2)/2) })
+				return plot.Surface(o.plane(), normalPair(1, 3, 2, 2, 0.5))
 			})
 		}, "sample", "--conditional", "x ~ normal(1 + 0.75*(y - 2), 3*sqrt(0.75))", "--conditional", "y ~ normal(2 + (x - 1)/3, 2*sqrt(0.75))", "--draws", "5000")),
 		stepSizeExample(),
 	}
 }
 
-// standardPair returns the log density of two standard normals with correlation rho.
-func standardPair(rho float64) plot.LogDensity {
-	return func(x, y float64) float64 { return -(x*x - 2*rho*x*y + y*y) / (2 * (1 - rho*rho)) }
+// normalPair returns the log density of two normal variables with correlation rho.
+func normalPair(xMean, xSD, yMean, ySD, rho float64) plot.LogDensity {
+	return plot.Pointwise(func(x, y float64) float64 {
+		x, y = (x-xMean)/xSD, (y-yMean)/ySD
+		return -(x*x - 2*rho*x*y + y*y) / (2 * (1 - rho*rho))
+	})
 }
 
 func gibbsStep(rho float64, sd string) step {
@@ -186,8 +189,8 @@ func gibbsStep(rho float64, sd string) step {
 		o.moments(2, 0, math.Sqrt(2+2*rho))
 		o.lagOne(rho * rho)
 		o.within("ESS of x for each draw", o.Variables[0].ESSBulk/float64(o.Chains*o.Draws), (1-rho*rho)/(1+rho*rho), 0.15)
-		o.show(func() (*plot.Figure, error) { return plot.HeatMap(o.plane(), standardPair(rho)) })
-		o.show(func() (*plot.Figure, error) { return plot.Surface(o.plane(), standardPair(rho)) })
+		o.show(func() (*plot.Figure, error) { return plot.HeatMap(o.plane(), normalPair(0, 1, 0, 1, rho)) })
+		o.show(func() (*plot.Figure, error) { return plot.Surface(o.plane(), normalPair(0, 1, 0, 1, rho)) })
 	}, "sample", "--conditional", fmt.Sprintf("x ~ normal(%g*y, %s)", rho, sd), "--conditional", fmt.Sprintf("y ~ normal(%g*x, %s)", rho, sd),
 		"--expect", "x + y", "--draws", "5000")
 }

@@ -139,14 +139,16 @@ func (d *pngDevice) picture(b box, img image.Image) {
 
 // writeTo adds the size of a pixel, by which documents scale the figure. The encoder leaves it out.
 func (d *pngDevice) writeTo(w io.Writer) error {
-	var file bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, d.canvas); err != nil {
-		return err
-	}
 	const header, perMetre = 33, dotsPerInch * 10_000 / 254 // the header is the signature and the first chunk
 	chunk := binary.BigEndian.AppendUint32([]byte("\x00\x00\x00\x09pHYs"), perMetre)
 	chunk = append(binary.BigEndian.AppendUint32(chunk, perMetre), 1)
 	chunk = binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk[4:]))
-	_, err := w.Write(slices.Insert(file.Bytes(), header, chunk...))
+	_, err := w.Write(slices.Insert(encodePNG(d.canvas), header, chunk...))
 	return err
+}
+
+func encodePNG(img image.Image) []byte {
+	var file bytes.Buffer
+	_ = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, img) // fails only for an empty image
+	return file.Bytes()
 }
