@@ -153,7 +153,8 @@ func unknownName(name string) error {
 		"chisq": "chi_square", "chi2": "chi_square", "binom": "binomial", "pois": "poisson", "unif": "uniform",
 		"negative_binomial": "neg_binomial", "nbinom": "neg_binomial", "inverse_gaussian": "inv_gaussian", "wald": "inv_gaussian",
 		"inverse_gamma": "inv_gamma", "lomax": "pareto_type_2", "multivariate_normal": "multi_normal", "mvnormal": "multi_normal",
-		"lkj": "lkj_corr", "randint": "discrete_range",
+		"multi_normal_cholesky": "multi_normal", "multi_normal_prec": "multi_normal", "lkj": "lkj_corr", "lkj_corr_cholesky": "lkj_corr",
+		"randint": "discrete_range",
 	}
 	meant := cmp.Or(elsewhere[strings.ToLower(name)], strings.ToLower(name))
 	var nearest Entry

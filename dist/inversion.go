@@ -26,8 +26,8 @@ var (
 // Making one starts with a search for the mass. That looks at the whole range of float64: at 4,096
 // even steps across a finite range; in steps of 1% of the distance from 0, from each end and from
 // each hint, for distances from 2⁻¹² to 2⁴⁰; and in doublings or more beyond. It also looks wherever
-// a sum or comparison within a formula changes sign, and closes in on every peak that it sees. A peak that is narrower
-// than these steps may need a hint.
+// a sum or comparison within a formula changes sign, and closes in on every peak that it sees. A
+// peak that is narrower than these steps may need a hint.
 type Inverse struct {
 	table     *invert.Table
 	density   *Function // nil if it was made from a CDF
@@ -48,7 +48,8 @@ func InvertMass(f Function, low, high float64, hints ...float64) (*Inverse, erro
 }
 
 // InvertCDF returns the distribution with the given CDF, which may jump. If low or high cuts it
-// short, the distribution is truncated, and [Inverse.LogMass] tells how much is left.
+// short, the distribution is truncated, and [Inverse.LogMass] tells how much is left. But if low is 0
+// and f is no CDF below that, its value at 0 is an atom.
 func InvertCDF(f Function, low, high float64, hints ...float64) (*Inverse, error) {
 	return new(Inverse).build(invert.CDF, f, f.value, low, high, hints)
 }

@@ -57,13 +57,17 @@ func appendRoots(roots []float64, f func(float64) float64) []float64 {
 	return roots
 }
 
-// rounds reports whether a formula takes a floor or a remainder.
+// rounds reports whether a formula takes a floor or a remainder, other than to ask whether a number
+// is whole, as a named mass function does.
 func rounds(f *graph.Function) bool {
-	g := f.Graph()
+	g, count := f.Graph(), 0
 	for id := range graph.ID(g.Len()) {
-		if v := g.Value(id); v.Op() == graph.OpFloor || v.Op() == graph.OpRound {
-			return true
+		switch v := g.Value(id); {
+		case v.Op() == graph.OpFloor || v.Op() == graph.OpRound:
+			count++
+		case v.Op() == graph.OpLess && v.Operand(0).Op() == graph.OpFloor && v.Operand(0).Operand(0) == v.Operand(1):
+			count--
 		}
 	}
-	return false
+	return count > 0
 }

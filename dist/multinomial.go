@@ -23,7 +23,7 @@ func NewMultinomial(theta []float64, n float64) (*Multivariate, error) {
 	total := floats.SumCompensated(chances)
 	share := func(i int) float64 { return chances[i] / total }
 	p := density.Numbers(tabulate(len(chances), share))
-	return &Multivariate{
+	d := &Multivariate{
 		shape:    []int{len(p)},
 		discrete: true,
 		logProb: func(x []float64) float64 {
@@ -32,17 +32,18 @@ func NewMultinomial(theta []float64, n float64) (*Multivariate, error) {
 			}
 			return density.Multinomial(density.Numbers(x), p).Float()
 		},
-		draw: func(d density.Drawer) []graph.Value { return density.DrawMultinomial(d, graph.Const(n), p) },
-		bulk: func() recipe {
-			const trialsPerBinomial = 24 // at equal cost
-			if n <= trialsPerBinomial*float64(len(p)) {
-				return tallyTrials(chances, int(n))
-			}
-			return chainBinomials(chances, n)
-		},
+		draw:       func(d density.Drawer) []graph.Value { return density.DrawMultinomial(d, graph.Const(n), p) },
 		mean:       func(i int) float64 { return n * share(i) },
 		covariance: func(i, j int) float64 { return n * oneTrialCovariance(share, i, j) },
-	}, nil
+	}
+	const trialsPerBinomial = 24 // at equal cost
+	const mostChained = 1 << 16  // a draw for each lane must fit in memory
+	if n <= trialsPerBinomial*float64(len(p)) {
+		d.bulk = func() recipe { return tallyTrials(chances, int(n)) }
+	} else if len(p) <= mostChained {
+		d.bulk = func() recipe { return chainBinomials(chances, n) }
+	}
+	return d, nil
 }
 
 // tallyTrials draws each trial by itself.
@@ -84,12 +85,5 @@ func chainBinomials(weights []float64, n float64) recipe {
 	counts := density.DrawMultinomial(density.NewAttempt(random.In(l, state, 0)), l.Load(left), []graph.Value{own, others})
 	l.Store(out.Each(0, 1), counts[0])
 	l.Store(left, counts[1])
-	k := p.Compile(lanes)
-	return recipe{dim * lanes, func() producer {
-		m, columns := k.NewMachine(), kernel.Aligned(dim*lanes)
-		return func(s *streams, dst []float64) int {
-			m.Run(0, s.lanes, columns)
-			return gatherLanes(dst, columns, dim, false)
-		}
-	}}
+	return drawInEachLane(p, dim)
 }

@@ -91,6 +91,25 @@ func TestLongDirichlet(t *testing.T) {
 	checkCells(t, must(dist.NewBeta(30, 198.1)), "last of a simplex", final)
 }
 
+// Brownian motion has independent steps, here of mean 2 and sd 1, also when its start is fixed.
+func TestLongNormal(t *testing.T) {
+	const dim, n = 61, 300
+	for _, start := range []float64{1, 0} {
+		mu, covariance := make([]float64, dim), make([][]float64, dim)
+		for i := range dim {
+			mu[i] = 2 * float64(i)
+			for j := range dim {
+				covariance[i] = append(covariance[i], start+float64(min(i, j)))
+			}
+		}
+		var steps []float64
+		for x := range slices.Chunk(fill(must(dist.NewMultiNormal(mu, covariance)), n*dim), dim) {
+			steps = append(steps, floats.SubTo(make([]float64, dim-1), x[1:], x[:dim-1])...)
+		}
+		checkCells(t, must(dist.NewNormal(2, 1)), "steps of a path", steps)
+	}
+}
+
 func TestLongDraws(t *testing.T) {
 	const rows, dim = 70, 70 * 70
 	d := must(dist.NewLKJCorr(rows, 2))

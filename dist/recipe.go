@@ -165,6 +165,19 @@ func (d drawLoop) retrying(try producer) producer {
 	}
 }
 
+// drawInEachLane returns the recipe for a program of fixed loops, which takes the streams and the
+// output, and makes one draw in each lane.
+func drawInEachLane(p *kernel.Program, dim int) recipe {
+	k := p.Compile(lanes)
+	return recipe{dim * lanes, func() producer {
+		m, columns := k.NewMachine(), kernel.Aligned(dim*lanes)
+		return func(s *streams, dst []float64) int {
+			m.Run(0, s.lanes, columns)
+			return gatherLanes(dst, columns, dim, false)
+		}
+	}}
+}
+
 // gatherLanes lays the draws of each lane end to end, and returns the count of numbers.
 func gatherLanes(dst, columns []float64, dim int, rejects bool) int {
 	n := 0

@@ -64,8 +64,7 @@ func NewSobol(dim, log2Points int) (*Sobol, error) {
 	return s, nil
 }
 
-// Scramble returns the sequence that [NewSobol] made, under
-// a random triangular matrix and digital shift (Matoušek, 1998).
+// Scramble returns the sequence under a random triangular matrix and digital shift (Matoušek, 1998).
 // Each point is then uniform, and together they are as even as before, so independent scrambles
 // give an estimate its error. It advances r; the first points do not depend on the length.
 func (s *Sobol) Scramble(r *Stream) *Sobol {

@@ -70,7 +70,7 @@ func (s *Stream) Float64() float64 { return fraction(s.Uint64()) }
 
 func fraction(word uint64) float64 { return math.Float64frombits(word>>12|0x3ff<<52) - (1 - 0x1p-53) }
 
-// State returns the four words of the generator.
+// State returns the four words of the generator, with which vector code can go on from s.
 func (s *Stream) State() [4]uint64 { return [4]uint64{s.a, s.b, s.c, s.d} }
 
 // header names the generator and the version of the format.

@@ -80,7 +80,11 @@ func (r *Run) streamOf(block int) *rng.Stream { return rng.New(r.Seed, uint64(bl
 // it returns that error, and the draws that are done stand.
 func (r *Run) Make(ctx context.Context, write func(numbers []float64) error) (err error) {
 	dim, perBlock := len(r.Names), r.perBlock()
-	for range min(r.Threads, (r.Draws-1)/perBlock+1) {
+	threads := r.Threads
+	if r.Summarise {
+		threads = min(threads, max(1, MostSummarised/dim))
+	}
+	for range min(threads, (r.Draws-1)/perBlock+1) {
 		r.workers = append(r.workers, &worker{fill: r.filler()})
 	}
 	r.load = r.loader()

@@ -8,7 +8,8 @@ import (
 	"github.com/carlo-mc/carlo/internal/sketch"
 )
 
-// MostSummarised limits the variables of a summary, each of which takes some 100 KB a thread.
+// MostSummarised limits the variables of a summary, times the threads that make it. Each takes up to
+// some 200 KB.
 const MostSummarised = 10_000
 
 // A Variable summarises one number of the draws.

@@ -1,13 +1,16 @@
 package sketch
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Moments holds the count, mean and spread of some values. Its last bits depend on the order of
 // merging, so merge blocks in a fixed order. The zero value is empty.
 type Moments struct {
-	Count   int64
-	Mean    float64
-	Squares float64 // of the distances from the mean
+	Count  int64
+	Mean   float64
+	Spread float64 // the root of the sum of squared distances from the mean, which itself may overflow or underflow
 }
 
 // MomentsOf returns the moments of a block of values.
@@ -15,13 +18,31 @@ func MomentsOf(values []float64) Moments {
 	if len(values) == 0 {
 		return Moments{}
 	}
+	m := momentsOf(values)
+	if m.Spread > 0x1p-400 && m.Spread < 0x1p400 {
+		return m
+	}
+	largest := max(slices.Max(values), -slices.Min(values))
+	if _, exponent := math.Frexp(largest); exponent < -200 || exponent > 200 {
+		scaled := make([]float64, len(values))
+		for i, x := range values {
+			scaled[i] = math.Ldexp(x, -exponent)
+		}
+		m = momentsOf(scaled)
+		m.Mean, m.Spread = math.Ldexp(m.Mean, exponent), math.Ldexp(m.Spread, exponent)
+	}
+	return m
+}
+
+// momentsOf is MomentsOf for values whose squares are within the range of float64.
+func momentsOf(values []float64) Moments {
 	n := float64(len(values))
 	first, _ := sums(values, 0)
 	rest, squares := sums(values, first/n)
 	if math.IsInf(first, 0) {
 		rest = 0
 	}
-	return Moments{int64(len(values)), first/n + rest/n, squares - float64(rest*rest)/n}
+	return Moments{int64(len(values)), first/n + rest/n, math.Sqrt(max(squares-float64(rest*rest)/n, 0))}
 }
 
 // sums returns the sum of x − origin and that of its square, in chains that do not wait on each other.
@@ -45,7 +66,7 @@ func (m *Moments) Merge(other Moments) {
 		return
 	}
 	share, gap := float64(other.Count)/float64(m.Count+other.Count), other.Mean-m.Mean
-	m.Squares += other.Squares + float64(gap*gap*share*float64(m.Count))
+	m.Spread = math.Hypot(math.Hypot(m.Spread, other.Spread), gap*math.Sqrt(share*float64(m.Count)))
 	m.Mean += float64(gap * share)
 	m.Count += other.Count
 }
@@ -55,5 +76,5 @@ func (m Moments) SD() float64 {
 	if m.Count < 2 {
 		return math.NaN()
 	}
-	return math.Sqrt(max(m.Squares, 0) / float64(m.Count-1))
+	return m.Spread / math.Sqrt(float64(m.Count-1))
 }

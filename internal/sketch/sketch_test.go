@@ -84,3 +84,13 @@ func BenchmarkAdd(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(values)), "ns/value")
 }
+
+func TestMomentsAtAnyScale(t *testing.T) {
+	for _, scale := range []float64{1e-200, 1, 1e300} {
+		m := MomentsOf([]float64{scale, 2 * scale})
+		m.Merge(MomentsOf([]float64{3 * scale, 4 * scale, 5 * scale}))
+		if !(math.Abs(m.Mean/scale-3) < 1e-14 && math.Abs(m.SD()/scale-math.Sqrt(2.5)) < 1e-14) {
+			t.Errorf("at the scale %v the mean is %v and the sd %v", scale, m.Mean, m.SD())
+		}
+	}
+}
