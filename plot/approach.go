@@ -16,14 +16,15 @@ func Approach(a *markov.Analysis) (*Figure, error) {
 	if p == nil || len(p.Distance) == 0 {
 		return nil, errors.New("the analysis does not follow the chain from a start")
 	}
-	steps := span{0, max(1, float64(len(p.Distance)-1))}.padded(0.02).axis("step")
+	shown := stepsToShow(a)
+	steps := span{0, max(1, float64(shown-1))}.padded(0.02).axis("step")
 	steps.Whole = true
 	curve := func(colour chart.Colour, values []float64) []chart.Mark {
-		points := make([]chart.Point, len(values))
-		for step, y := range values {
+		points := make([]chart.Point, shown)
+		for step, y := range values[:shown] {
 			points[step] = pt(float64(step), y)
 		}
-		if len(values) > 40 {
+		if shown > 40 {
 			return []chart.Mark{chart.Line(solid(colour, 1), points...)}
 		}
 		return []chart.Mark{chart.Line(solid(colour, 1), points...), chart.Dots{Points: points, Colour: colour, Radius: 1.6}}
@@ -47,6 +48,20 @@ func Approach(a *markov.Analysis) (*Figure, error) {
 		[]chart.Panel{states, distance}, legend...)
 	f.lastUnkeyed = true
 	return f, nil
+}
+
+// stepsToShow stops a few cycles after a periodic chain has come as near as it will.
+func stepsToShow(a *markov.Analysis) int {
+	distance, period := a.Approach.Distance, 1
+	last := distance[len(distance)-1]
+	for _, class := range a.Closed {
+		period = max(period, class.Period)
+	}
+	if period == 1 || last < 0.01 {
+		return len(distance)
+	}
+	settled := slices.IndexFunc(distance, func(d float64) bool { return d < last+0.001 })
+	return min(len(distance), settled+4*period+1)
 }
 
 // Visits shows how the frequencies of the likeliest states settle along simulated paths.

@@ -99,6 +99,13 @@ func TestGreyChainsLeaveTheirGaps(t *testing.T) {
 	}
 }
 
+func TestAPeriodicChainShowsAFewCycles(t *testing.T) {
+	c := must(markov.New([][]float64{{0, 1, 0}, {0, 0, 1}, {1, 0, 0}}, nil))
+	if n := stepsToShow(must(markov.Analyse(t.Context(), c, markov.Settings{Start: c.From(0)}))); n != 13 {
+		t.Errorf("it shows %d steps", n)
+	}
+}
+
 func TestLabelsOfADiagramDoNotOverlap(t *testing.T) {
 	for n := 2; n <= 5; n++ {
 		c := must(markov.New(slices.Repeat([][]float64{slices.Repeat([]float64{1 / float64(n)}, n)}, n), nil))

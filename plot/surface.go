@@ -8,7 +8,7 @@ import (
 	"github.com/carlo-mc/carlo/plot/internal/chart"
 )
 
-// Surface is [HeatMap] in three dimensions.
+// Surface is [HeatMap] in three dimensions, lightly smoothed.
 func Surface(t *draws.Table, exact LogDensity) (*Figure, error) {
 	w, err := newWindow(t, exact, 40, 40, 4)
 	if err != nil {
@@ -21,10 +21,10 @@ func Surface(t *draws.Table, exact LogDensity) (*Figure, error) {
 	panels := w.panels(func(side int, levels []float64) chart.Panel {
 		return chart.Panel{
 			Bare: true, Equal: true, X: span{left, 0.88}.axis(""), Y: span{-0.5, 0.94}.axis(""),
-			Marks: slices.Concat(w.walls(), facets(side, levels), w.edges()),
+			Marks: slices.Concat(w.walls(), facets(side, smoothed(side, levels)), w.edges()),
 		}
 	})
-	return newFigure("surface", "Surface", w.caption(), panels).sized(panelWidth, 205), nil
+	return newFigure("surface", "Surface", w.caption()+" Surfaces are lightly smoothed.", panels).sized(panelWidth, 205), nil
 }
 
 // project shows a point of the unit cube from above its corner at x = 1, y = 0.
@@ -33,6 +33,20 @@ func project(x, y, z float64) chart.Point {
 	sin, cos := math.Sincos(turn)
 	x, y = x-0.5, y-0.5
 	return pt(x*cos+y*sin, tilt*(y*cos-x*sin)+height*z)
+}
+
+// smoothed mixes each level with its neighbours, or the edge of a cliff would look like a saw.
+func smoothed(side int, levels []float64) []float64 {
+	mixed, weights := make([]float64, len(levels)), [3]float64{0.2, 0.6, 0.2}
+	for cell := range mixed {
+		for down, a := range weights {
+			for across, b := range weights {
+				row, column := min(max(cell/side+down-1, 0), side-1), min(max(cell%side+across-1, 0), side-1)
+				mixed[cell] += a * b * levels[row*side+column]
+			}
+		}
+	}
+	return mixed
 }
 
 // facets joins the centres of the cells, from the back to the front.

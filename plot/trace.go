@@ -33,6 +33,7 @@ func Trace(t *draws.Table, l Timeline) (*Figure, error) {
 			return points
 		})
 		if warm > 0 {
+			panel.X.Label += " (warm-up shaded)"
 			shade := chart.Shape(chart.Pale, chart.Rectangle(0, y.low, warm, y.high))
 			panel.Marks = slices.Concat([]chart.Mark{shade}, panel.Marks, []chart.Mark{chart.Line(reference(), pt(warm, y.low), pt(warm, y.high))})
 		}
@@ -41,12 +42,11 @@ func Trace(t *draws.Table, l Timeline) (*Figure, error) {
 	if len(panels) == 1 {
 		panels[0].Y.Label, panels[0].Title = panels[0].Title, ""
 	}
-	legend, caption := chains.keys(), "The draws in order. Chains that mix well overlap in a level band, with no drift or flat stretch."+chains.caption()
+	caption := "The draws in order. Chains that mix well overlap in a level band, with no drift or flat stretch." + chains.caption()
 	if warm > 0 {
-		legend = append(legend, chart.Key{Label: "warm-up", Sample: chart.Shapes{Colour: chart.Pale, Edge: solid(chart.Grey, 0.4)}})
 		caption += " The shaded warm-up, or burn-in, is left out of the results."
 	}
-	return newFigure("trace", "Trace", caption, panels, legend...), nil
+	return newFigure("trace", "Trace", caption, panels, chains.keys()...), nil
 }
 
 // Acceptance shows each chain's acceptance rate so far. Where the table does not record it, it is

@@ -61,10 +61,9 @@ func (o origin) figures(t *draws.Table, variables []diag.Variable) (list Figures
 		list.Add(plot.Rank(shown))
 		list.Add(plot.Autocorrelation(shown, 1))
 	}
-	for _, f := range list {
-		if len(shown.Variables) < len(t.Variables) {
-			f.Caption += fmt.Sprintf(" These are %d of the %d variables.", len(shown.Variables), len(t.Variables))
-		}
+	if len(list) > 0 && len(shown.Variables) < len(t.Variables) {
+		list[0].Caption += fmt.Sprintf(" The figures show %d of the %d variables: any at fault, then scalars, then those of least effective sample size.",
+			len(shown.Variables), len(t.Variables))
 	}
 	if o.walk {
 		list.Add(plot.Acceptance(t, o.timeline))
