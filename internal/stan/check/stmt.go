@@ -74,6 +74,7 @@ func (c *checker) writable(target syntax.Expr) {
 		}
 		return
 	}
+	c.refuseNestedSlices(target)
 	id := syntax.Root(target)
 	switch v := c.lookUp(id); {
 	case v.role == loopVariable:
@@ -84,6 +85,19 @@ func (c *checker) writable(target syntax.Expr) {
 		panic(id.Errorf("%s belongs to the %s block, and cannot be assigned to in the %s block", id.Name, v.block, c.block))
 	}
 }
+
+// refuseNestedSlices refuses x[a:b][i] = …, which older Stan read as x[a:b, i] and newer refuses.
+func (c *checker) refuseNestedSlices(target syntax.Expr) {
+	outer, ok := target.(*syntax.Indexed)
+	for ok {
+		if outer, ok = outer.X.(*syntax.Indexed); ok && slices.ContainsFunc(outer.Indices, c.picksSeveral) {
+			panic(outer.Errorf("on the left of an assignment, no index may follow brackets that pick several elements").
+				WithHint("put the indices in one pair of brackets"))
+		}
+	}
+}
+
+func (c *checker) picksSeveral(i syntax.Index) bool { return i.At == nil || c.expr(i.At).Arrays > 0 }
 
 func (c *checker) increment(s *syntax.Increment) {
 	if s.Jacobian {

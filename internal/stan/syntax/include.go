@@ -9,7 +9,8 @@ import (
 )
 
 // ParseFile parses the program in a file. The path in an #include starts from the program's
-// directory or, failing that, from the directory of the file that holds the line.
+// directory or, failing that, from the directory of the file that holds the line. As in Stan, that goes
+// for a path with a leading slash too, if the file is there.
 func ParseFile(path string) (*Program, error) { return parseFile(path, readFile) }
 
 // Sources returns the file of a program, and then each file that it includes. With an error, it
@@ -31,10 +32,11 @@ func parseFile(path string, read func(path string) ([]byte, error)) (*Program, e
 		return nil, err
 	}
 	return ParseProgram(path, string(text), func(included string) ([]byte, error) {
-		if !filepath.IsAbs(included) {
-			included = filepath.Join(filepath.Dir(path), included)
+		text, err := read(filepath.Join(filepath.Dir(path), included))
+		if err != nil && filepath.IsAbs(included) {
+			return read(included)
 		}
-		return read(included)
+		return text, err
 	})
 }
 
@@ -59,7 +61,7 @@ const directive = "#include"
 
 func isInclude(text string) bool {
 	rest, ok := strings.CutPrefix(text, directive)
-	return ok && rest != "" && strings.IndexByte(" \t\"<", rest[0]) >= 0
+	return ok && rest != "" && strings.IndexByte(" \t\"'<", rest[0]) >= 0
 }
 
 // include scans the file that the directive at the start of rest names, and returns the length
@@ -95,12 +97,12 @@ func (s *scanner) include(at Pos, rest string) int {
 	return n
 }
 
-// includedPath returns the path in a directive, bare or within "" or <>, and where it ends.
+// includedPath returns the path in a directive, bare or within quotes or <>, and where it ends.
 func includedPath(at Pos, line string) (path string, end int) {
 	rest := strings.TrimLeft(line[len(directive):], " \t")
 	start := len(line) - len(rest)
-	if rest != "" && (rest[0] == '"' || rest[0] == '<') {
-		if n := strings.IndexAny(rest[1:], `">`); n > 0 {
+	if rest != "" && strings.IndexByte(`"'<`, rest[0]) >= 0 {
+		if n := strings.IndexAny(rest[1:], `"'>`); n > 0 {
 			return filepath.Clean(rest[1 : n+1]), start + n + 2
 		}
 	} else if n := span(rest, func(c byte) bool { return c > ' ' }); n > 0 {

@@ -117,6 +117,8 @@ func (p *parser) name() *token {
 		panic(p.unexpected("a name"))
 	case p.reserved(t.text):
 		panic(t.Errorf("%s is a reserved word and cannot be a name", t.text))
+	case t.text == "lp__" && !p.formula:
+		panic(t.Errorf("lp__ is not a variable").WithHint("add to the log density with target +=, and read it with target()"))
 	case strings.HasSuffix(t.text, "__"):
 		panic(t.Errorf("a name cannot end in two underscores: %s", t.text))
 	}

@@ -37,6 +37,7 @@ func (c *compiler) destination(at syntax.Pos, target syntax.Expr) destination {
 			return c.unpacking(at, e)
 		case *syntax.Ident:
 			slices.Reverse(steps)
+			c.writes[e.Name]++
 			return (&assignment{at, e.Name, c.slot(e), steps}).run
 		default:
 			panic(at.Errorf("this cannot be assigned to"))

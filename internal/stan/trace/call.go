@@ -70,7 +70,7 @@ func (c *compiler) call(e *syntax.Call) expr {
 	if f.builtin != nil && f.builtin.TakesFunction() && f.user == nil { // as in reduce_sum(f_lpdf, …)
 		f.density = isDensity(syntax.Root(e.Args[0]).Name)
 	}
-	return f.applied(args)
+	return c.applied(f, e.Args, args)
 }
 
 // functionName reports whether e names a user's function, as the argument of a solver does.

@@ -110,6 +110,9 @@ func (m *machine) readData(set *data.Set) {
 			continue
 		}
 		hint := "give it in the data"
+		if len(set.Names()) == 0 {
+			hint = "name a data file with --data, or give a value with --set"
+		}
 		unused := slices.DeleteFunc(slices.Clone(set.Names()), m.program.declares)
 		if near := syntax.Suggest(d.name, unused); near != "" {
 			hint = "the data has " + strings.TrimSuffix(strings.TrimPrefix(near, "did you mean "), "?")

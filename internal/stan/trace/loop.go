@@ -35,16 +35,16 @@ func (c *compiler) while(s *syntax.While) stmt {
 				m.at = s.Pos
 				m.stop("this loop takes more than the limit of %d turns", m.maxTurns)
 			}
-			if m.active == always && !m.laddered {
-				return test(m)
-			}
-			return m.attemptTest(test)
+			return m.loopTest(test)
 		})
 	}
 }
 
-// attemptTest runs the test of a loop as a statement of its own, which may fail or be split.
-func (m *machine) attemptTest(t test) graph.Cond {
+// loopTest runs the test of a loop as a statement of its own, which may fail or be split.
+func (m *machine) loopTest(t test) graph.Cond {
+	if m.active == always && !m.laddered {
+		return t(m)
+	}
 	holds, entry := never, m.active
 	m.attempt(func(m *machine) {
 		m.split(func(m *machine) {
@@ -58,14 +58,30 @@ func (m *machine) attemptTest(t test) graph.Cond {
 	return holds
 }
 
+// writesTo counts the assignments so far to the variables of e.
+func (c *compiler) writesTo(e syntax.Expr) (n int) {
+	syntax.Walk(e, func(e syntax.Expr) bool {
+		if id, ok := e.(*syntax.Ident); ok {
+			n += c.writes[id.Name]
+		}
+		return true
+	})
+	return n
+}
+
 func (c *compiler) forRange(s *syntax.For) stmt {
-	low, high, l := c.expr(s.Low), c.expr(s.High), c.loop(s.Pos, s.Name, s.Body)
+	low, high, writes := c.expr(s.Low), c.expr(s.High), c.writesTo(s.High)
+	l := c.loop(s.Pos, s.Name, s.Body)
+	moves := c.writesTo(s.High) > writes // Stan looks at the end again before each turn
 	return func(m *machine) {
 		first, last := low(m).Scalar, high(m).Scalar
-		if first.Graph() != nil || last.Graph() != nil {
+		if moves || first.Graph() != nil || last.Graph() != nil {
 			m.repeat(l, unbounded, func(turn int) graph.Cond {
 				i := first.Shift(float64(turn))
 				m.frame[l.slot].Value = value.IntOf(i)
+				if moves {
+					return m.loopTest(func(m *machine) graph.Cond { return m.decide(i.LessEq(high(m).Scalar)) })
+				}
 				return m.decide(i.LessEq(last))
 			})
 			return

@@ -164,7 +164,7 @@ func (b *Model) trace(ctx context.Context, maxNodes int, run recipe) (Trace, err
 }
 
 func (m *machine) record(run recipe) (Trace, error) {
-	m.graph, m.recording = graph.New(), true
+	m.graph, m.recording, m.ranges = graph.New(), true, map[graph.Value]interval{}
 	var outputs []graph.Value
 	switch err := m.run(func() { outputs = run(m, m.newInputs) }); {
 	case errors.Is(err, errUntraceable):

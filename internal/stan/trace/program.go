@@ -63,6 +63,7 @@ type compiler struct {
 	slots   int                  // the most that have been in scope at once
 	named   map[string]int       // each user's function, as a place in program.overloads
 	calls   map[*syntax.Call]int // the site of each
+	writes  map[string]int       // how many assignments to each name have been compiled
 	nesting int
 	// Whether the innermost loop holds a break, and a return.
 	breaks, returns bool
@@ -70,7 +71,7 @@ type compiler struct {
 }
 
 func newCompiler() *compiler {
-	return &compiler{program: &Program{}, names: map[string]int{}, named: map[string]int{}, calls: map[*syntax.Call]int{}}
+	return &compiler{program: &Program{}, names: map[string]int{}, named: map[string]int{}, calls: map[*syntax.Call]int{}, writes: map[string]int{}}
 }
 
 // site returns a new number for a loop, a call or a size.

@@ -21,16 +21,17 @@ func (c *compiler) findAny(d *syntax.Distribution, suffixes ...string) *callee {
 }
 
 func (c *compiler) tilde(s *syntax.Tilde) stmt {
-	args := each(append([]syntax.Expr{s.X}, s.Args...), c.expr)
-	density, truncation := c.findAny(&s.Distribution, "_lupdf", "_lupmf", "_log"), c.truncation(&s.Distribution)
-	density.origins = s.Origins
+	written := append([]syntax.Expr{s.X}, s.Args...)
+	args, density, truncation := each(written, c.expr), c.findAny(&s.Distribution, "_lupdf", "_lupmf", "_log"), c.truncation(&s.Distribution)
+	if density.origins = s.Origins; truncation == nil {
+		term := c.applied(density, written, args)
+		return func(m *machine) { m.addTerm(term(m).Scalar) }
+	}
 	return func(m *machine) {
 		arguments := m.arguments
 		values := m.evaluate(args)
 		m.addTerm(density.call(m, values).Scalar)
-		if truncation != nil {
-			truncation.apply(m, values)
-		}
+		truncation.apply(m, values)
 		m.arguments = arguments
 	}
 }

@@ -42,7 +42,7 @@ func (m *machine) shortfall(x graph.Value) graph.Value {
 func (b *Model) ladder(ctx context.Context, rung, maxNodes int, run recipe) (Trace, error) {
 	m := b.newMachine()
 	m.ctx, m.laddered, m.rung, m.maxNodes = ctx, true, rung, maxNodes
-	m.ranges, m.places = map[graph.Value]interval{}, map[graph.Value]uint64{}
+	m.places = map[graph.Value]uint64{}
 	t, err := m.record(run)
 	if complete := len(m.short) == 0; t.Function != nil {
 		t.Deeper = func() Trace {
