@@ -1,7 +1,6 @@
 package model
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
@@ -33,7 +32,8 @@ type group struct {
 
 // NewJoint reads statements such as m ~ normal(0, 1), z ~ normal(m, 1) T[0, ],
 // k ~ categorical([0.2, 0.8]) and x, y ~ multi_normal([1, 2], [[9, 3], [3, 4]]).
-// One name for a vector, x, stands for x1, x2 and so on.
+// One name for a vector, x, stands for x1, x2 and so on. One for a matrix, as in
+// W ~ wishart(4, [[1, 0], [0, 1]]) or R ~ lkj_corr(3, 2), stands for W11, W12, W22 or R12, R13, R23.
 func NewJoint(statements ...string) (*Joint, error) {
 	groups, err := parseGroups(statements)
 	if err != nil {
@@ -68,10 +68,10 @@ func parseGroups(statements []string) (groups []*group, err error) {
 		for _, name := range t.X.(*syntax.RowLit).Elems {
 			g.names = append(g.names, name.(*syntax.Ident))
 		}
-		if vector, n := g.names[0], writtenLength(t.Distribution); len(g.names) == 1 && n > 1 {
-			g.names = make([]*syntax.Ident, n)
-			for i := range g.names {
-				g.names[i] = &syntax.Ident{Pos: vector.Pos, Name: fmt.Sprint(vector.Name, i+1)}
+		if whole, subscripts := g.names[0], writtenSubscripts(t.Distribution); len(g.names) == 1 && len(subscripts) > 1 {
+			g.names = make([]*syntax.Ident, len(subscripts))
+			for i, subscript := range subscripts {
+				g.names[i] = &syntax.Ident{Pos: whole.Pos, Name: whole.Name + subscript}
 			}
 		}
 		for _, id := range g.names {

@@ -25,6 +25,9 @@ const (
 	multinomial   = "multinomial"
 	multiNormal   = "multi_normal"
 	multiStudentT = "multi_student_t"
+	wishart       = "wishart"
+	invWishart    = "inv_wishart"
+	lkj           = "lkj_corr"
 )
 
 // laws returns the law of each variable of a group by its place, to be asked for in order, once v
@@ -35,6 +38,10 @@ func (j *Joint) laws(g *group, v formula.Values) (func(place int) law, error) {
 		return j.ellipticalLaws(g, v)
 	case g.Family == dirichlet || g.Family == multinomial:
 		return j.shareLaws(g, v)
+	case g.Family == wishart || g.Family == invWishart:
+		return j.wishartLaws(g, v)
+	case g.Family == lkj:
+		return j.lkjLaws(g, v)
 	case len(g.names) > 1:
 		return nil, g.FamilyPos.Errorf("%s is not the distribution of %d variables", g.Family, len(g.names)).WithHint("give each its own, or use multi_normal")
 	case g.Family == categorical:

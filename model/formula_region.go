@@ -1,6 +1,7 @@
 package model
 
 import (
+	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/formula"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
@@ -41,17 +42,19 @@ func NewRegion(ranges ...string) (*Region, error) {
 	return r, nil
 }
 
-func parseRanges(texts []string) ([]syntax.Range, error) {
-	ranges, seen := make([]syntax.Range, len(texts)), map[string]bool{}
-	for i, text := range texts {
-		r, err := syntax.ParseRange(syntax.Source{Name: "range", Text: text})
+func parseRanges(texts []string) (ranges []syntax.Range, err error) {
+	seen := map[string]bool{}
+	for _, text := range texts {
+		parsed, err := syntax.ParseRanges(syntax.Source{Name: "range", Text: text})
 		if err != nil {
 			return nil, err
 		}
-		if seen[r.Name] {
-			return nil, r.Errorf("%s has two ranges", r.Name)
+		for _, r := range parsed {
+			if seen[r.Name] {
+				return nil, r.Errorf("%s has two ranges", r.Name)
+			}
+			ranges, seen[r.Name] = append(ranges, r), true
 		}
-		ranges[i], seen[r.Name] = r, true
 	}
 	return ranges, nil
 }
@@ -80,6 +83,17 @@ func (r *Region) Bounds(i int) (low, high float64, fixed bool) {
 	low, lowFixed := r.function.Outputs()[2*i].Number()
 	high, highFixed := r.function.Outputs()[2*i+1].Number()
 	return low, high, lowFixed && highFixed
+}
+
+// Contains reports whether a point, given in the order of the variables, is within their ranges.
+func (r *Region) Contains(x ...float64) bool {
+	bounds := r.function.Apply(density.Numbers(x)...)
+	for i := range x {
+		if !(x[i] >= bounds[2*i].Float() && x[i] <= bounds[2*i+1].Float()) {
+			return false
+		}
+	}
+	return true
 }
 
 // Graph returns the bounds in the form that Carlo's other packages build into their kernels: an

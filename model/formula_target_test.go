@@ -242,3 +242,36 @@ func TestJoint(t *testing.T) {
 	_, err = j.With("s ~ normal(z, 1)")
 	wantFault(t, "a later variable", err, "only the variables given before")
 }
+
+// The laws of the entries, each given those before it, multiply to the density of the matrix.
+func TestRandomMatrices(t *testing.T) {
+	const (
+		scale      = "[[2, 0.5, -0.3], [0.5, 1, 0.2], [-0.3, 0.2, 1.5]]"
+		covariance = "[[W11, W12, W13], [W12, W22, W23], [W13, W23, W33]]"
+	)
+	for statement, formula := range map[string]string{
+		"W ~ wishart(4.5, " + scale + ")":     "wishart_lpdf(" + covariance + " | 4.5, " + scale + ")",
+		"W ~ inv_wishart(4.5, " + scale + ")": "inv_wishart_lpdf(" + covariance + " | 4.5, " + scale + ")",
+		"R ~ lkj_corr(4, 1.5)":                "lkj_corr_lpdf([[1, R12, R13, R14], [R12, 1, R23, R24], [R13, R23, 1, R34], [R14, R24, R34, 1]] | 1.5)",
+		"r ~ lkj_corr(2, 3)":                  "lkj_corr_lpdf([[1, r], [r, 1]] | 3)",
+	} {
+		j, err := NewJoint(statement)
+		if err != nil {
+			t.Fatal(err)
+		}
+		x := j.FromUniform().Apply(density.Numbers([]float64{0.3, 0.8, 0.55, 0.1, 0.65, 0.4}[:len(j.Variables())])...)
+		want := mustFormula(t, formula, j.Variables()...).Graph().Apply(x...)[0].Float()
+		if got := j.LogDensity().Apply(x...)[0].Float(); math.IsNaN(want) || !agrees(got, want) {
+			t.Errorf("%s has the log density %v, want %v", statement, got, want)
+		}
+	}
+	for statement, want := range map[string]string{
+		"W ~ wishart(1, [[1, 0], [0, 1]])":    "nu must be one number above 1",
+		"a, b ~ wishart(3, [[1, 0], [0, 1]])": "for the upper triangle",
+		"W ~ wishart(3, [[1, 2], [2, 1]])":    "positive definite",
+		"R ~ lkj_corr(1000, 1)":               "from 2 to 100",
+	} {
+		_, err := NewJoint(statement)
+		wantFault(t, statement, err, want)
+	}
+}

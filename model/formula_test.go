@@ -67,6 +67,9 @@ var formulaValues = []struct {
 	{"choose(5, x) + x % 2", 3, 11},
 	{"exp(normal_lpdf(x | 0, 2))", 1, 0.17603266338214976},
 	{"[x, 1] * [[2, 0], [0, 3]] * [x, 1]'", 2, 11},
+	{"e^{-x}*[1 + x]^-1*exp[x]", 1, 0.5},
+	{"ln(x) I(x > 0) + sign(x)", -2, -1},
+	{"np.where(x > 0, max(x, 1, 5), pmin(x, 0))", 2, 5},
 	{"normal_lpdf(0 | 0, x)", -1, math.NaN()},
 }
 
@@ -95,7 +98,9 @@ func TestFormulaVariables(t *testing.T) {
 func TestFormulaFaults(t *testing.T) {
 	for text, want := range map[string]string{
 		"expp(x)":          "formula:1:1: there is no function expp; did you mean exp?",
-		"x(1 - x)":         "write x*(…) to multiply",
+		"a(1 - x)":         "write a*(…) to multiply",
+		"xe^(-x)":          "write x*e",
+		"log(x, 2)":        "log(x)/log(b)",
 		"x^2 + y^2 - xy":   "write x*y",
 		"x[1]":             "name them x1, x2",
 		"exp(x, 1)":        "exp cannot take 2 arguments",

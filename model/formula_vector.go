@@ -3,6 +3,7 @@ package model
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/density"
@@ -14,16 +15,27 @@ import (
 	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
-// writtenLength returns the length of a random vector, if its parameters are written out, or 0.
-func writtenLength(d syntax.Distribution) int {
-	if slices.Contains([]string{dirichlet, multinomial, multiNormal, multiStudentT}, strings.ToLower(d.Family)) {
-		for _, arg := range d.Args {
-			if transposed, ok := arg.(*syntax.Unary); ok {
-				arg = transposed.X
-			}
-			if row, ok := arg.(*syntax.RowLit); ok {
-				return len(row.Elems)
-			}
+// writtenSubscripts returns those of a random vector or matrix, if its parameters are written out.
+func writtenSubscripts(d syntax.Distribution) (subscripts []string) {
+	switch family := strings.ToLower(d.Family); family {
+	case dirichlet, multinomial, multiNormal, multiStudentT:
+		for i := range writtenLength(d.Args) {
+			subscripts = append(subscripts, strconv.Itoa(i+1))
+		}
+	case wishart, invWishart, lkj:
+		return writtenEntries(family, d.Args)
+	}
+	return subscripts
+}
+
+// writtenLength returns the length of the first argument in square brackets, or 0.
+func writtenLength(args []syntax.Expr) int {
+	for _, arg := range args {
+		if transposed, ok := arg.(*syntax.Unary); ok {
+			arg = transposed.X
+		}
+		if row, ok := arg.(*syntax.RowLit); ok {
+			return len(row.Elems)
 		}
 	}
 	return 0
@@ -49,35 +61,76 @@ func (j *Joint) ellipticalLaws(g *group, v formula.Values) (func(place int) law,
 		return nil, err
 	}
 	n, last := len(g.names), len(arguments)-1
-	mean, sigma := arguments[last-1], linalg.Matrix{Rows: n, Cols: n, Elems: arguments[last]}
-	if len(mean) != n || len(sigma.Elems) != n*n {
+	if len(arguments[last-1]) != n || len(arguments[last]) != n*n {
 		return nil, g.FamilyPos.Errorf("%d variables need a mu of %d numbers and a Sigma of %d × %d", n, n, n, n)
 	}
 	if g.Family == multiStudentT && (len(arguments[0]) != 1 || arguments[0][0].Float() <= 0) {
 		return nil, g.Args[0].Position().Errorf("nu must be one positive number")
 	}
+	e := elliptical{mean: arguments[last-1]}
+	if g.Family == multiStudentT {
+		e.freedom = arguments[0]
+	}
+	e.factor, err = g.covarianceFactor(n, arguments[last])
+	var earlier []graph.Value
+	return func(place int) law {
+		for _, id := range g.names[len(earlier):place] {
+			earlier = append(earlier, v[id.Name])
+		}
+		e.condition(earlier)
+		return j.ellipticalLaw(&e)
+	}, err
+}
+
+// covarianceFactor returns the Cholesky factor of the last argument. Its diagonal is NaN where
+// that is not valid.
+func (g *group) covarianceFactor(n int, elems []graph.Value) (linalg.Matrix, error) {
+	sigma := linalg.Matrix{Rows: n, Cols: n, Elems: elems}
 	l, mirrored := linalg.Cholesky(sigma), sigma.T()
 	valid := linalg.IsFactor(l)
 	for i, x := range sigma.Elems {
 		valid = valid.And(x.Sub(mirrored.Elems[i]).Abs().LessEq(x.Abs().Scale(linalg.Tolerance)))
 	}
 	if valid == graph.Bool(false) {
-		return nil, g.Args[last].Position().Errorf("Sigma must be symmetric and positive definite")
+		return l, g.Args[len(g.Args)-1].Position().Errorf("Sigma must be symmetric and positive definite")
 	}
-	var standard []graph.Value
-	centre := func(i int) graph.Value { return linalg.Dot(l.Row(i)[:i], standard[:i]).Add(mean[i]) }
-	return func(i int) law {
-		for k := len(standard); k < i; k++ {
-			standard = append(standard, v[g.names[k].Name].Sub(centre(k)).Div(l.At(k, k)))
-		}
-		scale := valid.Select(l.At(i, i), graph.Const(math.NaN()))
-		if g.Family == multiNormal {
-			return j.familyLaw(density.Lookup("normal"), centre(i), scale)
-		}
-		nu := arguments[0][0]
-		scale = scale.Mul(nu.Add(linalg.SumSquares(standard)).Div(nu.Shift(float64(i))).Sqrt())
-		return j.familyLaw(density.Lookup("student_t"), nu.Shift(float64(i)), graph.Value{}, graph.Const(1)).placed(centre(i), scale)
-	}, nil
+	for i := range n {
+		l.Set(i, i, valid.Select(l.At(i, i), graph.Const(math.NaN())))
+	}
+	return l, nil
+}
+
+// An elliptical is a multivariate normal or t, whose first variables may have their values.
+type elliptical struct {
+	freedom  []graph.Value // ν, or nothing for a normal
+	mean     []graph.Value
+	factor   linalg.Matrix
+	standard []graph.Value // the values so far, made uncorrelated
+}
+
+// centre returns that of the next variable.
+func (e *elliptical) centre() graph.Value {
+	i := len(e.standard)
+	return linalg.Dot(e.factor.Row(i)[:i], e.standard).Add(e.mean[i])
+}
+
+// condition takes in the values of the first variables.
+func (e *elliptical) condition(x []graph.Value) {
+	for i := len(e.standard); i < len(x); i++ {
+		e.standard = append(e.standard, x[i].Sub(e.centre()).Div(e.factor.At(i, i)))
+	}
+}
+
+// ellipticalLaw returns the law of the next variable.
+func (j *Joint) ellipticalLaw(e *elliptical) law {
+	i := len(e.standard)
+	scale := e.factor.At(i, i)
+	if e.freedom == nil {
+		return j.familyLaw(density.Lookup("normal"), e.centre(), scale)
+	}
+	nu := e.freedom[0].Shift(float64(i))
+	scale = scale.Mul(e.freedom[0].Add(linalg.SumSquares(e.standard)).Div(nu).Sqrt())
+	return j.familyLaw(density.Lookup("student_t"), nu, graph.Value{}, graph.Const(1)).placed(e.centre(), scale)
 }
 
 // placed returns the law of origin + scale·x, which keeps any table of x's quantiles.

@@ -72,16 +72,23 @@ func UnknownFamily(d syntax.Distribution, others []string) *syntax.Error {
 	if stem := d.Family[:max(strings.LastIndexByte(d.Family, '_'), 0)]; slices.Contains(families, stem) && hasSuffix(d.Family, "df", "mf", "_rng", "_log") {
 		return err.WithHint("write " + stem + " with no suffix")
 	}
-	if usual := otherName(d.Family); usual != "" {
-		return err.WithHint("did you mean " + usual + "?")
+	usual := otherName(d.Family)
+	if usual == "" && d.Family[0] == 'd' {
+		usual = familyInR(d.Family[1:])
 	}
-	return err.WithHint(syntax.Suggest(d.Family, families))
+	switch usual {
+	case "":
+		return err.WithHint(syntax.Suggest(d.Family, families))
+	case "normal":
+		return err.WithHint("did you mean normal? It takes a standard deviation, not a variance or a precision")
+	}
+	return err.WithHint("did you mean " + usual + "?")
 }
 
 // otherName returns Stan's name for a family as textbooks, R or BUGS call it, or "".
 func otherName(name string) string {
 	return map[string]string{
-		"n": "normal", "gaussian": "normal", "norm": "normal", "dnorm": "normal", "u": "uniform", "unif": "uniform",
+		"n": "normal", "gaussian": "normal", "norm": "normal", "bern": "bernoulli", "lnorm": "lognormal", "cat": "categorical", "u": "uniform", "unif": "uniform",
 		"exp": "exponential", "expon": "exponential", "t": "student_t", "laplace": "double_exponential",
 		"chi2": "chi_square", "chisq": "chi_square", "binom": "binomial", "pois": "poisson",
 		"negative_binomial": "neg_binomial", "inverse_gamma": "inv_gamma",

@@ -13,6 +13,7 @@ import (
 // ResolveDistribution checks the family of d, and resolves its arguments and bounds.
 func (s *Scope) ResolveDistribution(d syntax.Distribution) (resolved syntax.Distribution, err error) {
 	defer syntax.Catch(&err)
+	written := d
 	d.Family = strings.ToLower(d.Family)
 	switch f := density.Lookup(d.Family); {
 	case f != nil && len(d.Args) != len(f.Params):
@@ -22,7 +23,7 @@ func (s *Scope) ResolveDistribution(d syntax.Distribution) (resolved syntax.Dist
 		for _, f := range density.Families() {
 			others = append(others, f.Name+"_lpdf")
 		}
-		return d, check.UnknownFamily(d, others)
+		return d, check.UnknownFamily(written, others)
 	}
 	r := resolver{Scope: s, euler: true}
 	d.Args, d.Low, d.High = r.exprs(d.Args), r.expr(d.Low), r.expr(d.High)

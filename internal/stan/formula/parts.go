@@ -88,12 +88,7 @@ func arguments(e syntax.Expr, name string) (list []syntax.Expr) {
 	if ok && call.Name == name {
 		among = call.Args
 	} else if ok && "f"+call.Name == name && len(call.Args) == 1 {
-		switch literal := call.Args[0].(type) {
-		case *syntax.RowLit:
-			among = literal.Elems
-		case *syntax.ArrayLit:
-			among = literal.Elems
-		}
+		among = listed(call.Args[0])
 	}
 	if len(among) == 0 {
 		return []syntax.Expr{e}

@@ -8,10 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/carlo-mc/carlo/internal/stan/check"
-	"github.com/carlo-mc/carlo/internal/stan/library"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
 )
 
@@ -79,11 +76,12 @@ func (s *Scope) Resolve(e syntax.Expr) (resolved syntax.Expr, err error) {
 	return resolved, nil
 }
 
-// refuseProduct catches xy, typed for x*y, before it becomes a third variable.
+// refuseProduct catches xy or xe^-x, typed for a product, before it becomes another variable.
 func (s *Scope) refuseProduct(id *syntax.Ident) {
-	_, n := utf8.DecodeRuneInString(id.Name)
-	if first, rest := id.Name[:n], id.Name[n:]; s.Index(first) >= 0 && s.Index(rest) >= 0 && utf8.RuneCountInString(rest) == 1 {
-		panic(id.Errorf("%s could be a product or a variable", id.Name).WithHint("write " + first + "*" + rest + ", or give it another name"))
+	letters := strings.Split(id.Name, "")
+	isOther := func(letter string) bool { return s.Index(letter) < 0 && letter != "e" }
+	if len(letters) > 1 && !slices.ContainsFunc(letters, isOther) {
+		panic(id.Errorf("%s could be a product or a variable", id.Name).WithHint("write " + strings.Join(letters, "*") + ", or give it another name"))
 	}
 }
 
@@ -113,13 +111,16 @@ func (r resolver) expr(e syntax.Expr) syntax.Expr {
 	case *syntax.Unary:
 		return &syntax.Unary{Pos: e.Pos, Op: e.Op, X: r.expr(e.X)}
 	case *syntax.Binary:
-		return binary(e.Pos, e.Op, r.expr(e.X), r.expr(e.Y))
+		return binary(e.Pos, e.Op, r.expr(ungrouped(e.X)), r.expr(ungrouped(e.Y)))
 	case *syntax.Conditional:
 		return &syntax.Conditional{Pos: e.Pos, Cond: r.expr(e.Cond), Then: r.expr(e.Then), Else: r.expr(e.Else)}
 	case *syntax.Call:
 		return r.call(e)
 	case *syntax.Indexed:
 		if id, ok := e.X.(*syntax.Ident); ok {
+			if at := e.Indices[0].At; at != nil && len(e.Indices) == 1 && isUnary(id.Name) && r.Index(id.Name) < 0 { // exp[x]
+				return r.call(&syntax.Call{Pos: id.Pos, Name: id.Name, Args: []syntax.Expr{at}})
+			}
 			panic(e.Errorf("the variables of a formula are single numbers").WithHint("name them " + id.Name + "1, " + id.Name + "2 and so on"))
 		}
 		indexed := &syntax.Indexed{Pos: e.Pos, X: r.expr(e.X)}
@@ -134,6 +135,25 @@ func (r resolver) expr(e syntax.Expr) syntax.Expr {
 	default:
 		return e
 	}
+}
+
+// ungrouped reads an operand such as [1 + x] or {-x} as if it were in round brackets.
+func ungrouped(e syntax.Expr) syntax.Expr {
+	if list := listed(e); len(list) == 1 && listed(list[0]) == nil {
+		return list[0]
+	}
+	return e
+}
+
+// listed returns the elements of [a, b] or {a, b}, and nil for anything else.
+func listed(e syntax.Expr) []syntax.Expr {
+	switch e := e.(type) {
+	case *syntax.RowLit:
+		return e.Elems
+	case *syntax.ArrayLit:
+		return e.Elems
+	}
+	return nil
 }
 
 func (r resolver) exprs(list []syntax.Expr) []syntax.Expr {
@@ -178,45 +198,4 @@ func (s *Scope) NotAVariable(id *syntax.Ident) *syntax.Error {
 		err.Hint = s.Unknown
 	}
 	return err
-}
-
-func (r resolver) call(e *syntax.Call) syntax.Expr {
-	call := &syntax.Call{Pos: e.Pos, Name: stanName(e.Name, len(e.Args)), Args: r.exprs(e.Args), Bar: e.Bar}
-	if call.Name == "factorial" && len(e.Args) == 1 {
-		call.Name, call.Args[0] = "tgamma", binary(e.Pos, syntax.Add, call.Args[0], &syntax.IntLit{Pos: e.Pos, Value: 1})
-	}
-	switch f := library.Lookup(call.Name); {
-	case f == nil && (r.Index(e.Name) >= 0 || utf8.RuneCountInString(e.Name) == 1 || e.Name == "pi"):
-		panic(e.Errorf("there is no function %s", e.Name).WithHint("write " + e.Name + "*(…) to multiply"))
-	case f == nil:
-		panic(check.UnknownFunction(e.Pos, e.Name, []string{"factorial"}))
-	case f.Random || f.TakesFunction() || strings.HasSuffix(e.Name, "_jacobian"):
-		panic(e.Errorf("%s needs a Stan program, and cannot be used in a formula", e.Name))
-	case !f.Takes(len(call.Args)):
-		panic(e.Errorf("%s cannot take %d arguments", e.Name, len(e.Args)).WithHint("it takes (" + f.Signatures()[0] + ")"))
-	}
-	return call
-}
-
-// stanName returns Stan's name for a function as textbooks write it.
-func stanName(name string, arguments int) string {
-	switch name {
-	case "ln":
-		return "log"
-	case "Γ":
-		return "tgamma"
-	case "Φ":
-		return "Phi"
-	case "arcsin", "arccos", "arctan":
-		return "a" + name[len("arc"):]
-	case "gamma":
-		if arguments == 1 {
-			return "tgamma"
-		}
-	case "min", "max":
-		if arguments == 2 {
-			return "f" + name
-		}
-	}
-	return name
 }

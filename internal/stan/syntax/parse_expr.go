@@ -49,10 +49,18 @@ func (p *parser) expr() Expr {
 
 // binary parses operators of at least the given precedence.
 func (p *parser) binary(least int) Expr {
+	factor := p.next // where the last operand starts
 	x := p.unary()
 	var middle Expr // the right side of the comparison just parsed, which a chain uses again
 	middleSize := 0
 	for {
+		if least <= multiplicative && p.juxtaposed() {
+			p.checkJuxtaposition(x, factor)
+			p.countOperators(1)
+			factor = p.next
+			x = &Binary{p.tokens[factor].Pos, Mul, x, p.binary(multiplicative + 1)}
+			continue
+		}
 		op := operator(p.peek().text, Or, ElemDiv)
 		level := precedence[op]
 		if level < least {
@@ -60,7 +68,7 @@ func (p *parser) binary(least int) Expr {
 		}
 		p.countOperators(1)
 		at, before := p.take().Pos, p.operators
-		if !p.formula || !op.Compares() {
+		if factor = p.next; !p.formula || !op.Compares() {
 			x, middle = &Binary{at, op, x, p.binary(level + 1)}, nil
 			continue
 		}
@@ -111,6 +119,8 @@ func (p *parser) postfix() Expr {
 		case t.text == "[":
 			x = &Indexed{p.take().Pos, x, list(p, p.index)}
 			p.close("]", t.Pos)
+		case t.text == "!" && p.formula && p.ahead(1).text != "!":
+			x = &Call{Pos: p.take().Pos, Name: "factorial", Args: []Expr{x}}
 		case t.class == decimal && t.text[0] == '.' && !p.formula:
 			field, err := strconv.Atoi(t.text[1:])
 			if err != nil || field < 1 {
@@ -151,8 +161,11 @@ func (p *parser) primary() Expr {
 	switch {
 	case t.class == integer || t.class == decimal:
 		return p.number()
-	case t.class == word && p.ahead(1).text == "(" && (t.text == "target" || !p.reserved(t.text)):
+	case t.class == word && p.formula && p.atFormulaCall(),
+		t.class == word && !p.formula && p.ahead(1).text == "(" && (t.text == "target" || !p.reserved(t.text)):
 		return p.call()
+	case p.formula && p.accept("|"):
+		return p.absolute(t.Pos)
 	case t.text == "target" && !p.formula:
 		panic(t.Errorf("target is not a variable").WithHint("add to it with target +=, and read it with target()"))
 	case t.class == word && !p.reserved(t.text):
@@ -189,6 +202,7 @@ func (p *parser) number() Expr {
 }
 
 func (p *parser) parenthesised(open Pos) Expr {
+	defer p.setBarEnds(false)()
 	x := p.expr()
 	if !p.formula && p.accept(",") {
 		tuple := &TupleLit{open, []Expr{x}}
@@ -207,14 +221,18 @@ func (p *parser) call() *Call {
 	if call.Name == "get_lp" {
 		call.Name = "target"
 	}
-	open := p.expect("(")
+	defer p.setBarEnds(takesBar(call.Name))()
+	open, closing := p.take(), ")"
+	if open.text == "{" {
+		closing = "}"
+	}
 	if !p.at(")") {
 		call.Args = []Expr{p.expr()}
 		if call.Bar = p.accept("|"); call.Bar && !p.at(")") || !call.Bar && p.accept(",") {
 			call.Args = append(call.Args, list(p, p.expr)...)
 		}
 	}
-	p.close(")", open)
+	p.close(closing, open.Pos)
 	return call
 }
 

@@ -55,22 +55,27 @@ type Range struct {
 	Low, High Expr
 }
 
-// ParseRange parses the likes of y=x:inf.
-func ParseRange(source Source) (Range, error) {
-	return parse(&source, scanner{formula: true}, func(p *parser) Range {
-		const hint = "write a range as x=0:inf"
-		if p.peek().class != word || p.ahead(1).text != "=" {
-			panic(p.peek().Errorf("expected a name and '='").WithHint(hint))
-		}
-		name := p.name()
-		p.take()
-		r := Range{Pos: name.Pos, Name: name.text, Low: p.optional()}
-		if !p.accept(":") {
-			panic(p.unexpected("':'").WithHint(hint))
-		}
-		r.High = p.optional()
-		return r
-	})
+// ParseRanges parses the likes of y=x:inf, or several with commas between them.
+func ParseRanges(source Source) ([]Range, error) {
+	return parse(&source, scanner{formula: true}, func(p *parser) []Range { return list(p, p.namedRange) })
+}
+
+func (p *parser) namedRange() Range {
+	const hint = "write a range as x=0:inf"
+	if p.peek().class != word || p.ahead(1).text != "=" {
+		panic(p.peek().Errorf("expected a name and '='").WithHint(hint))
+	}
+	name := p.name()
+	p.take()
+	r := Range{Pos: name.Pos, Name: name.text, Low: p.optional()}
+	if !p.accept(":") {
+		panic(p.unexpected("':'").WithHint(hint))
+	}
+	r.High = p.optional()
+	if p.at(",") && p.ahead(1).class == integer {
+		panic(p.unexpected("the end"))
+	}
+	return r
 }
 
 // ParseSettings parses the likes of x=5, y=2*pi. The Target of each result is an *Ident.

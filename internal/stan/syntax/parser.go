@@ -10,6 +10,8 @@ type parser struct {
 	tokens  []token
 	next    int
 	formula bool
+	barEnds bool            // in a formula, whether a | after a factor ends the expression, or opens |x|
+	bare    map[string]bool // see isVariable
 
 	depth, operators int
 	arrayBraces      map[int]bool // the braces that start a statement and yet no block
@@ -179,18 +181,22 @@ func (p *parser) hint() string {
 		return "write == to compare"
 	case !p.formula:
 		return ""
-	case t.text == "|":
+	case t.text == "|" || t.text == "||":
 		return `write abs(x) for |x|, and || for "or"`
-	case t.text == "!" && afterOperand:
-		return "write tgamma(n + 1) for n!"
+	case afterOperand && t.class == word && p.ahead(1).text == "=":
+		return "put a comma before it"
+	case t.text == "if" || t.text == "else" || t.text == "for" || t.text == "when":
+		return "write condition ? a : b, or multiply by a condition such as (x > 0)"
+	case t.text == "%" || t.text == "mod" || last.text == "%":
+		return "write fmod(a, b) for a remainder, and 0.05 for 5%"
 	case t.text == "," && last.class == integer && p.ahead(1).class == integer:
 		return "write decimals with a point"
 	case t.text == `\`:
-		return "write a formula, not LaTeX"
+		return `write a formula, not LaTeX: a/b for \frac{a}{b}, and exp for \exp`
 	case t.text == "/" && last.text == "/":
 		return "write floor(a / b) for a // b"
-	case afterOperand && (t.class == word || t.class == integer || t.class == decimal || t.text == "(" || t.text == "√"):
-		return "write * to multiply, and brackets around the argument of a function"
+	case afterOperand && (t.class == integer || t.class == decimal):
+		return "write * to multiply, ^ for a power, and no spaces within a number"
 	}
 	return ""
 }

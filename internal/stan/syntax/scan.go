@@ -34,8 +34,12 @@ type scanner struct {
 func (s *scanner) emit(at Pos, c class, text string) { s.tokens = append(s.tokens, token{at, text, c}) }
 
 func (s *scanner) scan(source *Source) {
-	for at := (Pos{Source: source}); at.Offset < len(source.Text); {
-		at.Offset += s.next(at, source.Text[at.Offset:])
+	start, stop := 0, len(source.Text)
+	if s.formula {
+		start, stop = unquoted(source.Text)
+	}
+	for at := (Pos{source, start}); at.Offset < stop; {
+		at.Offset += s.next(at, source.Text[at.Offset:stop])
 	}
 }
 
@@ -126,6 +130,10 @@ func (s *scanner) symbol(at Pos, rest string) int {
 			s.emit(at, symbol, text)
 			return len(text)
 		}
+	}
+	if rest[0] == '&' && s.formula { // as in R and NumPy
+		s.emit(at, symbol, "&&")
+		return 1
 	}
 	if strings.IndexByte(`()[]{}<>,;|?:!+-*/%\^'=~`, rest[0]) < 0 {
 		panic(strayCharacter(at, rune(rest[0])))

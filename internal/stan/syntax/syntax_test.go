@@ -73,18 +73,30 @@ func TestStanPrecedence(t *testing.T) {
 }
 
 var formulas = map[string]string{
-	"0 < x <= y < 1":   "(((0<x)&&(x<=y))&&(y<1))",
-	"(0 < x) < y":      "((0<x)<y)",
-	"a == b == c":      "((a==b)&&(b==c))",
-	"a < b == c < d":   "((a<b)==(c<d))",
-	"-x**2":            "(-(x^2))",
-	"3000000000":       "3e+09r",
-	"−x² × y⁻¹ ÷ 1e−3": "(((-(x^2))*(y^(-1)))/0.001r)",
-	"0 ≤ θ ∧ ¬(θ ≥ π)": "((0<=θ)&&(!(θ>=π)))",
-	"(x + y)/√2 ≠ ∞":   "(((x+y)/sqrt(2))!=inf)",
-	"𝑥₁\u00a0·\u200bµ": "(x1*μ)",
-	"½ * （x＋1）":        "((1/2)*(x+1))",
-	"int + in":         "(int+in)",
+	"0 < x <= y < 1":     "(((0<x)&&(x<=y))&&(y<1))",
+	"(0 < x) < y":        "((0<x)<y)",
+	"a == b == c":        "((a==b)&&(b==c))",
+	"a < b == c < d":     "((a<b)==(c<d))",
+	"-x**2":              "(-(x^2))",
+	"3000000000":         "3e+09r",
+	"−x² × y⁻¹ ÷ 1e−3":   "(((-(x^2))*(y^(-1)))/0.001r)",
+	"0 ≤ θ ∧ ¬(θ ≥ π)":   "((0<=θ)&&(!(θ>=π)))",
+	"(x + y)/√2 ≠ ∞":     "(((x+y)/sqrt(2))!=inf)",
+	"𝑥₁\u00a0·\u200bµ":   "(x1*μ)",
+	"½ * （x＋1）":          "((1/2)*(x+1))",
+	"3x²(1−x)":           "((3*(x^2))*(1-x))",
+	"x(1-x)^2 y":         "((x*((1-x)^2))*y)",
+	"-2πσ + (a)(b)":      "((((-2)*π)*σ)+(a*b))",
+	"x^2(1-x)/2":         "(((x^2)*(1-x))/2)",
+	"x^2 exp(-2|x|)":     "((x^2)*exp(((-2)*abs(x))))",
+	"|x|+|2(y-|x|)|":     "(abs(x)+abs((2*(y-abs(x)))))",
+	"f_lpdf(|x| | |y|)":  "f_lpdf(abs(x),abs(y))",
+	"e⁻²ᵃᵗ":              "(e^(((-2)*a)*t))",
+	"2^k/k!":             "((2^k)/factorial(k))",
+	"a>0 and b or c & d": "(((a>0)&&b)||(c&&d))",
+	"np.exp(math.pi)":    "exp(pi)",
+	" ‘exp{-x}’":         "exp((-x))",
+	"int + in":           "(int+in)",
 }
 
 func TestFormulas(t *testing.T) {
@@ -100,22 +112,32 @@ func TestFormulas(t *testing.T) {
 
 func TestFormulaHints(t *testing.T) {
 	for text, want := range map[string]string{
-		"2x":            "formula:1:2: expected an operator or the end, found 'x'; write * to multiply",
-		"sqrt(2π)":      "write * to multiply",
-		"(x+1)(x-1)":    "write * to multiply",
-		"πx":            "write * between π",
-		"exp(-|x|)":     "write abs(x)",
-		"k!":            "tgamma(n + 1)",
-		"x*0,5":         "write decimals with a point",
-		"x = 1":         "write ==",
-		"x>0 and y>0":   "write &&",
-		"x>0 & y>0":     "write &&",
-		"x // 2":        "floor(a / b)",
-		`\exp(x)`:       "LaTeX",
-		"θ + exp(x":     "1:10: expected ')', found the end; the bracket at line 1, column 8 is still open",
-		"":              "expected an expression, found the end",
-		"x + \xff":      "not UTF-8",
-		"x + \x1b[2J y": `unexpected character '\x1b'`,
+		"x 2":               "formula:1:3: expected an operator or the end, found '2'; write * to multiply",
+		"1/2x":              "in the divisor",
+		"x^2/2σ²":           "in the divisor",
+		"1/√(2π) exp(x)":    "in the divisor",
+		"√2π":               "under the root",
+		"e^-2x":             "in the exponent",
+		"e^-(x-1)(x-2)":     "in the exponent",
+		"x^2y":              "in the exponent",
+		"sin x":             "brackets around the argument",
+		"-sin²(x)":          "sin(x)^2",
+		"x^2 dx":            "leave it out",
+		"2½":                "a sum or a product",
+		"e⁻ˣ²":              "^ for a power",
+		"n!!":               "found '!'",
+		"x<0 | x>1 | y>1":   `|| for "or"`,
+		"(x<0)|(x>1)|(y>1)": `|| for "or"`,
+		"x if x>0 else 0":   "condition ? a : b",
+		"x %% 2":            "fmod",
+		"x*0,5":             "write decimals with a point",
+		"x = 1":             "write ==",
+		"x // 2":            "floor(a / b)",
+		`\exp(x)`:           "LaTeX",
+		"θ + exp(x":         "1:10: expected ')', found the end; the bracket at line 1, column 8 is still open",
+		"":                  "expected an expression, found the end",
+		"x + \xff":          "not UTF-8",
+		"x + \x1b[2J y":     `unexpected character '\x1b'`,
 	} {
 		if _, err := ParseFormula(Source{"formula", text}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\x1b") {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -134,8 +156,8 @@ func TestErrorShowsTheLine(t *testing.T) {
 }
 
 func TestRangesAndDistributions(t *testing.T) {
-	r, err := ParseRange(Source{"range", "y = x > 0 ? -x : 0 : "})
-	if err != nil || r.Name != "y" || bracketed(r.Low) != "((x>0)?(-x):0)" || r.High != nil {
+	r, err := ParseRanges(Source{"range", "y = x > 0 ? -x : 0 : , z=:1"})
+	if err != nil || len(r) != 2 || r[0].Name != "y" || bracketed(r[0].Low) != "((x>0)?(-x):0)" || r[0].High != nil {
 		t.Errorf("got %+v, %v", r, err)
 	}
 	s, err := ParseTilde(Source{"distribution", "x | y ∼ normal(y/2, 1) T[, 45]"})

@@ -51,7 +51,12 @@ func (s *scanner) typeset(at Pos, r rune) bool {
 		s.emit(at, symbol, "√")
 	case r == '∞':
 		s.emit(at, word, "inf")
+	case r == '𝟙':
+		s.emit(at, word, "I")
 	case r >= '¼' && r <= '¾' || r >= '⅐' && r <= '⅞':
+		if n := len(s.tokens); n > 0 && s.tokens[n-1].class == integer {
+			panic(at.Errorf("a whole number and a fraction could be a sum or a product").WithHint("write + or * between them"))
+		}
 		above, below, _ := strings.Cut(norm.NFKC.String(string(r)), "⁄")
 		s.tokens = append(s.tokens, token{at, "(", symbol}, token{at, above, integer},
 			token{at, "/", symbol}, token{at, below, integer}, token{at, ")", symbol})
@@ -63,48 +68,63 @@ func (s *scanner) typeset(at Pos, r rune) bool {
 
 // superscript returns the character that r is a raised form of, or "".
 func superscript(r rune) string {
-	if r == '¹' || r == '²' || r == '³' || r >= '⁰' && r <= 'ⁿ' || r == 'ˣ' || r == 'ʸ' || r == 'ᵏ' {
-		return strings.Replace(norm.NFKC.String(string(r)), "−", "-", 1)
+	lowered := r >= 'ᵢ' && r <= 'ᵪ' || r >= 'ₐ' && r <= 'ₜ' || r == 'ⱼ'
+	if r == '¹' || r == '²' || r == '³' || r >= '⁰' && r <= 'ⁿ' || unicode.Is(unicode.Lm, r) && !lowered {
+		if text := norm.NFKC.String(string(r)); text != string(r) {
+			return strings.Replace(text, "−", "-", 1)
+		}
 	}
 	return ""
 }
 
-// exponent reads a run of raised characters as ^(…).
+// exponent reads a run of raised characters as ^(…), in which each letter is a name.
 func (s *scanner) exponent(at Pos, rest string) int {
-	s.emit(at, symbol, "^")
-	s.emit(at, symbol, "(")
-	var lowered strings.Builder
-	n := 0
+	lowered, n := "", 0
 	for _, r := range rest {
 		text := superscript(r)
 		if text == "" {
 			break
 		}
-		lowered.WriteString(text)
-		n += utf8.RuneLen(r)
+		if n += utf8.RuneLen(r); unicode.IsLetter(r) {
+			text = " " + text + " "
+		}
+		if lowered += text; n > maxExponent {
+			panic(at.Errorf("this exponent is too long").WithHint("write it as ^(…)"))
+		}
 	}
-	for text := lowered.String(); text != ""; {
+	for text := "^(" + lowered + ")"; text != ""; {
 		text = text[s.next(at, text):]
 	}
-	s.emit(at, symbol, ")")
 	return n
 }
+
+const maxExponent = 300 // bytes
 
 // formulaName reads a name in any script. Forms that look alike, such as x₁ and x1 or 𝑥 and x,
 // become one name.
 func (s *scanner) formulaName(at Pos, rest string) int {
+	if n := modulePrefix(rest); n > 0 {
+		return n
+	}
 	n := strings.IndexFunc(rest, func(r rune) bool {
 		inName := r == '_' || unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || r >= '₀' && r <= '₉'
-		return !inName || superscript(r) != "" || plain(r) != ""
+		return !inName || superscript(r) != "" || plain(r) != "" || r == '𝟙'
 	})
 	if n < 0 {
 		n = len(rest)
 	}
 	name := Name(rest[:n])
-	if name != "π" && strings.Contains(name, "π") && !strings.ContainsAny(name, "_0123456789") {
-		panic(at.Errorf("%s would be one name", name).WithHint("write * between π and its neighbour"))
+	if op := foreignOperator(name); op != "" {
+		s.emit(at, symbol, op)
+		return n
 	}
-	s.emit(at, word, name)
+	if strings.ContainsAny(name, "_0123456789") {
+		s.emit(at, word, name)
+		return n
+	}
+	for _, part := range strings.Fields(strings.ReplaceAll(name, "π", " π ")) { // as in 2πσ
+		s.emit(at, word, part)
+	}
 	return n
 }
 
@@ -124,6 +144,10 @@ func strayCharacter(at Pos, r rune) *Error {
 		err.Hint = `only the straight " quotes a string, and a formula has none`
 	case strings.ContainsRune("∑∏∫", r):
 		err.Hint = "write the terms out, or use a Stan program"
+	case r == '∈':
+		err.Hint = "write a condition such as (0 < x < 1)"
+	case r == '∛':
+		err.Hint = "write cbrt(x)"
 	case r == 0:
 		err.Hint = "save the file as UTF-8"
 	case unicode.IsLetter(r):
