@@ -64,7 +64,7 @@ func firstGradient(source, dataPath string) error {
 	if err != nil {
 		return err
 	}
-	posterior, err := program.Bind(context.Background(), data, model.Options{})
+	posterior, err := program.Bind(context.Background(), data, model.Settings{})
 	if err != nil {
 		return err
 	}

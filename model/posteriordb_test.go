@@ -74,7 +74,7 @@ func (c checkout) bind(t *testing.T, name string) *model.Posterior {
 	defer archive.Close()
 	data := must(model.ParseData(info.Data, must(fs.ReadFile(archive, info.Data+".json"))(t)))(t)
 	program := must(model.CompileFile(filepath.Join(string(c), "models", "stan", info.Model+".stan")))(t)
-	return must(program.Bind(t.Context(), data, model.Options{}))(t)
+	return must(program.Bind(t.Context(), data, model.Settings{}))(t)
 }
 
 type referenceMean struct {

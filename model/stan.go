@@ -35,8 +35,8 @@ func compile(source *syntax.Program, err error) (*Program, error) {
 	return &Program{code}, nil
 }
 
-// Options are the settings of [Program.Bind]. The zero value serves.
-type Options struct {
+// Settings are those of [Program.Bind]. The zero value serves.
+type Settings struct {
 	// Seed fixes the draws of the transformed data block.
 	Seed uint64
 	// Starts gives starting values for some or all parameters: one Data for all chains, or several,
@@ -48,15 +48,15 @@ type Options struct {
 
 // Bind checks the data against the program's declarations, runs its transformed data block and
 // returns the posterior. The context bounds this call alone.
-func (p *Program) Bind(ctx context.Context, data Data, o Options) (*Posterior, error) {
-	if o.Output != nil {
-		o.Output = &lockedWriter{writer: o.Output}
+func (p *Program) Bind(ctx context.Context, data Data, settings Settings) (*Posterior, error) {
+	if settings.Output != nil {
+		settings.Output = &lockedWriter{writer: settings.Output}
 	}
-	m, err := p.code.Bind(ctx, data.set, o.Seed, o.Output)
+	m, err := p.code.Bind(ctx, data.set, settings.Seed, settings.Output)
 	if err != nil {
 		return nil, err
 	}
-	posterior := &Posterior{model: m, starts: o.Starts}
+	posterior := &Posterior{model: m, starts: settings.Starts}
 	variables, err := m.Variables()
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (p *Program) Bind(ctx context.Context, data Data, o Options) (*Posterior, e
 		return nil, err
 	}
 	posterior.density, posterior.outputs = newRung(density), newRung(posterior.report(variables, outputs))
-	for _, start := range o.Starts {
+	for _, start := range settings.Starts {
 		if err := posterior.checkStart(start); err != nil {
 			return nil, err
 		}

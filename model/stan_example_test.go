@@ -25,7 +25,7 @@ func ExampleCompileFile() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	posterior, err := program.Bind(ctx, data, model.Options{Output: os.Stderr})
+	posterior, err := program.Bind(ctx, data, model.Settings{Output: os.Stderr})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -63,7 +63,7 @@ func chanceThatBWins(program *model.Program, r *http.Request) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	posterior, err := program.Bind(r.Context(), data, model.Options{})
+	posterior, err := program.Bind(r.Context(), data, model.Settings{})
 	if err != nil {
 		return 0, err
 	}

@@ -21,7 +21,7 @@ func bindText(t *testing.T, source string) *Posterior {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := program.Bind(t.Context(), Data{}, Options{})
+	p, err := program.Bind(t.Context(), Data{}, Settings{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +109,7 @@ func TestProgramsAgreeWithRunsOnNumbers(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			p, err := program.Bind(t.Context(), Data{}, Options{})
+			p, err := program.Bind(t.Context(), Data{}, Settings{})
 			if err != nil {
 				t.Fatal(err)
 			}

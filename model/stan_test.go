@@ -11,12 +11,12 @@ import (
 	"github.com/carlo-mc/carlo/model"
 )
 
-func bind(t *testing.T, source string, o model.Options) (*model.Posterior, error) {
+func bind(t *testing.T, source string, o model.Settings) (*model.Posterior, error) {
 	return must(model.Compile("m.stan", source))(t).Bind(t.Context(), model.Data{}, o)
 }
 
 func sample(t *testing.T, source string) *mcmc.Result {
-	return must(mcmc.Sample(t.Context(), must(bind(t, source, model.Options{}))(t), mcmc.Settings{Seed: 1}))(t)
+	return must(mcmc.Sample(t.Context(), must(bind(t, source, model.Settings{}))(t), mcmc.Settings{Seed: 1}))(t)
 }
 
 func TestKnownMeans(t *testing.T) {
@@ -63,7 +63,7 @@ func TestRejectionsAreExplainedByLine(t *testing.T) {
 		"model {\n x ~ normal(0, 1) T[0, ]; }":                                     "m.stan:3:6: -1 is outside the bounds",
 		"transformed parameters {\n vector<lower=0>[2] y = [1, x]'; }":             "m.stan:3:21: y[2] is -1, but must be at least 0",
 	} {
-		p := must(bind(t, "parameters { real x; }\n"+code, model.Options{}))(t)
+		p := must(bind(t, "parameters { real x; }\n"+code, model.Settings{}))(t)
 		if err := p.Explain([]float64{-1}); err == nil || !strings.Contains(err.Error(), want) || p.Explain([]float64{1}) != nil {
 			t.Errorf("%s\ngives %v\nwant %q", code, err, want)
 		}
@@ -76,7 +76,7 @@ func TestFaultsThatOnlySomePointsReachEndTheRun(t *testing.T) {
 		`model { x ~ std_normal(); target += [1, 1][1 + (x > 0) + (x > 2)]; }`:            "is 3, but must be from 1 to 2",
 		`model { x ~ std_normal(); } generated quantities { real y = [1][1 + (x > 2)]; }`: "is 2, but must be from 1 to 1",
 	} {
-		_, err := mcmc.Sample(t.Context(), must(bind(t, "parameters { real x; }"+code, model.Options{}))(t), mcmc.Settings{})
+		_, err := mcmc.Sample(t.Context(), must(bind(t, "parameters { real x; }"+code, model.Settings{}))(t), mcmc.Settings{})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngives %v\nwant %q", code, err, want)
 		}
@@ -85,7 +85,7 @@ func TestFaultsThatOnlySomePointsReachEndTheRun(t *testing.T) {
 
 func TestFailedGeneratedQuantitiesAreNaNAndReported(t *testing.T) {
 	p := must(bind(t, `parameters { real x; } transformed parameters { real t = 2 * x; }
-		generated quantities { real a = 1; real<lower=0> b = x; }`, model.Options{}))(t)
+		generated quantities { real a = 1; real<lower=0> b = x; }`, model.Settings{}))(t)
 	values := make([]float64, 4*2)
 	flaws, _ := errors.AsType[mcmc.DrawErrors](p.NewOutput(2)([]float64{3, -1}, []uint64{1, 2}, values))
 	if [5]float64(values) != [5]float64{3, -1, 6, -2, 1} || !math.IsNaN(values[5]) || values[6] != 3 || !math.IsNaN(values[7]) {
@@ -99,7 +99,7 @@ func TestFailedGeneratedQuantitiesAreNaNAndReported(t *testing.T) {
 func TestPrintRunsOnceForEachDraw(t *testing.T) {
 	var printed strings.Builder
 	p := must(bind(t, `transformed data { print("start"); } parameters { real x; } model { print("x=", x); }
-		generated quantities { if (x > 0) print("up"); }`, model.Options{Output: &printed}))(t)
+		generated quantities { if (x > 0) print("up"); }`, model.Settings{Output: &printed}))(t)
 	err := p.NewOutput(2)([]float64{3, -1}, []uint64{1, 2}, make([]float64, 2))
 	if want := "start\nx=3\nup\nx=-1\n"; printed.String() != want || err != nil {
 		t.Errorf("got %q, %v; want %q", &printed, err, want)
@@ -109,7 +109,7 @@ func TestPrintRunsOnceForEachDraw(t *testing.T) {
 func TestStarts(t *testing.T) {
 	const source = `parameters { real<lower=0> a; real<lower=a> b; simplex[2] p; } generated quantities { real g = a; }`
 	start := func(json string) (*model.Posterior, error) {
-		return bind(t, source, model.Options{Starts: []model.Data{must(model.ParseData("init.json", []byte(json)))(t)}})
+		return bind(t, source, model.Settings{Starts: []model.Data{must(model.ParseData("init.json", []byte(json)))(t)}})
 	}
 	p, x, values := must(start(`{"b": 5, "p": [0.25, 0.75], "g": 0}`))(t), []float64{0, 9, 9}, make([]float64, 5)
 	complete, err := p.Start(3, x)
@@ -139,12 +139,12 @@ func TestStarts(t *testing.T) {
 
 func TestOneProgramServesManyGoroutines(t *testing.T) {
 	program := must(model.Compile("ab.stan", abTest))(t)
-	shared := must(program.Bind(t.Context(), must(model.NewData(map[string]any{"visitors": []int{9, 9}, "sales": []int{1, 2}}))(t), model.Options{}))(t)
+	shared := must(program.Bind(t.Context(), must(model.NewData(map[string]any{"visitors": []int{9, 9}, "sales": []int{1, 2}}))(t), model.Settings{}))(t)
 	var group sync.WaitGroup
 	for sales := range 6 {
 		data := must(model.NewData(map[string]any{"visitors": []int{8, 8}, "sales": []int{sales, 0}}))(t)
 		group.Go(func() {
-			own, err := program.Bind(t.Context(), data, model.Options{})
+			own, err := program.Bind(t.Context(), data, model.Settings{})
 			if err != nil {
 				t.Error(err)
 				return
@@ -162,7 +162,7 @@ func TestOneProgramServesManyGoroutines(t *testing.T) {
 }
 
 func TestGradientAllocatesNothing(t *testing.T) {
-	p := must(must(model.CompileFile("testdata/volatility.stan"))(t).Bind(t.Context(), model.Data{}, model.Options{}))(t)
+	p := must(must(model.CompileFile("testdata/volatility.stan"))(t).Bind(t.Context(), model.Data{}, model.Settings{}))(t)
 	evaluate, size := p.NewGradient(16), 16*p.Describe().Dim
 	x, logDensity, gradient := make([]float64, size), make([]float64, 16), make([]float64, size)
 	if n := testing.AllocsPerRun(5, func() { _ = evaluate(x, logDensity, gradient) }); n != 0 {
@@ -174,7 +174,7 @@ func TestLargeDataStillExplainsARejection(t *testing.T) {
 	y := make([]float64, 70_000)
 	y[len(y)-1] = 3
 	program := must(model.Compile("m.stan", `data { vector[70000] y; } parameters { real x; } model { if (x < max(y)) reject(max(y)); }`))(t)
-	p := must(program.Bind(t.Context(), must(model.NewData(map[string]any{"y": y}))(t), model.Options{}))(t)
+	p := must(program.Bind(t.Context(), must(model.NewData(map[string]any{"y": y}))(t), model.Settings{}))(t)
 	if err := p.Explain([]float64{0}); err == nil || !strings.HasSuffix(err.Error(), ": 3") {
 		t.Errorf("got %v", err)
 	}
@@ -195,7 +195,7 @@ func TestEqualVariablesShareTheirDraws(t *testing.T) {
 }
 
 func TestAnEndlessLoopOnAParameterIsRefused(t *testing.T) {
-	if _, err := bind(t, `parameters { real<lower=0> x; } model { while (x > 0) { } }`, model.Options{}); err == nil || !strings.Contains(err.Error(), "limit") {
+	if _, err := bind(t, `parameters { real<lower=0> x; } model { while (x > 0) { } }`, model.Settings{}); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -209,14 +209,14 @@ func TestSizesOfOutputsComeFromDataAlone(t *testing.T) {
 
 func TestEndlessRecursionUnderABranchIsRefused(t *testing.T) {
 	const source = `functions { real f(real n) { return f(n + 1); } } parameters { real x; } model { if (x > 0) target += f(x); }`
-	if _, err := bind(t, source, model.Options{}); err == nil || !strings.Contains(err.Error(), "nest deeper") {
+	if _, err := bind(t, source, model.Settings{}); err == nil || !strings.Contains(err.Error(), "nest deeper") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestOutputsThatAreNotFiniteGetANoteUnlessAskedFor(t *testing.T) {
 	p := must(bind(t, `parameters { real x; } transformed parameters { real unset; } model { x ~ std_normal(); }
-		generated quantities { real endless = log(x > 0); }`, model.Options{}))(t)
+		generated quantities { real endless = log(x > 0); }`, model.Settings{}))(t)
 	v := must(mcmc.Sample(t.Context(), p, mcmc.Settings{Seed: 1}))(t).Verdict
 	if !v.OK() || !strings.Contains(strings.Join(v.Notes, " "), "unset and endless are infinite or not a number") {
 		t.Errorf("got %+v", v)
@@ -235,7 +235,7 @@ func TestImpossibleDataAreRefusedBeforeSampling(t *testing.T) {
 		`[1, 2] ~ normal(x * [1, not_a_number()], 1);`: "mu is NaN, but must be finite (element 2)",
 		`x ~ normal(0, -1);`:                           "sigma is -1",
 	} {
-		if _, err := bind(t, "parameters { real<lower=0> x; } model { "+code+" }", model.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := bind(t, "parameters { real<lower=0> x; } model { "+code+" }", model.Settings{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngives %v\nwant %q", code, err, want)
 		}
 	}
@@ -249,7 +249,7 @@ func TestDroppedConstantsThatDifferGetANote(t *testing.T) {
 		`if (u > 1) reject("no"); u ~ normal(0, 2);`:          0,
 		`real s = u > 0 ? 1 : 3; u ~ normal(0, s);`:           0,
 	} {
-		if notes := must(bind(t, "parameters { real u; } model { "+code+" }", model.Options{}))(t).Verdict().Notes; len(notes) != want {
+		if notes := must(bind(t, "parameters { real u; } model { "+code+" }", model.Settings{}))(t).Verdict().Notes; len(notes) != want {
 			t.Errorf("%s gives the notes %q", code, notes)
 		}
 	}

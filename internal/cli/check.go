@@ -37,7 +37,7 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return nil, badInput(err)
 			}
-			posterior, err := program.Bind(ctx, data, model.Options{})
+			posterior, err := program.Bind(ctx, data, model.Settings{})
 			if err != nil {
 				return nil, badInput(err)
 			}

@@ -95,9 +95,9 @@ func (in *targetInput) loadProgram(ctx context.Context, path string) (mcmc.Model
 	if err != nil {
 		return nil, err
 	}
-	options := model.Options{Seed: in.c.seed, Output: in.c.ErrOrStderr()}
+	settings := model.Settings{Seed: in.c.seed, Output: in.c.ErrOrStderr()}
 	if in.c.quiet {
-		options.Output = io.Discard
+		settings.Output = io.Discard
 	}
 	files, assignments := in.starts()
 	groups := slices.Collect(slices.Chunk(files, 1))
@@ -109,9 +109,9 @@ func (in *targetInput) loadProgram(ctx context.Context, path string) (mcmc.Model
 		if err != nil {
 			return nil, err
 		}
-		options.Starts = append(options.Starts, start)
+		settings.Starts = append(settings.Starts, start)
 	}
-	posterior, err := program.Bind(ctx, data, options)
+	posterior, err := program.Bind(ctx, data, settings)
 	if err != nil {
 		return nil, err
 	}

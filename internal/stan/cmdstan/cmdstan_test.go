@@ -75,7 +75,7 @@ func evaluate(t *testing.T, program *model.Program, k string, points [][]float64
 	if err != nil {
 		return nil, err
 	}
-	posterior, err := program.Bind(t.Context(), data, model.Options{})
+	posterior, err := program.Bind(t.Context(), data, model.Settings{})
 	if err != nil {
 		return nil, err
 	}

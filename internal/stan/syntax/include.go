@@ -1,6 +1,9 @@
 package syntax
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -29,7 +32,7 @@ func Sources(path string) (sources []Source, err error) {
 func parseFile(path string, read func(path string) ([]byte, error)) (*Program, error) {
 	text, err := read(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 	}
 	return ParseProgram(path, string(text), func(included string) ([]byte, error) {
 		text, err := read(filepath.Join(filepath.Dir(path), included))
@@ -83,7 +86,7 @@ func (s *scanner) include(at Pos, rest string) int {
 	in.size += len(text)
 	switch {
 	case err != nil:
-		panic(at.Errorf("cannot include %s: %v", path, err))
+		panic(at.Errorf("cannot include %s: %v", path, cmp.Or(errors.Unwrap(err), err)))
 	case slices.Contains(in.open, path):
 		panic(at.Errorf("%s includes itself", path))
 	case in.count > MaxIncludes:
