@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/carlo-mc/carlo/dist"
 	"github.com/carlo-mc/carlo/draws"
@@ -35,7 +37,8 @@ func ExactOf(spec model.DensitySpec, t *draws.Table) (Exact, error) {
 		names = append(names, v.Name)
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(names)), typed) {
-		return Exact{}, fmt.Errorf("the formula is in %q, but must be in the first one or two variables of the figure, %q", typed, names)
+		return Exact{}, fmt.Errorf("the density is a formula in %s, but must be in the first one or two variables of the figure, here %s",
+			cmp.Or(strings.Join(typed, " and "), "no variable"), strings.Join(names, " and "))
 	}
 	if formula, err = model.NewFormula(spec.Formula, names...); err != nil {
 		return Exact{}, err

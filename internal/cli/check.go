@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/model"
 )
 
@@ -23,7 +24,7 @@ func checkCommand() *cobra.Command {
 		Long: "Check the syntax, names and types of a Stan program, in every branch. With --data or --set, also\n" +
 			"check the data against the declarations, and the sizes and indices that depend on them.",
 		Example: "  carlo check model.stan\n  carlo check model.stan --data rows.csv --set K=3",
-		Args:    arguments(1, 1, "a Stan program"),
+		Args:    usage.Arguments(1, 1, "a Stan program"),
 	}, 0)
 	in := c.dataFlags()
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {

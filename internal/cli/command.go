@@ -11,8 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/outfile"
+	"github.com/carlo-mc/carlo/internal/runfile"
 )
 
 // A command is a cobra command with the flags and the services that Carlo's commands share.
@@ -33,7 +35,7 @@ type command struct {
 	unwritten   error    // why the draws are not among them; the result is still shown
 	claimed     []string // absolute paths that no further output may take
 	stdoutTaken bool     // by an output, so that what is meant for people goes to standard error
-	bar         progressBar
+	bar         display.Progress
 }
 
 // features choose among the shared flags. Every command has --json and --quiet.
@@ -57,11 +59,11 @@ func newCommand(cmd *cobra.Command, with features) *command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	if with&withSeed != 0 {
-		flags.Var((*seedValue)(&c.seed), "seed", "the seed of the random numbers, which repeats a result (default random, and reported)")
+		flags.Var(usage.Seed(&c.seed), "seed", "the seed of the random numbers, which repeats a result (default random, and reported)")
 	}
 	if with&withThreads != 0 {
 		c.threads = 0
-		flags.Var(&countValue{&c.threads, 1}, "threads", "how many threads to use (default one for each CPU)")
+		flags.Var(usage.Count(&c.threads, 1), "threads", "how many threads to use (default one for each CPU)")
 	}
 	if with&withOutput != 0 {
 		flags.StringVarP(&c.output, "output", "o", "", "write to `FILE`; - is standard output")
@@ -74,7 +76,7 @@ func newCommand(cmd *cobra.Command, with features) *command {
 		c.addLongFlags()
 	}
 	if with&withFormula != 0 {
-		cmd.Annotations = map[string]string{takesFormulas: "yes"}
+		usage.TakeFormulas(cmd)
 	}
 	flags.BoolVar(&c.json, "json", false, "print the result as one JSON object")
 	flags.BoolVarP(&c.quiet, "quiet", "q", false, "print no progress or remarks on standard error")
@@ -89,8 +91,8 @@ func (c *command) runs(run func(ctx context.Context, args []string) (*result, er
 		if err := c.prepare(); err != nil {
 			return badInput(err)
 		}
-		r, err := run(cmd.Context(), unshield(args))
-		c.bar.clear()
+		r, err := run(cmd.Context(), args)
+		c.bar.Clear()
 		if err == nil {
 			err = c.finish(r)
 		}
@@ -104,7 +106,7 @@ func (c *command) runs(run func(ctx context.Context, args []string) (*result, er
 
 // prepare checks the shared flags, and fills in the defaults that depend on the machine.
 func (c *command) prepare() error {
-	if err := c.checkValues(); err != nil {
+	if err := usage.CheckValues(c.Command, c.invocation().words); err != nil {
 		return err
 	}
 	if !c.given("seed") {
@@ -127,13 +129,20 @@ func (c *command) prepare() error {
 	return c.prepareLong()
 }
 
-// given reports whether the user set the flag.
-func (c *command) given(flag string) bool { return c.Flags().Changed(flag) }
+// progress reports that done of total steps of a stage, such as "warm-up", are over. It shows a
+// bar when standard error is a terminal and the run has lasted. Any goroutine may call it, and a
+// call costs about as much as reading the clock.
+func (c *command) progress(stage string, done, total int) {
+	if c.quiet || c.stdoutTaken && display.IsTerminal(c.OutOrStdout()) {
+		return
+	}
+	c.bar.Update(c.ErrOrStderr(), stage, done, total)
+}
 
 // remarkf tells the user something on standard error, unless --quiet is set.
 func (c *command) remarkf(format string, args ...any) {
 	if !c.quiet {
-		c.bar.clear()
+		c.bar.Clear()
 		fmt.Fprintln(c.ErrOrStderr(), display.HarmlessLines(fmt.Sprintf(format, args...)))
 	}
 }
@@ -147,4 +156,24 @@ func allowedCPUs(getenv func(string) string) int {
 		}
 	}
 	return cpus
+}
+
+// An invocation is a command line that is being run.
+type invocation struct {
+	words   []string
+	collect func(*result)  // if set, it is given the result, which is to have figures
+	shards  runfile.Shards // if set, they hold the work, and are being merged
+}
+
+type invocationKey struct{}
+
+func (c *command) invocation() invocation {
+	in, _ := c.Context().Value(invocationKey{}).(invocation)
+	return in
+}
+
+func withInvocation(ctx context.Context, words []string) context.Context {
+	in, _ := ctx.Value(invocationKey{}).(invocation)
+	in.words = words
+	return context.WithValue(ctx, invocationKey{}, in)
 }

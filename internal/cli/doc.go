@@ -3,7 +3,7 @@
 // Each command is a function that [Root] lists:
 //
 //	func countCommand() *cobra.Command {
-//		c := newCommand(&cobra.Command{Use: "count FORMULA", Args: arguments(1, 1, "a formula")},
+//		c := newCommand(&cobra.Command{Use: "count FORMULA", Args: usage.Arguments(1, 1, "a formula")},
 //			withSeed|withThreads|withFormula)
 //		n := c.countFlag("points", "n", 1e6, 1, "how many points to take")
 //		return c.runs(func(ctx context.Context, args []string) (*result, error) {
@@ -28,11 +28,9 @@
 // draw, examples, expect, integrate, markov, merge, plot, sample, summary and version. They share:
 //
 //	root, process, status     the entry point, signals and exit statuses
-//	command, invocation       the shared flags, and the command line as it was typed
-//	help, mistakes            --help, and the errors of a command line
-//	flags, minus              kinds of flag, and formulas that start with a minus
-//	result, json              a result, as JSON or, with package display, for people
-//	summary_table, progress   the table of sample and summary, and the progress bar
+//	command, flags            the shared flags, and kinds of flag
+//	result                    delivering a result, as JSON or for people
+//	summary_table             the table of sample and summary
 //	output                    files that appear whole, and replace no input
 //	draws_output              the -o and --variables of a table of draws
 //	estimate                  all that integrate and expect have in common
@@ -40,4 +38,7 @@
 //	long_flags, long_job      --checkpoint and --shard, and what makes two runs the same job
 //	long_file, long_run       opening and saving their files, and the loop that does so
 //	slurm                     --slurm: what is submitted, and how it ended
+//
+// What needs no command is in packages of its own: usage reads the command line and words its
+// mistakes, display and jsonout set out results, and examples holds the textbook problems.
 package cli

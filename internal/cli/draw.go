@@ -10,6 +10,7 @@ import (
 
 	"github.com/carlo-mc/carlo/dist"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/internal/drawrun"
 )
 
@@ -31,7 +32,7 @@ With --proposal, a density of any number of variables is drawn by accepting and 
   carlo draw --cdf '1 - exp(-2*x)' --over x=0:inf
   carlo draw --pmf '2^k/tgamma(k + 1)' --over k=0:inf
   carlo draw --density 'exp(-x^2/2)' --proposal 'cauchy(0, 1)'`,
-		Args: arguments(0, 1, "a distribution"),
+		Args: usage.Arguments(0, 1, "a distribution"),
 	}, withSeed|withThreads|withOutput|withReport|withFormula|withShards)
 	c.Flags().Lookup("output").Usage = "write the draws to `FILE`; - is standard output"
 	c.Flags().Lookup("format").Usage = "the `FORMAT` of -o: csv, tsv, parquet or npy (default by its extension)"

@@ -11,6 +11,7 @@ import (
 
 	"github.com/carlo-mc/carlo/drawfile"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/cli/display"
 )
 
 // A drawsOutput is the -o of a command that makes a table of draws.
@@ -64,7 +65,7 @@ func (d *drawsOutput) open(inputs ...string) (err error) {
 
 // checkBinary keeps a format that is not text from a terminal.
 func (c *command) checkBinary(format drawfile.Format) error {
-	if (format == drawfile.Npy || format == drawfile.Parquet) && c.stdoutTaken && isTerminal(c.OutOrStdout()) {
+	if (format == drawfile.Npy || format == drawfile.Parquet) && c.stdoutTaken && display.IsTerminal(c.OutOrStdout()) {
 		return badInputf("%s is not text; write it to a file with -o", format)
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/cli/examples"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/report"
 )
 
@@ -120,9 +121,9 @@ func (c *command) runStep(ctx context.Context, words []string) (*examples.Result
 		return nil, ctx.Err()
 	}
 	if r == nil {
-		return nil, fmt.Errorf("%s failed: %s", commandLine(words), strings.TrimSpace(stderr.String()))
+		return nil, fmt.Errorf("%s failed: %s", usage.Quote(words), strings.TrimSpace(stderr.String()))
 	}
-	found := &examples.Result{Command: commandLine(words), JSON: stdout.Bytes(), Verdict: r.verdict, Draws: r.draws, Estimate: r.estimate}
+	found := &examples.Result{Command: usage.Quote(words), JSON: stdout.Bytes(), Verdict: r.verdict, Draws: r.draws, Estimate: r.estimate}
 	if c.wantsFigures() {
 		found.Figures = r.figures
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/estimate"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/model"
 )
 
@@ -31,7 +32,7 @@ With --density in place of --var, points from --proposal get self-normalised wei
   carlo expect 'load > strength' --var 'strength ~ weibull(10, 100)' --var 'load ~ gumbel(30, 3)'
   carlo expect 'x*y' --var 'x, y ~ multi_normal([1, 2], [[9, 3], [3, 4]])'
   carlo expect 'x^2' --density 'exp(-x^4)' --proposal 'x ~ normal(0, 1)'`,
-		Args: arguments(1, 1, "a formula"),
+		Args: usage.Arguments(1, 1, "a formula"),
 	}, withSeed|withThreads|withFormula|withReport|withShards|withCheckpoint)
 	in := &expectInput{estimateInput: c.estimateFlags()}
 	c.Flags().StringArrayVar(&in.variables, "var", nil, "a variable and its `DISTRIBUTION`, such as 'z ~ normal(0, 1)'")

@@ -1,30 +1,27 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"math"
-	"math/big"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/table"
+
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 )
 
 // countFlag adds a flag for a whole number of at least least, which may be written as 1e6.
-func (c *command) countFlag(name, shorthand string, value, least int, usage string) *int {
-	c.Flags().VarP(&countValue{&value, least}, name, shorthand, usage)
+func (c *command) countFlag(name, shorthand string, value, least int, help string) *int {
+	c.Flags().VarP(usage.Count(&value, least), name, shorthand, help)
 	return &value
 }
 
-// choiceFlag adds a flag that takes one of the choices, in any letter case. The usage gets the list.
-func (c *command) choiceFlag(name string, choices []string, usage string) *string {
+// choiceFlag adds a flag that takes one of the choices, in any letter case. The help gets the list.
+func (c *command) choiceFlag(name string, choices []string, help string) *string {
 	var value string
-	c.Flags().Var(&choiceValue{&value, choices}, name, usage+": "+display.OneOf(choices))
+	c.Flags().Var(usage.Choice(&value, choices), name, help+": "+display.OneOf(choices))
 	// This fails only for a flag that is missing or is registered twice.
 	_ = c.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	return &value
@@ -39,69 +36,21 @@ func (c *command) tableFlags() *table.Options {
 	return &o
 }
 
-type countValue struct {
-	n     *int
-	least int
+// given reports whether the user set the flag.
+func (c *command) given(flag string) bool { return c.Flags().Changed(flag) }
+
+// flagText returns the value of a flag that the command need not have.
+func (c *command) flagText(name string) string {
+	text, _ := c.Flags().GetString(name)
+	return text
 }
 
-func (v *countValue) Type() string   { return "N" }
-func (v *countValue) String() string { return strconv.Itoa(*v.n) }
-
-func (v *countValue) Set(text string) error {
-	const most = min(1<<53, math.MaxInt) // a count is then exact as a float64
-	n, ok := parseWhole(text)
-	switch {
-	case !ok:
-		return errors.New("expected a whole number, such as 1000 or 1e6")
-	case n.Cmp(big.NewInt(int64(v.least))) < 0:
-		return fmt.Errorf("expected at least %d", v.least)
-	case n.Cmp(big.NewInt(most)) > 0:
-		return fmt.Errorf("expected at most %d", most)
+// allowOneOf makes the command refuse any two of the flags together.
+func (c *command) allowOneOf(flags ...string) {
+	c.PreRunE = func(*cobra.Command, []string) error {
+		if given := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return !c.given(flag) }); len(given) > 1 {
+			return fmt.Errorf("give --%s or --%s, not both", given[0], given[1])
+		}
+		return nil
 	}
-	*v.n = int(n.Int64())
-	return nil
-}
-
-type seedValue uint64
-
-func (v *seedValue) Type() string   { return "N" }
-func (v *seedValue) String() string { return strconv.FormatUint(uint64(*v), 10) }
-
-func (v *seedValue) Set(text string) error {
-	n, ok := parseWhole(text)
-	if !ok || !n.IsUint64() {
-		return fmt.Errorf("expected a whole number from 0 to %d", uint64(math.MaxUint64))
-	}
-	*v = seedValue(n.Uint64())
-	return nil
-}
-
-// parseWhole reads 1000, 1_000, 1e3 or 2.5e6 exactly.
-func parseWhole(text string) (*big.Int, bool) {
-	text = strings.ReplaceAll(strings.TrimSpace(text), "_", "")
-	// ParseFloat keeps out fractions, and exponents that would take long to expand.
-	if _, err := strconv.ParseFloat(text, 64); err != nil {
-		return nil, false
-	}
-	r, ok := new(big.Rat).SetString(text)
-	if !ok || !r.IsInt() {
-		return nil, false
-	}
-	return r.Num(), true
-}
-
-type choiceValue struct {
-	chosen  *string
-	choices []string
-}
-
-func (v *choiceValue) Type() string   { return "NAME" }
-func (v *choiceValue) String() string { return *v.chosen }
-
-func (v *choiceValue) Set(text string) error {
-	if text = strings.ToLower(text); !slices.Contains(v.choices, text) {
-		return errors.New("expected " + display.OneOf(v.choices))
-	}
-	*v.chosen = text
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/estimate"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/model"
 )
 
@@ -22,7 +23,7 @@ A pilot run chooses the method, and searches for peaks, poles and mass that lies
 		Example: `  carlo integrate 'x^2 + y^2 < 1' --over x=-1:1 --over y=-1:1
   carlo integrate 'x*exp(-y)' --over x=0:inf --over y=x:inf --rel-error 1e-6
   carlo integrate 'exp(x)' --over x=0:1 --method plain -n 1e5 --control 'x = 1/2'`,
-		Args: arguments(1, 1, "a formula"),
+		Args: usage.Arguments(1, 1, "a formula"),
 	}, withSeed|withThreads|withFormula|withReport|withShards|withCheckpoint)
 	over := c.Flags().StringArray("over", nil, "the `RANGE` of a variable, such as x=0:inf")
 	in := c.estimateFlags()

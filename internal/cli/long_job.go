@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/internal/runfile"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
 )
@@ -26,13 +27,9 @@ var (
 
 // typedFlags returns each use of a flag, in order.
 func (c *command) typedFlags() (uses []runfile.Setting) {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.AddFlagSet(c.Flags())
-	// These words have been parsed once already.
-	_ = flags.ParseAll(shieldFormulas(c.Root(), c.invocation().words), func(flag *pflag.Flag, text string) error {
+	for flag, text := range usage.Typed(c.Command, c.invocation().words) {
 		uses = append(uses, runfile.Setting{Flag: flag.Name, Text: text})
-		return nil
-	})
+	}
 	return uses
 }
 
@@ -47,13 +44,13 @@ func (c *command) inputFiles() []string {
 	if c.long.inputs == nil {
 		return nil
 	}
-	return c.long.inputs(unshield(c.Flags().Args()))
+	return c.long.inputs(c.Flags().Args())
 }
 
 // identify returns the job of the command line.
 func (c *command) identify() (runfile.Job, error) {
 	typed := runfile.Job{Command: c.Name(), Seed: c.seed}
-	for _, text := range unshield(c.Flags().Args()) {
+	for _, text := range c.Flags().Args() {
 		typed.Settings = append(typed.Settings, runfile.Setting{Text: text})
 	}
 	typed.Settings = append(typed.Settings, c.typedFlags()...)

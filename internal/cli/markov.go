@@ -14,13 +14,15 @@ import (
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/chainfile"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/jsonout"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/internal/table"
 	"github.com/carlo-mc/carlo/markov"
 )
 
 func markovCommand() *cobra.Command {
-	return group(&cobra.Command{
+	return usage.Group(&cobra.Command{
 		Use:   "markov",
 		Short: "Analyse, simulate or fit a finite Markov chain",
 		Example: `  carlo markov analyze '0.9 0.1; 0.5 0.5'
@@ -87,8 +89,8 @@ func newReadingJSON(r *chainfile.Reading) readingJSON {
 	return readingJSON{r.Chain.Len(), r.How, r.From}
 }
 
-func labelsJSON(chain *markov.Chain) []jsonList {
-	return []jsonList{jsonStrings("labels", chain.Len(), chain.Label)}
+func labelsJSON(chain *markov.Chain) []jsonout.List {
+	return []jsonout.List{jsonout.Strings("labels", chain.Len(), chain.Label)}
 }
 
 const startUsage = "a state's `LABEL`, the word uniform, or a probability for each state"

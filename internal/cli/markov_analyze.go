@@ -12,6 +12,8 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/chainfile"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/jsonout"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -28,7 +30,7 @@ func analyzeCommand() *cobra.Command {
 		Example: `  carlo markov analyze '0.9 0.1; 0.5 0.5'
   carlo markov analyze ratings.csv --start BBB --steps 10
   carlo markov analyze queue.mtx --only stationary -o stationary.csv`,
-		Args: arguments(1, 1, "a file or a matrix"),
+		Args: usage.Arguments(1, 1, "a file or a matrix"),
 	}, withOutput|withReport|withThreads|withFormula)
 	in := c.chainFlags()
 	only := c.Flags().StringSlice("only", nil, "find just these `PARTS`, whatever they cost: "+display.OneOf(partNames))
@@ -154,13 +156,13 @@ func newAnalysisJSON(r *chainfile.Reading, a *markov.Analysis) analysisJSON {
 }
 
 // analysisLists returns the keys that can hold millions of numbers.
-func analysisLists(a *markov.Analysis) []jsonList {
-	states := func(key string, classes []markov.Class) jsonList {
+func analysisLists(a *markov.Analysis) []jsonout.List {
+	states := func(key string, classes []markov.Class) jsonout.List {
 		rows := make([][]int, len(classes))
 		for k, class := range classes {
 			rows[k] = class.States
 		}
-		return jsonRows(key, rows)
+		return jsonout.Rows(key, rows)
 	}
 	lists := append(labelsJSON(a.Chain), states("communicating_classes", a.Classes), states("recurrent_classes", a.Closed))
 	const mostZeros = 1e7
@@ -173,13 +175,13 @@ func analysisLists(a *markov.Analysis) []jsonList {
 		}
 	}
 	if len(rows) > 0 {
-		lists = append(lists, jsonRows(key, rows))
+		lists = append(lists, jsonout.Rows(key, rows))
 	}
 	if a.Absorption != nil && a.Absorption.Probabilities != nil {
-		lists = append(lists, jsonRows("absorption_probabilities", a.Absorption.Probabilities))
+		lists = append(lists, jsonout.Rows("absorption_probabilities", a.Absorption.Probabilities))
 	}
 	if a.Passage != nil {
-		lists = append(lists, jsonRows("mean_first_passage_times", a.Passage.Times))
+		lists = append(lists, jsonout.Rows("mean_first_passage_times", a.Passage.Times))
 	}
 	return lists
 }

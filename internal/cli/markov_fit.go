@@ -11,6 +11,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/chainfile"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -27,7 +28,7 @@ standard output, which has the report as comments when it is not a terminal.`,
 		Example: `  carlo markov fit 'sun sun rain sun rain rain sun'
   carlo markov fit panel.csv --columns firm,year,grade -o chain.csv
   carlo markov fit counts.csv --counts | carlo markov analyze -`,
-		Args: arguments(1, 1, "a file or a sequence"),
+		Args: usage.Arguments(1, 1, "a file or a sequence"),
 	}, withOutput|withReport|withThreads|withFormula)
 	in := c.chainFlags(chainfile.Lines, chainfile.Long, chainfile.Letters)
 	c.Flags().StringSliceVar(&in.columns, "columns", nil, "the `NAMES` of a long table's id, time and state columns")
@@ -53,7 +54,7 @@ standard output, which has the report as comments when it is not a terminal.`,
 		switch stdout := c.OutOrStdout(); {
 		case out != nil:
 			err = chainfile.Write(out, r.Chain, r.Fit.NoData, separator)
-		case !c.json && !isTerminal(stdout):
+		case !c.json && !display.IsTerminal(stdout):
 			err = chainfile.Write(stdout, r.Chain, r.Fit.NoData, separator)
 			c.SetOut(&commenter{w: stdout})
 		}

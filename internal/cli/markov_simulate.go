@@ -11,6 +11,7 @@ import (
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/chainfile"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -22,7 +23,7 @@ func simulateCommand() *cobra.Command {
 		Long:  "Draw paths of a chain, and estimate its stationary distribution from their visits.\n\n" + chainForms,
 		Example: `  carlo markov simulate '.2 .4 .4; .3 .1 .6; .7 .2 .1' --steps 1e6 --warmup 1000
   carlo markov simulate weather.csv --start sunny --steps 365 --paths 100 -o years.csv`,
-		Args: arguments(1, 1, "a file or a matrix"),
+		Args: usage.Arguments(1, 1, "a file or a matrix"),
 	}, withSeed|withThreads|withOutput|withReport|withFormula)
 	in := c.chainFlags()
 	start := c.Flags().String("start", "", "begin each path at "+startUsage+" (default the first state)")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/internal/runfile"
 )
 
@@ -27,7 +28,7 @@ A folder stands for the files in it whose names end in ` + shardExtension + `.`,
 		Example: `  carlo sample model.stan --data data.json --chains 32 --draws 1000 --seed 1 --shard 1/2 -o 1.shard
   carlo sample model.stan --data data.json --chains 32 --draws 1000 --seed 1 --shard 2/2 -o 2.shard
   carlo merge 1.shard 2.shard -o draws.csv --report fit.html`,
-		Args: arguments(1, -1, "the files of the shards"),
+		Args: usage.Arguments(1, -1, "the files of the shards"),
 	}, withThreads|withOutput|withReport)
 	c.drawsFlags()
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
@@ -75,10 +76,9 @@ func (c *command) replay(ctx context.Context, shards runfile.Shards) error {
 	words := c.jobWords(job, c.typedDelivery("variables")...)
 	root.SetOut(c.OutOrStdout())
 	root.SetErr(c.ErrOrStderr())
-	root.SetArgs(words)
 	in := c.invocation()
 	in.words, in.shards = words, shards
-	err := root.ExecuteContext(context.WithValue(ctx, invocationKey{}, in))
+	_, err := usage.Execute(context.WithValue(ctx, invocationKey{}, in), root, words)
 	if _, ended := errors.AsType[exit](err); err != nil && !ended {
 		return badInputf("the shards are of carlo %s: %w", job.Command, err)
 	}

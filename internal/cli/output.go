@@ -79,7 +79,7 @@ func (c *command) isInput(file fs.FileInfo, paths []string) bool {
 	for _, shard := range c.invocation().shards {
 		paths = append(paths, shard.Path)
 	}
-	for _, program := range unshield(c.Flags().Args()) {
+	for _, program := range c.Flags().Args() {
 		// A pipe can be read only once. A fault in the program is reported when it is compiled.
 		if info := statInput(program); c.long.inputs != nil && info != nil && info.Mode().IsRegular() {
 			sources, _ := syntax.Sources(program)

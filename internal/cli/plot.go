@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/plot"
 )
 
@@ -83,7 +84,8 @@ func plotCommand() *cobra.Command {
 		Example: `  carlo plot trace draws.csv --variables mu,tau -o trace.pdf
   carlo plot histogram draws.csv --exact 'gamma(2.5, 1)' -o histogram.png
   carlo plot diagram '0.9 0.1; 0.5 0.5' -o chain.svg`,
-		Args: arguments(2, -1, "a kind of figure and a file, as in carlo plot histogram draws.csv"),
+		SuggestFor: plotKindNames(),
+		Args:       usage.Arguments(2, -1, "a kind of figure and a file, as in carlo plot histogram draws.csv"),
 	}, withThreads|withOutput|withFormula)
 	p, flags := &plotRun{c: c}, c.Flags()
 	flags.Lookup("output").Usage = "write the figure to `FILE` (default SVG to standard output)"
@@ -111,7 +113,7 @@ func (p *plotRun) run(ctx context.Context, args []string) (*result, error) {
 	}
 	path := cmp.Or(c.output, "-")
 	if path == "-" {
-		if c.json || isTerminal(c.OutOrStdout()) {
+		if c.json || display.IsTerminal(c.OutOrStdout()) {
 			return nil, badInputf("a figure needs a file, as in -o %s.svg", kind.name)
 		}
 		c.format = cmp.Or(c.format, string(plot.SVG))

@@ -113,7 +113,7 @@ func besideExact(draw func(*draws.Table, plot.LogDensity) (*plot.Figure, error))
 func (p *plotRun) histogram() (*plot.Figure, error) {
 	typed, err := p.c.typedDensity(p.kept)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; check the formula of the density, and its range in --over", err)
 	} else if typed.Joint != nil {
 		return nil, errors.New("a histogram needs a density of one variable; try heatmap or surface")
 	}

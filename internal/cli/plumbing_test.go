@@ -11,16 +11,9 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
-)
 
-func TestCounts(t *testing.T) {
-	for text, want := range map[string]int{"1e6": 1e6, "2.5E3": 2500, "1_000": 1000, "010": 10, "1.5": 0, "0": 0, "1e30": 0, "4/2": 0, "inf": 0, "1e-999999": 0} {
-		n := 0
-		if err := (&countValue{&n, 1}).Set(text); n != want || (err != nil) != (want == 0) {
-			t.Errorf("%s: got %d, %v", text, n, err)
-		}
-	}
-}
+	"github.com/carlo-mc/carlo/internal/cli/usage"
+)
 
 func TestSlurmLimitsThreads(t *testing.T) {
 	for _, env := range []map[string]string{{"SLURM_CPUS_PER_TASK": "1", "SLURM_CPUS_ON_NODE": "64"}, {"SLURM_CPUS_ON_NODE": "1"}} {
@@ -32,7 +25,7 @@ func TestSlurmLimitsThreads(t *testing.T) {
 
 // try runs a command that has every shared flag, and returns its status and standard output.
 func try(ctx context.Context, run func(c *command, args []string) (*result, error), args ...string) (int, string) {
-	root, c := Root(), newCommand(&cobra.Command{Use: "try"}, withSeed|withThreads|withOutput|withFormula)
+	root, c := Root(), newCommand(&cobra.Command{Use: "try", Args: usage.Arguments(0, -1, "")}, withSeed|withThreads|withOutput|withFormula)
 	c.countFlag("points", "n", 1, 1, "")
 	root.AddCommand(c.runs(func(_ context.Context, args []string) (*result, error) { return run(c, args) }))
 	var stdout strings.Builder

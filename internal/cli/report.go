@@ -10,6 +10,7 @@ import (
 
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/model"
 	"github.com/carlo-mc/carlo/plot"
@@ -47,7 +48,6 @@ func (c *command) checkReport() error {
 		if _, err := figureFormat("", figures); err != nil {
 			return err
 		}
-		figures = figurePath(figures, "figure")
 	}
 	for _, path := range []string{page, figures} {
 		if path == "" {
@@ -63,7 +63,7 @@ func (c *command) checkReport() error {
 
 // createReport opens a report or a figure. Any argument may be an input.
 func (c *command) createReport(path string) (*output, error) {
-	return c.create(path, unshield(c.Flags().Args())...)
+	return c.create(path, c.Flags().Args()...)
 }
 
 // writeReport runs once the other outputs are in place, so that no fault here can lose them.
@@ -157,7 +157,7 @@ func (c *command) writeFigure(o *output, f *plot.Figure, format plot.Format, r *
 
 // subject returns what the command was applied to.
 func (c *command) subject() string {
-	words := unshield(c.Flags().Args())
+	words := slices.Clone(c.Flags().Args())
 	for _, name := range []string{"density", "log-density", "cdf", "pmf"} {
 		if c.given(name) {
 			words = append(words, c.flagText(name))
@@ -185,12 +185,6 @@ func (c *command) typedDensity(t *draws.Table) (report.Exact, error) {
 	return report.ExactOf(spec, t)
 }
 
-// flagText returns the value of a flag that the command need not have.
-func (c *command) flagText(name string) string {
-	text, _ := c.Flags().GetString(name)
-	return text
-}
-
 func (c *command) facts() []report.Fact {
 	words, facts := c.invocation().words, []report.Fact{{Name: "Command"}}
 	if c.features&withSeed != 0 {
@@ -200,6 +194,6 @@ func (c *command) facts() []report.Fact {
 		}
 		facts = append(facts, report.Fact{Name: "Seed", Value: seed}, report.Fact{Name: "Back end", Value: fmt.Sprint(kernel.Default())})
 	}
-	facts[0].Value = commandLine(words)
+	facts[0].Value = usage.Quote(words)
 	return append(facts, report.Fact{Name: "Version", Value: "carlo " + version()})
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/estimate"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/jsonout"
+	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/report"
 )
 
@@ -19,7 +21,7 @@ import (
 type result struct {
 	verdict diag.Verdict
 	json    any               // a struct of the command's own keys, its floats as number or numbers
-	lists   []jsonList        // more keys, which may be too long to hold as text
+	lists   []jsonout.List    // more keys, which may be too long to hold as text
 	print   func(w io.Writer) // writes it for people, without seed or verdict; may be nil
 	certain bool              // it has no error to judge, so a verdict that passes is left unsaid
 
@@ -30,10 +32,30 @@ type result struct {
 	estimate *estimate.Result      // for carlo examples to set beside another; may be nil
 }
 
+// These floats are null in JSON when they are not finite.
+type (
+	number  = jsonout.Number
+	numbers = jsonout.Numbers
+)
+
+// sharedJSON holds the keys that every command has.
+type sharedJSON struct {
+	Seed    *uint64        `json:"seed,omitempty"`
+	Backend kernel.Backend `json:"backend,omitempty"`
+	Verdict verdictJSON    `json:"verdict"`
+}
+
+type verdictJSON struct {
+	OK       bool     `json:"ok"`
+	Problems []string `json:"problems"`
+	Next     string   `json:"next,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
+}
+
 // finish delivers a result: its files and report, then its table or JSON, then its exit status. Whatever
 // every command does with its result belongs here.
 func (c *command) finish(r *result) error {
-	c.bar.clear()
+	c.bar.Clear()
 	if err := c.commitOutputs(); err != nil {
 		return err
 	}
@@ -58,7 +80,12 @@ func (c *command) finish(r *result) error {
 
 func (c *command) show(r *result) error {
 	if c.json {
-		return c.writeJSON(c.OutOrStdout(), r)
+		v := r.verdict
+		shared := sharedJSON{Verdict: verdictJSON{v.OK(), append([]string{}, v.Problems...), v.Next, v.Notes}}
+		if c.features&withSeed != 0 {
+			shared.Seed, shared.Backend = &c.seed, kernel.Default()
+		}
+		return jsonout.Write(c.OutOrStdout(), r.json, r.lists, shared)
 	}
 	w := bufio.NewWriter(c.OutOrStdout())
 	if c.stdoutTaken {

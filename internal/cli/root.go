@@ -8,9 +8,9 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
-)
 
-func init() { cobra.EnableCommandSorting = false }
+	"github.com/carlo-mc/carlo/internal/cli/usage"
+)
 
 // Main runs the command line of the process and returns its exit status.
 func Main() int {
@@ -28,14 +28,13 @@ func execute(ctx context.Context, root *cobra.Command, args []string, stdout, st
 	}()
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	root.SetArgs(shieldFormulas(root, args))
-	cmd, err := root.ExecuteContextC(withInvocation(ctx, args))
+	cmd, err := usage.Execute(withInvocation(ctx, args), root, args)
 	return explain(stderr, cmd, err)
 }
 
 // Root returns the tree of commands.
 func Root() *cobra.Command {
-	root := group(&cobra.Command{
+	root := usage.Group(&cobra.Command{
 		Use:   "carlo",
 		Short: "A Monte Carlo toolkit",
 		Long: `Carlo draws from distributions, estimates integrals and probabilities, and analyses
@@ -47,8 +46,6 @@ to be trusted; 130 interrupted.`,
   carlo integrate 'x^2 + y^2 < 1' --over x=-1:1 --over y=-1:1
   carlo sample --density 'x^2*exp(-x)' --over x=0:inf --report fit.html
   carlo examples`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
 	},
 		drawCommand(), sampleCommand(), integrateCommand(), expectCommand(), markovCommand(),
 		summaryCommand(), plotCommand(), examplesCommand(), checkCommand(), mergeCommand(), versionCommand(),
@@ -61,21 +58,5 @@ to be trusted; 130 interrupted.`,
 		printVersion(cmd.OutOrStdout())
 		return nil
 	}
-	root.SetHelpCommand(helpCommand())
-	root.SetUsageFunc(printUsage)
-	root.SetFlagErrorFunc(flagMistake)
 	return root
-}
-
-// group makes cmd the parent of subcommands, and refuses any other word in their place.
-func group(cmd *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
-	cmd.AddCommand(subcommands...)
-	cmd.Args = cobra.ArbitraryArgs
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return cmd.Help()
-		}
-		return unknownCommand(cmd, args[0])
-	}
-	return cmd
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/mcmc"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -28,7 +29,7 @@ for a smooth target, and a tuned random walk for a formula with walls or steps.`
   carlo sample --density 'x*exp(-y)*(0 < x < y)' --expect 'x + y'
   carlo sample --log-density '2*log(x) - x' --over x=0:inf --method mh --step 1 --draws 1e4
   carlo sample --conditional 'x ~ normal(0.8*y, 0.6)' --conditional 'y ~ normal(0.8*x, 0.6)'`,
-		Args: arguments(0, 1, "a Stan program"),
+		Args: usage.Arguments(0, 1, "a Stan program"),
 	}, withSeed|withThreads|withOutput|withReport|withShards|withCheckpoint)
 	target, settings, out := c.targetFlags(), c.samplerFlags(), c.drawsFlags()
 	c.long.inputs = target.inputs

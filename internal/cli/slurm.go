@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/internal/outfile"
 	"github.com/carlo-mc/carlo/internal/runfile"
 	"github.com/carlo-mc/carlo/internal/slurm"
@@ -64,7 +65,7 @@ type submission struct {
 
 func (c *command) addSlurmFlags() {
 	s, flags := &c.long.slurm, c.Flags()
-	flags.Var(&countValue{&s.tasks, 1}, "slurm", "submit to Slurm as an array of N shards and a merge")
+	flags.Var(usage.Count(&s.tasks, 1), "slurm", "submit to Slurm as an array of N shards and a merge")
 	flags.StringArrayVar(&s.options, "sbatch", nil, "pass `OPTIONS` to sbatch, as in '--time=30 -p short' (may be repeated)")
 	flags.StringVar(&s.folder, "slurm-dir", "", "the `FOLDER` for the shards and logs of --slurm (default named for the job)")
 	flags.BoolVar(&s.wait, "wait", false, "wait for --slurm, and print its result")
@@ -135,7 +136,7 @@ func (c *command) submit(ctx context.Context) (*result, error) {
 	case !queued || s.submission.Merge == nil:
 		err = c.queue(queued)
 	case !slices.Equal(s.submission.Merge, c.mergeOutputs()):
-		err = badInputf("this job is in the queue already, to end with %s; run this command again once it has, and only the merge is redone", commandLine(s.submission.Merge))
+		err = badInputf("this job is in the queue already, to end with %s; run this command again once it has, and only the merge is redone", usage.Quote(s.submission.Merge))
 	default:
 		c.remarkf("This job is in the queue already, so nothing is submitted.")
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/drawfile"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/internal/table"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -23,7 +24,7 @@ with chain and draw columns, or bare columns of numbers; - is standard input.`,
 		Example: `  carlo summary draws.csv
   carlo summary output_*.csv --variables 'mu,theta[1]'
   carlo summary trace.csv --warmup 1000 --thin 2 -o kept.parquet`,
-		Args: arguments(1, -1, "a file of draws"),
+		Args: usage.Arguments(1, -1, "a file of draws"),
 	}, withThreads|withOutput|withReport)
 	in, out := c.drawsInputFlags(), c.drawsFlags()
 	all := c.Flags().Bool("all", false, "show every variable, however many there are")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/internal/kernel"
 )
 
@@ -24,7 +25,7 @@ func versionCommand() *cobra.Command {
 		Use:     "version",
 		Short:   "Print the version and the back end",
 		Example: "  carlo version\n  CARLO_BACKEND=portable carlo version --json",
-		Args:    arguments(0, 0, ""),
+		Args:    usage.Arguments(0, 0, ""),
 	}, 0)
 	return c.runs(func(context.Context, []string) (*result, error) {
 		about := versionJSON{version(), runtime.Version(), kernel.Default(), kernel.Available()}

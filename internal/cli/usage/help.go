@@ -1,4 +1,4 @@
-package cli
+package usage
 
 import (
 	"fmt"
@@ -28,7 +28,7 @@ func helpCommand() *cobra.Command {
 		RunE: func(help *cobra.Command, args []string) error {
 			cmd, rest, _ := help.Root().Find(args) // every group takes any word
 			if len(rest) > 0 && cmd.HasSubCommands() {
-				return badInput(unknownCommand(cmd, rest[0]))
+				return unknownCommand(cmd, rest[0])
 			}
 			return cmd.Help()
 		},

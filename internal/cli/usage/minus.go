@@ -1,4 +1,4 @@
-package cli
+package usage
 
 import (
 	"strings"
@@ -11,6 +11,9 @@ const (
 	takesFormulas = "formulas" // the annotation of a command whose arguments may be formulas
 	shield        = "\x00"     // hides a leading minus from the flag parser; no real argument holds it
 )
+
+// TakeFormulas lets the arguments of a command start with a minus. Its Args must be [Arguments].
+func TakeFormulas(cmd *cobra.Command) { cmd.Annotations = map[string]string{takesFormulas: "yes"} }
 
 // shieldFormulas marks the arguments, such as -x^2, that start with a minus and are not flags.
 func shieldFormulas(root *cobra.Command, args []string) []string {
@@ -48,10 +51,9 @@ func isShortFlag(flags *pflag.FlagSet, arg string) bool {
 	return value == "" || value == "-" || value[0] == '=' || isCount && value[0] >= '0'
 }
 
-func unshield(args []string) []string {
-	plain := make([]string, len(args))
+// unshield takes the marks off in place, and so also off the arguments that the command is given.
+func unshield(args []string) {
 	for i, arg := range args {
-		plain[i] = strings.TrimPrefix(arg, shield)
+		args[i] = strings.TrimPrefix(arg, shield)
 	}
-	return plain
 }

@@ -1,4 +1,6 @@
-package cli
+// Package jsonout writes the one object that --json prints. What is not finite becomes null, and
+// lists of millions of numbers are streamed.
+package jsonout
 
 import (
 	"bufio"
@@ -10,18 +12,19 @@ import (
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/decimal"
-	"github.com/carlo-mc/carlo/internal/kernel"
 )
 
-// A number is a float64 that is null in JSON when it is not finite.
-type number float64
+// A Number is a float64 that is null in JSON when it is not finite.
+type Number float64
 
-func (x number) MarshalJSON() ([]byte, error) { return appendNumber(nil, float64(x)), nil }
+// MarshalJSON implements [json.Marshaler].
+func (x Number) MarshalJSON() ([]byte, error) { return appendNumber(nil, float64(x)), nil }
 
-// numbers is a list of [number].
-type numbers []float64
+// Numbers is a list of [Number].
+type Numbers []float64
 
-func (xs numbers) MarshalJSON() ([]byte, error) {
+// MarshalJSON implements [json.Marshaler].
+func (xs Numbers) MarshalJSON() ([]byte, error) {
 	text := append(make([]byte, 0, 2+24*len(xs)), '[')
 	for i, x := range xs {
 		if i > 0 {
@@ -39,37 +42,19 @@ func appendNumber(text []byte, x float64) []byte {
 	return decimal.Append(text, x)
 }
 
-// sharedJSON holds the keys that every command has.
-type sharedJSON struct {
-	Seed    *uint64        `json:"seed,omitempty"`
-	Backend kernel.Backend `json:"backend,omitempty"`
-	Verdict verdictJSON    `json:"verdict"`
-}
-
-type verdictJSON struct {
-	OK       bool     `json:"ok"`
-	Problems []string `json:"problems"`
-	Next     string   `json:"next,omitempty"`
-	Notes    []string `json:"notes,omitempty"`
-}
-
-// writeJSON writes one object, on one line: the result's own keys and then the shared ones.
-func (c *command) writeJSON(w io.Writer, r *result) error {
-	v := r.verdict
-	shared := sharedJSON{Verdict: verdictJSON{v.OK(), append([]string{}, v.Problems...), v.Next, v.Notes}}
-	if c.features&withSeed != 0 {
-		shared.Seed, shared.Backend = &c.seed, kernel.Default()
-	}
+// Write writes one object, on one line: the keys of the struct own, which may be nil, then the
+// lists, then the keys of the struct shared.
+func Write(w io.Writer, own any, lists []List, shared any) error {
 	buffer := bufio.NewWriterSize(w, 1<<16)
 	object := &objectJoiner{w: buffer}
 	encoder := json.NewEncoder(object)
 	encoder.SetEscapeHTML(false) // names hold < and >
-	if r.json != nil {
-		if err := encoder.Encode(r.json); err != nil {
+	if own != nil {
+		if err := encoder.Encode(own); err != nil {
 			return err
 		}
 	}
-	for _, list := range r.lists {
+	for _, list := range lists {
 		object.beginMember()
 		fmt.Fprintf(buffer, "%q:", list.key)
 		list.write(buffer)
@@ -81,8 +66,8 @@ func (c *command) writeJSON(w io.Writer, r *result) error {
 	return buffer.Flush()
 }
 
-// A jsonList is a key whose value is streamed. The writer keeps its first error.
-type jsonList struct {
+// A List is a key whose value is streamed. The writer keeps its first error.
+type List struct {
 	key   string
 	write func(w *bufio.Writer)
 }
@@ -98,16 +83,18 @@ func writeList(w *bufio.Writer, n int, item func(i int)) {
 	_ = w.WriteByte(']')
 }
 
-func jsonRows[T int | float64](key string, rows [][]T) jsonList {
-	return jsonList{key, func(w *bufio.Writer) {
+// Rows returns a list of lists of numbers.
+func Rows[T int | float64](key string, rows [][]T) List {
+	return List{key, func(w *bufio.Writer) {
 		writeList(w, len(rows), func(i int) {
 			writeList(w, len(rows[i]), func(j int) { _, _ = w.Write(appendNumber(w.AvailableBuffer(), float64(rows[i][j]))) })
 		})
 	}}
 }
 
-func jsonStrings(key string, n int, at func(i int) string) jsonList {
-	return jsonList{key, func(w *bufio.Writer) {
+// Strings returns a list of n texts.
+func Strings(key string, n int, at func(i int) string) List {
+	return List{key, func(w *bufio.Writer) {
 		writeList(w, n, func(i int) {
 			text := at(i)
 			quoted := append(append(append(w.AvailableBuffer(), '"'), text...), '"')

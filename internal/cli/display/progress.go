@@ -1,4 +1,4 @@
-package cli
+package display
 
 import (
 	"io"
@@ -14,17 +14,8 @@ import (
 // patience is how long a run lasts before it gets a progress bar.
 const patience = 500 * time.Millisecond
 
-// progress reports that done of total steps of a stage, such as "warm-up", are over. It shows a
-// bar when standard error is a terminal and the run has lasted. Any goroutine may call it, and a
-// call costs about as much as reading the clock.
-func (c *command) progress(stage string, done, total int) {
-	if c.quiet || c.stdoutTaken && isTerminal(c.OutOrStdout()) {
-		return
-	}
-	c.bar.update(c.ErrOrStderr(), stage, done, total)
-}
-
-type progressBar struct {
+// Progress is a bar that shows on a terminal once a run has lasted. It is safe for concurrent use.
+type Progress struct {
 	mutex     sync.Mutex
 	due       time.Time // of the next update
 	stage     string
@@ -32,7 +23,8 @@ type progressBar struct {
 	bar       *mpb.Bar
 }
 
-func (p *progressBar) update(w io.Writer, stage string, done, total int) {
+// Update says that done of total steps of a stage are over.
+func (p *Progress) Update(w io.Writer, stage string, done, total int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	now := time.Now()
@@ -42,7 +34,7 @@ func (p *progressBar) update(w io.Writer, stage string, done, total int) {
 	if now.Before(p.due) {
 		return
 	}
-	if p.due = now.Add(patience / 5); !isTerminal(w) {
+	if p.due = now.Add(patience / 5); !IsTerminal(w) {
 		return
 	}
 	if stage != p.stage {
@@ -58,14 +50,14 @@ func (p *progressBar) update(w io.Writer, stage string, done, total int) {
 	p.bar.SetCurrent(int64(done))
 }
 
-// clear takes the bar off the screen, until the next update.
-func (p *progressBar) clear() {
+// Clear takes the bar off the screen, until the next update.
+func (p *Progress) Clear() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.remove()
 }
 
-func (p *progressBar) remove() {
+func (p *Progress) remove() {
 	if p.bar != nil {
 		p.bar.Abort(true)
 		p.container.Wait()
@@ -73,7 +65,8 @@ func (p *progressBar) remove() {
 	}
 }
 
-func isTerminal(w io.Writer) bool {
+// IsTerminal reports whether people read what is written.
+func IsTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -1,4 +1,4 @@
-package cli
+package usage
 
 import (
 	"errors"
@@ -14,21 +14,22 @@ import (
 	"github.com/carlo-mc/carlo/internal/cli/display"
 )
 
-// This file words the mistakes of a command line, and says what was probably meant.
-
 func unknownCommand(parent *cobra.Command, word string) error {
 	var names []string
-	lines := map[string]string{}
+	lines, firstArguments := map[string]string{}, map[string]string{}
 	for queue := slices.Clone(parent.Commands()); len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
 		if name := queue[0].Name(); !queue[0].Hidden && queue[0].HasExample() {
 			names, lines[name] = append(names, name), queue[0].CommandPath()
+		}
+		for _, argument := range queue[0].SuggestFor {
+			firstArguments[argument] = queue[0].CommandPath()
 		}
 	}
 	switch near := display.Nearest(word, names); {
 	case near != "":
 		return fmt.Errorf("unknown command %q; did you mean %s?", word, lines[near])
-	case slices.Contains(plotKindNames(), word):
-		return fmt.Errorf("unknown command %q; did you mean carlo plot %[1]s?", word)
+	case firstArguments[word] != "":
+		return fmt.Errorf("unknown command %q; did you mean %s %[1]s?", word, firstArguments[word])
 	case strings.HasSuffix(word, ".stan"):
 		return fmt.Errorf("unknown command %q; did you mean carlo sample %[1]s?", word)
 	}
@@ -115,11 +116,11 @@ func unknownFlag(cmd *cobra.Command, typed string) error {
 // dashes are the hyphen and what a word processor makes of one or two.
 const dashes = "-‐‑–—−"
 
-// arguments accepts from least to most arguments; most may be -1 for any number. what names the
+// Arguments accepts from least to most arguments; most may be -1 for any number. what names the
 // first, as in "a formula".
-func arguments(least, most int, what string) cobra.PositionalArgs {
+func Arguments(least, most int, what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		args = unshield(args)
+		unshield(args)
 		for _, arg := range args {
 			if name := strings.TrimLeft(arg, dashes); !strings.HasPrefix(arg, "-") && name != arg && cmd.Flags().Lookup(name) != nil {
 				return fmt.Errorf("%s starts with a dash from a document; type --%s with two hyphens", arg, name)
@@ -161,30 +162,19 @@ func adviceOn(cmd *cobra.Command, extra []string) string {
 	return "; put quotes around a formula, a matrix or a name with spaces"
 }
 
-// checkValues refuses what the flag parser lets pass: a flag whose value is the next flag, and a
-// second formula that would silently replace the first.
-func (c *command) checkValues() error {
-	earlier := map[string]string{}
-	for _, use := range c.typedFlags() {
-		flag := c.Flags().Lookup(use.Flag)
-		if use.Flag != "sbatch" && isFlag(c.Command, use.Text) {
+// CheckValues refuses what the flag parser has let pass in a command line: a flag whose value is the
+// next flag, and a second formula that would silently replace the first.
+func CheckValues(cmd *cobra.Command, words []string) error {
+	formulas := map[*pflag.Flag]string{}
+	for flag, text := range Typed(cmd, words) {
+		if flag.Name != "sbatch" && isFlag(cmd, text) { // sbatch has flags of the same names
 			return missingValue(flag)
 		}
 		value, _ := pflag.UnquoteUsage(flag)
-		if first, seen := earlier[use.Flag]; seen && first != use.Text && value == "FORMULA" && isSingle(flag) {
-			return fmt.Errorf("--%s is given twice, but takes one formula", use.Flag)
+		if first, seen := formulas[flag]; seen && first != text && value == "FORMULA" && flag.Value.Type() == "string" {
+			return fmt.Errorf("--%s is given twice, but takes one formula", flag.Name)
 		}
-		earlier[use.Flag] = use.Text
+		formulas[flag] = text
 	}
 	return nil
-}
-
-// allowOneOf makes the command refuse any two of the flags together.
-func (c *command) allowOneOf(flags ...string) {
-	c.PreRunE = func(*cobra.Command, []string) error {
-		if given := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return !c.given(flag) }); len(given) > 1 {
-			return fmt.Errorf("give --%s or --%s, not both", given[0], given[1])
-		}
-		return nil
-	}
 }
