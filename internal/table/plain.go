@@ -35,7 +35,8 @@ func (r *Reader) Plain(row []float64) (n int, ok bool) {
 	}
 	i := 0
 	for n < len(row) {
-		if i+9 <= len(text) && text[i+1] != r.plainMark { // indices and counts, at a third of the cost
+		// Indices and counts cost a third as much. One branch for both tests is the same for either sign.
+		if i+9 <= len(text) && int(text[i+1]^r.plainMark)*int(text[i]^'-') != 0 {
 			if whole, size := scanWord(text[i : i+8]); size > 0 && text[i+size] == separator {
 				row[n], i, n = float64(int64(whole)), i+size+1, n+1
 				continue

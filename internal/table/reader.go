@@ -120,7 +120,7 @@ func (r *Reader) Next() bool {
 			break
 		}
 		r.row, r.split = row, false
-		if r.line >= r.firstLine && len(row) > 0 && isDigit(row[0]) {
+		if r.line >= r.firstLine && len(row) > 0 && (isDigit(row[0]) || row[0] == '-' && len(row) > 1 && isDigit(row[1])) {
 			return true
 		}
 		if r.isRow() {

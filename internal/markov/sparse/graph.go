@@ -56,31 +56,31 @@ func (m *Matrix) Components() (component []int32, count int) {
 // plainlyConnected tries to show, in a few passes through memory, that every state reaches state 0
 // and is reached from it. A depth-first search would miss the cache at every step.
 func (m *Matrix) plainlyConnected() bool {
-	const passes, reached, expanded, returns = 6, 1, 2, 4
+	const passes = 6
 	n := m.Len()
-	marks := make([]uint8, n)
-	marks[0] = reached | returns
-	unreached, stranded := n-1, n-1
-	for pass := 0; pass < passes && unreached+stranded > 0; pass++ {
+	reached, expanded, returns := make([]bool, n), make([]bool, n), make([]bool, n)
+	reached[0], returns[0] = true, true
+	allReached, stranded := false, n-1
+	for pass := 0; pass < passes && (!allReached || stranded > 0); pass++ {
 		for step := range n {
 			i := step
 			if pass%2 == 1 {
 				i = n - 1 - step
 			}
-			if unreached > 0 && marks[i]&(reached|expanded) == reached {
+			if !allReached && reached[i] && !expanded[i] {
 				for _, j := range m.Targets(i) {
-					unreached -= int(^marks[j] & reached)
-					marks[j] |= reached
+					reached[j] = true
 				}
-				marks[i] |= expanded
+				expanded[i], allReached = true, 2*len(m.Targets(i)) > n && !slices.Contains(reached, false)
 			}
-			if marks[i]&returns == 0 && slices.ContainsFunc(m.Targets(i), func(j int32) bool { return marks[j]&returns != 0 }) {
-				marks[i] |= returns
+			if !returns[i] && slices.ContainsFunc(m.Targets(i), func(j int32) bool { return returns[j] }) {
+				returns[i] = true
 				stranded--
 			}
 		}
+		allReached = !slices.Contains(reached, false)
 	}
-	return unreached+stranded == 0
+	return allReached && stranded == 0
 }
 
 // Period returns the greatest common divisor of the lengths of the cycles in the component of a
