@@ -16,6 +16,7 @@ import (
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/dist"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/estimate"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/rng"
 )
@@ -169,7 +170,7 @@ func TestEveryKindInEveryFormat(t *testing.T) {
 	target := dist.Func(func(x float64) float64 { return x })
 	r := must(dist.NewRejection(target, dist.RejectionSettings{Proposal: []dist.Distribution{must(dist.NewUniform(0, 1))}}))
 	figures := slices.Concat(ofTable(filled(2, 100, same)), ofChain(t, walk(3, nil)), []*Figure{
-		must(Rejection(r, rng.New(1), "x")), must(Running("points", 1, Run{"plain", []Stage{{10, 2, 0, 4}, {1000, 1.1, 0.9, 1.3}}})),
+		must(Rejection(r, rng.New(1), "x")), must(Running(1, &estimate.Result{Running: []estimate.Step{{Evaluations: 10, Estimate: 2, High: 4}, {Evaluations: 1000, Estimate: 1, High: 1.3}}})),
 	})
 	for _, f := range figures {
 		texts(t, f)
@@ -210,7 +211,7 @@ func TestRefusals(t *testing.T) {
 		"pairs of one":  func() (*Figure, error) { return Pairs(one) },
 		"empty table":   func() (*Figure, error) { return Trace(empty, Timeline{}) },
 		"large diagram": func() (*Figure, error) { return Diagram(walk(mostInDiagram+1, nil)) },
-		"no history":    func() (*Figure, error) { return Running("points", 0, Run{}) },
+		"no history":    func() (*Figure, error) { return Running(0, new(estimate.Result)) },
 		"too many": func() (*Figure, error) {
 			return Histogram(draws.New(1, 1, make([]string, mostPanels+1), nil), HistogramSettings{})
 		},

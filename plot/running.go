@@ -11,59 +11,42 @@ import (
 	"github.com/carlo-mc/carlo/plot/internal/chart"
 )
 
-// A Run is the history of an estimate.
-type Run struct {
-	Name   string
-	Stages []Stage // in order
-}
-
-// A Stage is an estimate after so much work, with its 95% interval, whose ends may be NaN.
-type Stage struct{ N, Estimate, Low, High float64 }
-
-// History returns that of an integral or an expectation. It never shows a miss as 0 ± 0.
-func History(r *estimate.Result) Run {
-	run := Run{Name: string(r.Method)}
-	for _, step := range r.Running {
-		run.Stages = append(run.Stages, Stage{N: float64(step.Evaluations), Estimate: step.Estimate, Low: step.Low, High: step.High})
-	}
-	return run
-}
-
 const runningCaption = "The estimate so far, with its 95% interval. It should settle as the band narrows."
 
-// Running shows how estimates settle, with the exact answer unless that is NaN. The work is named
-// in the plural, as in "evaluations". Runs of very different sizes get a logarithmic axis.
-func Running(work string, exact float64, runs ...Run) (*Figure, error) {
-	if len(runs) == 0 || slices.ContainsFunc(runs, func(r Run) bool { return len(r.Stages) == 0 }) {
+// Running shows how estimates settle as their evaluations grow, with the exact answer unless that
+// is NaN. Estimates of very different sizes get a logarithmic axis.
+func Running(exact float64, results ...*estimate.Result) (*Figure, error) {
+	if len(results) == 0 || slices.ContainsFunc(results, func(r *estimate.Result) bool { return len(r.Running) == 0 }) {
 		return nil, errors.New("there is no history of the estimate")
 	}
+	var runs [][]estimate.Step
 	var legend []chart.Key
-	for i, r := range runs {
-		legend = append(legend, lineKey(r.Name, solid(chart.Hue(i), 1)))
+	for i, r := range results {
+		runs, legend = append(runs, r.Running), append(legend, lineKey(string(r.Method), solid(chart.Hue(i), 1)))
 	}
 	if finite(exact) {
 		legend = append(legend, lineKey("exact", reference()))
 	}
-	panel := runningPanel(work, exact, runs)
-	return newFigure("running", "Convergence", runningCaption, []chart.Panel{panel}, legend...), nil
+	return newFigure("running", "Convergence", runningCaption, []chart.Panel{runningPanel(exact, runs...)}, legend...), nil
 }
 
-func runningPanel(work string, exact float64, runs []Run) chart.Panel {
+func runningPanel(exact float64, runs ...[]estimate.Step) chart.Panel {
 	var panel chart.Panel
-	panel.X, panel.Y = runningAxes(work, exact, runs)
+	panel.X, panel.Y = runningAxes(exact, runs)
 	var lines []chart.Mark
-	for i, r := range runs {
+	for i, steps := range runs {
 		var low, high, middle []chart.Point
-		for _, s := range r.Stages {
+		for _, s := range steps {
 			if panel.Y.Log {
 				s.Estimate = max(s.Estimate, panel.Y.Min) // 0 runs along the foot
 			}
-			low, high, middle = append(low, pt(s.N, s.Low)), append(high, pt(s.N, s.High)), append(middle, pt(s.N, s.Estimate))
+			n := float64(s.Evaluations)
+			low, high, middle = append(low, pt(n, s.Low)), append(high, pt(n, s.High)), append(middle, pt(n, s.Estimate))
 		}
 		last, pen := len(middle)-1, solid(chart.Hue(i), 1)
 		panel.Marks = append(panel.Marks, band(chart.Faded(pen.Colour, 0.2), low, high))
 		lines = append(lines, chart.Line(pen, middle...), chart.Dots{Points: middle[last:], Colour: pen.Colour, Radius: 1.8})
-		if last == 0 { // a band needs two stages
+		if last == 0 { // a band needs two steps
 			lines = append(lines, chart.Line(pen, low[0], high[0]))
 		}
 	}
@@ -71,20 +54,21 @@ func runningPanel(work string, exact float64, runs []Run) chart.Panel {
 	return panel
 }
 
-func runningAxes(work string, exact float64, runs []Run) (across, up chart.Axis) {
+func runningAxes(exact float64, runs [][]estimate.Step) (across, up chart.Axis) {
 	const manyTimes = 20
 	x, y, ends, negative := spanOf(), spanOf(exact), spanOf(), false
-	for _, r := range runs {
-		first, last := r.Stages[0], r.Stages[len(r.Stages)-1]
-		for _, s := range r.Stages {
-			// The first stages of a long run are wild, and would flatten the rest.
-			if last.N < manyTimes*first.N || s.N >= first.N*math.Pow(last.N/first.N, 0.2) {
+	for _, steps := range runs {
+		last := steps[len(steps)-1]
+		from, to := float64(steps[0].Evaluations), float64(last.Evaluations)
+		for _, s := range steps {
+			// The first steps of a long run are wild, and would flatten the rest.
+			if to < manyTimes*from || float64(s.Evaluations) >= from*math.Pow(to/from, 0.2) {
 				y = y.join(spanOf(s.Low, s.Estimate, s.High))
 			}
 		}
-		x, ends, negative = x.join(spanOf(first.N, last.N)), ends.join(spanOf(last.High)), negative || last.Estimate < 0
+		x, ends, negative = x.join(spanOf(from, to)), ends.join(spanOf(last.High)), negative || last.Estimate < 0
 	}
-	across = chart.Axis{Label: work, Min: x.low, Max: x.high * 1.05, Log: true, Whole: true}
+	across = chart.Axis{Label: "evaluations", Min: x.low, Max: x.high * 1.05, Log: true, Whole: true}
 	if x.high < manyTimes*x.low {
 		across.Min, across.Log = 0, false
 	}
@@ -98,32 +82,38 @@ func runningAxes(work string, exact float64, runs []Run) (across, up chart.Axis)
 // the standard error of all the draws, which allows for autocorrelation, scaled to each count.
 func RunningMean(t *draws.Table) (*Figure, error) {
 	panels, err := eachVariable(t, func(_ int, v draws.Column) chart.Panel {
-		counts, done, sum, squares := logSpaced(t.Draws), 0, 0.0, 0.0
-		stages, origin, n := make([]Stage, len(counts)), v.Values[max(0, slices.IndexFunc(v.Values, finite))], 0.0
-		for k, count := range counts {
-			for c := range t.Chains {
-				for _, x := range t.Chain(v.Values, c)[done:count] {
-					if finite(x) {
-						n, sum, squares = n+1, sum+(x-origin), squares+(x-origin)*(x-origin)
-					}
-				}
-			}
-			done, stages[k].N = count, float64(count*t.Chains)
-			stages[k].Estimate = origin + sum/n
-		}
-		sd, ess := math.Sqrt((squares-sum*sum/n)/(n-1)), diag.ESS(v.Values, t.Chains)
-		for k, s := range stages {
-			reach := 1.96 * sd / math.Sqrt(max(ess*s.N/n, 1))
-			stages[k].Low, stages[k].High = s.Estimate-reach, s.Estimate+reach
-		}
-		const fewest = 10
-		stages = stages[max(0, slices.IndexFunc(stages, func(s Stage) bool { return s.N >= fewest && s.N < n })):]
-		panel := runningPanel("draws", math.NaN(), []Run{{Stages: stages}})
-		panel.Y.Label, panel.Note = "mean", leftOut(len(v.Values)-int(n), len(v.Values))
+		steps, finites := runningMeans(t, v.Values)
+		panel := runningPanel(math.NaN(), steps)
+		panel.X.Label, panel.Y.Label, panel.Note = "draws", "mean", leftOut(len(v.Values)-finites, len(v.Values))
 		return panel
 	})
 	if err != nil {
 		return nil, err
 	}
 	return newFigure("running", "Running mean", runningCaption, panels), nil
+}
+
+// runningMeans returns the mean of more and more draws, and how many of them are finite.
+func runningMeans(t *draws.Table, values []float64) (steps []estimate.Step, finites int) {
+	origin, done := values[max(0, slices.IndexFunc(values, finite))], 0
+	var n, sum, squares float64
+	for _, count := range logSpaced(t.Draws) {
+		for c := range t.Chains {
+			for _, x := range t.Chain(values, c)[done:count] {
+				if finite(x) {
+					n, sum, squares = n+1, sum+(x-origin), squares+(x-origin)*(x-origin)
+				}
+			}
+		}
+		const fewest = 10 // draws that are worth a point, if there are many more
+		if done = count; count*t.Chains >= fewest || len(values) <= 2*fewest {
+			steps = append(steps, estimate.Step{Evaluations: int64(count * t.Chains), Estimate: origin + sum/n})
+		}
+	}
+	sd, ess := math.Sqrt((squares-sum*sum/n)/(n-1)), diag.ESS(values, t.Chains)
+	for k, s := range steps {
+		reach := 1.96 * sd / math.Sqrt(max(ess*float64(s.Evaluations)/n, 1))
+		steps[k].Low, steps[k].High = s.Estimate-reach, s.Estimate+reach
+	}
+	return steps, int(n)
 }

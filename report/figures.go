@@ -23,7 +23,7 @@ func (list *Figures) Add(f *plot.Figure, err error) {
 // Estimate returns the figures of an integral or an expectation. If it is of an event in two
 // variables, which are named, and [estimate.Settings.Keep] kept its points, those are shown too.
 func Estimate(r *estimate.Result, variables ...string) (list Figures) {
-	list.Add(plot.Running("evaluations", math.NaN(), plot.History(r)))
+	list.Add(plot.Running(math.NaN(), r))
 	if len(variables) != 2 {
 		return list
 	}

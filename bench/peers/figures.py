@@ -5,7 +5,6 @@ usage: figures.py FILE WORK...    where WORK is KIND.FORMAT, or report
 import io
 import json
 import sys
-import time
 
 import matplotlib
 
@@ -16,6 +15,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from scipy import signal, stats
+from timing import seconds
 
 
 def read(path):
@@ -95,20 +95,15 @@ def report(draw, path):
         save(draw(kind, first(draws, 5 if kind == "pairs" else 12)), "svg")
 
 
-def seconds(work):
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def main(path, works):
     draws, found = read(path), {}
     for peer, draw in {"matplotlib": by_matplotlib, "ArviZ": by_arviz}.items():
-        save(draw("histogram", {"x": np.arange(40.0).reshape(4, 10)}), "png")  # loads the fonts
+        for format in ("svg", "png", "pdf"):  # loads the fonts and the writers
+            save(draw("histogram", {"x": np.arange(40.0).reshape(4, 10)}), format)
         for work in works:
             kind, _, format = work.partition(".")
-            if draw is by_arviz and next(iter(draws.values())).size > 100_000 and kind in ("pairs", "report"):
-                continue  # it would draw every point, for minutes
+            if draw is by_arviz and next(iter(draws.values())).size > 100_000 and kind in ("rank", "pairs", "report"):
+                continue  # too slow for a suite that must be brief
             if kind == "report":
                 found[f"{peer} {work}"] = seconds(lambda: report(draw, path))
             else:

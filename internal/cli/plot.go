@@ -62,12 +62,16 @@ func (k plotKind) takes() []string {
 }
 
 func plotHelp() string {
-	lists := map[bool]string{}
+	var ofDraws, ofChains string
 	for _, k := range plotKinds() {
-		lists[k.ofChain()] += fmt.Sprintf("  %-16s %s\n", k.name, k.shows)
+		if line := fmt.Sprintf("  %-16s %s\n", k.name, k.shows); k.ofChain() {
+			ofChains += line
+		} else {
+			ofDraws += line
+		}
 	}
 	return "Plot draws one figure as SVG, PNG or PDF. Other commands draw all the figures of their results\n" +
-		"with --report or --figures.\n\nKinds for files of draws:\n" + lists[false] + "\nKinds for a Markov chain:\n" + lists[true]
+		"with --report or --figures.\n\nKinds for files of draws:\n" + ofDraws + "\nKinds for a Markov chain:\n" + ofChains
 }
 
 type plotJSON struct {

@@ -132,7 +132,12 @@ func (o *outcome) expect(quantity string, exact float64, f func(x, y float64) fl
 // masses compares the chances of 0, 1 and so on.
 func (o *outcome) masses(exact ...float64) {
 	for k, p := range exact {
-		o.expect(fmt.Sprintf("P(%d)", k), p, func(x, _ float64) float64 { return map[bool]float64{true: 1}[x == float64(k)] })
+		o.expect(fmt.Sprintf("P(%d)", k), p, func(x, _ float64) float64 {
+			if x == float64(k) {
+				return 1
+			}
+			return 0
+		})
 	}
 }
 

@@ -80,7 +80,7 @@ func estimateExamples() []Example {
 		newExample("pi", "π, from the points of a square that fall in a circle", newStep("hits", func(o *outcome) {
 			o.near("π", o.Estimate, o.StdError, math.Pi)
 			o.within("standard error × √n", o.StdError*math.Sqrt(1e5), 1.6422, 0.02)
-			o.show(func() (*plot.Figure, error) { return plot.Running("points", math.Pi, plot.History(o.result.Estimate)) })
+			o.show(func() (*plot.Figure, error) { return plot.Running(math.Pi, o.result.Estimate) })
 		}, "integrate", "x^2 + y^2 < 1", "--over", "x=-1:1", "--over", "y=-1:1", "--method", "plain", "-n", "1e5")),
 
 		newExample("tail-plain", "P(Z > 5), which plain sampling misses", newStep("running", missed, plain...)),
@@ -90,7 +90,7 @@ func estimateExamples() []Example {
 			o.within("relative error", o.StdError/o.Estimate, 0.0238, 0.1)
 			o.within("times less variance than plain", tail/1e4/(o.StdError*o.StdError), 6.1e5, 0.3)
 			o.show(func() (*plot.Figure, error) {
-				return plot.Running("points", tail, plot.History(o.result.Estimate), plot.History(o.earlier.result.Estimate))
+				return plot.Running(tail, o.result.Estimate, o.earlier.result.Estimate)
 			})
 		}, "expect", "z > 5", "--var", "z ~ normal(0, 1)", "--proposal", "z ~ normal(5, 1)", "--method", "importance", "-n", "1e4")),
 	}
