@@ -11,18 +11,19 @@ import (
 // MultiNormalCholesky returns the joint log density of observations with covariance l·lᵀ. Each
 // column of deviations is one of them, less its mean.
 func MultiNormalCholesky(deviations, l linalg.Matrix) graph.Value {
-	return whitened(linalg.SolveLower(l, deviations), linalg.LogDiagonal(l))
+	return whitened(linalg.SolveLower(l, linalg.Condense(deviations.T()).T()), deviations.Cols, linalg.LogDiagonal(l))
 }
 
 // MultiNormalPrecision is [MultiNormalCholesky] for the covariance (l·lᵀ)⁻¹.
 func MultiNormalPrecision(deviations, l linalg.Matrix) graph.Value {
-	return whitened(linalg.Mul(l.T(), deviations), linalg.LogDiagonal(l).Neg())
+	return whitened(linalg.Mul(l.T(), linalg.Condense(deviations.T()).T()), deviations.Cols, linalg.LogDiagonal(l).Neg())
 }
 
-// whitened returns the log density of columns that a map of the given log volume made standard.
-func whitened(z linalg.Matrix, logVolume value) value {
+// whitened returns the log density of n observations that a map of the given log volume made
+// standard. They have the sum of squares of z.
+func whitened(z linalg.Matrix, n int, logVolume value) value {
 	each := logVolume.Shift(float64(z.Rows) * logSqrt2Pi)
-	return linalg.SumSquares(z.Elems).Scale(-0.5).Sub(each.Scale(float64(z.Cols)))
+	return linalg.SumSquares(z.Elems).Scale(-0.5).Sub(each.Scale(float64(n)))
 }
 
 // DrawMultiNormal returns a draw with covariance factor·factorᵀ. The factor need not be square.

@@ -97,11 +97,12 @@ func solveRoutine(n, m int) *graph.Routine {
 	return shared("triangular solve", n, m, 0, func() *graph.Routine {
 		return &graph.Routine{
 			Inputs: triangle(n) + m*n, Outputs: m * n, Cost: m * triangle(n),
-			New: func(lanes int) func(in, out []float64) {
-				l, x := newPanel(n, n, lanes), newPanel(m, n, lanes)
-				solve := eliminationKernel(l.stride, lanes, solveTile)
+			New: inGroups(n*n, func(g *group) func(in, out []float64) {
+				l, x := g.panel(n, n), g.panel(m, n)
+				solve := l.eliminationKernel(solveTile, false)
 				return func(in, out []float64) {
-					x.fill(l.fill(in, lower), full)
+					l.fill(in, 0, lower)
+					x.fill(in, triangle(n), full)
 					for i := 0; i < m; i += tile {
 						for j := 0; j < n; j += tile {
 							solve.Run(j, x.from(i, j), x.from(i, 0), l.from(j, 0), l.from(j, j))
@@ -109,7 +110,7 @@ func solveRoutine(n, m int) *graph.Routine {
 					}
 					x.drain(out, full)
 				}
-			},
+			}),
 			Pullback: func(in, out, adjoints []graph.Value) []graph.Value {
 				l := unpack(n, in)
 				bBar := SolveLowerT(l, Matrix{m, n, adjoints}.T())
@@ -120,51 +121,73 @@ func solveRoutine(n, m int) *graph.Routine {
 	})
 }
 
-// choleskyRoutine factorises a packed matrix, a row of tiles at a time.
+func solveTile(c, d Matrix) Matrix { return SolveLower(d, c.T()).T() }
+
+// choleskyRoutine factorises a packed matrix, a column of tiles at a time.
 func choleskyRoutine(n int) *graph.Routine {
 	return shared("Cholesky factor", n, 0, 0, func() *graph.Routine {
 		return &graph.Routine{
 			Inputs: triangle(n), Outputs: triangle(n), Cost: n * n * n / 6,
-			New: func(lanes int) func(in, out []float64) {
-				l := newPanel(n, n, lanes)
-				solve, factor := eliminationKernel(l.stride, lanes, solveTile), eliminationKernel(l.stride, lanes, factorTile)
+			New: inGroups(n*n, func(g *group) func(in, out []float64) {
+				l := g.panel(n, n)
+				solve := l.eliminationKernel(solveTile, false)
+				factor := l.eliminationKernel(func(c, _ Matrix) Matrix { return cholesky(c) }, false)
 				return func(in, out []float64) {
-					l.fill(in, lower)
-					for i := 0; i < n; i += tile {
-						for j := 0; j < i; j += tile {
+					l.fill(in, 0, lower)
+					for j := 0; j < n; j += tile {
+						factor.Run(j, l.from(j, j), l.from(j, 0), l.from(j, 0), nil)
+						for i := j + tile; i < n; i += tile {
 							solve.Run(j, l.from(i, j), l.from(i, 0), l.from(j, 0), l.from(j, j))
 						}
-						factor.Run(i, l.from(i, i), l.from(i, 0), l.from(i, 0), nil)
 					}
 					l.drain(out, lower)
 				}
-			},
+			}),
 			Pullback: func(_, out, adjoints []graph.Value) []graph.Value {
-				return choleskyPullback(n).Call(slices.Concat(out, adjoints)...)
+				bar := choleskyPullback(n).Call(slices.Concat(out, adjoints)...)
+				for i := range n {
+					bar[triangle(i)+i] = bar[triangle(i)+i].Scale(0.5)
+				}
+				return bar
 			},
 		}
 	})
 }
 
-// choleskyPullback undoes the steps of [choleskyRoutine] in reverse, at twice its cost.
+// choleskyPullback takes the factor and its adjoint, and gives the adjoint of the matrix with its
+// diagonal doubled. It keeps that as a symmetric matrix, whose columns it finishes from the last
+// back, at twice the cost of the factor.
 func choleskyPullback(n int) *graph.Routine {
 	return shared("Cholesky pullback", n, 0, 0, func() *graph.Routine {
 		return &graph.Routine{
 			Inputs: 2 * triangle(n), Outputs: triangle(n), Cost: n * n * n / 3,
-			New: func(lanes int) func(in, out []float64) {
-				l, bar := newPanel(n, n, lanes), newPanel(n, n, lanes)
-				solve, factor := reverseKernel(l.stride, lanes, false), reverseKernel(l.stride, lanes, true)
+			New: inGroups(n*n, func(g *group) func(in, out []float64) {
+				l, bar, column := g.panel(n, n), g.panel(n, n), g.panel(tile, n)
+				solve := l.eliminationKernel(func(c, d Matrix) Matrix { return SolveLowerT(d, c.T()).T() }, true)
+				factor, transpose := l.eliminationKernel(factorAdjoint, false), l.transposingKernel()
 				return func(in, out []float64) {
-					bar.fill(l.fill(in, lower), lowerAdjoint)
-					for i := (n - 1) / tile * tile; i >= 0; i -= tile {
-						for j, step := i, factor; j >= 0; j, step = j-tile, solve {
-							step.Run(j, l.from(i, j), l.from(i, 0), l.from(j, 0), l.from(j, j),
-								bar.from(i, j), bar.from(i, 0), bar.from(j, 0), bar.from(j, j))
+					l.fill(in, 0, lower)
+					bar.fill(in, triangle(n), lowerAdjoint)
+					for done := wholeTiles(n); done > 0; done -= tile {
+						j, length := done-tile, wholeTiles(n)-done
+						if length > 0 {
+							transpose.Run(length, column.data, l.from(done, j))
 						}
+						for i := done; i < n; i += tile {
+							solve.Run(length, bar.from(i, j), bar.from(i, done), column.data, l.from(j, j), bar.from(j, i))
+						}
+						factor.Run(length, bar.from(j, j), bar.from(j, done), column.data, l.from(j, j))
 					}
 					bar.drain(out, lower)
 				}
-			},
+			}),
 		}
 	})
+}
+
+// factorAdjoint returns the adjoint of the lower triangle of l·lᵀ plus its transpose, given the
+// adjoint of l (Murray 2016, arXiv 1602.07527).
+func factorAdjoint(bar, l Matrix) Matrix {
+	inner := Symmetric(l.Rows, Mul(l.Lower().T(), bar.Lower()).At)
+	return Symmetric(l.Rows, SolveLowerT(l, SolveLowerT(l, inner).T()).At)
 }

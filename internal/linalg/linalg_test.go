@@ -167,3 +167,54 @@ func TestEigenvectorsOfAwkwardMatrices(t *testing.T) {
 		}
 	}
 }
+
+// A large matrix is done a vector of lanes at a time, which must change no bit.
+func TestGroupsOfLanesAgree(t *testing.T) {
+	const n = 66
+	for _, r := range []*graph.Routine{choleskyRoutine(n), choleskyPullback(n), solveRoutine(n, 5), productRoutine(5, n, n)} {
+		stream := rand.New(rand.NewPCG(1, 2))
+		in, out := make([]float64, r.Inputs*2*lanes), make([]float64, r.Outputs*2*lanes)
+		for i := range in {
+			in[i] = stream.Float64() / n
+		}
+		for i := range n * 2 * lanes {
+			row := i / (2 * lanes)
+			in[min((triangle(row)+row)*2*lanes+i%(2*lanes), len(in)-1)]++
+		}
+		r.New(2*lanes)(in, out)
+		const lane = lanes + 3
+		for i, want := range r.Call(list(r.Inputs, func(i int) graph.Value { return graph.Const(in[i*2*lanes+lane]) })...) {
+			if got := out[i*2*lanes+lane]; got != want.Float() {
+				t.Fatalf("%s: output %d is %v, want %v", r.Name, i, got, want.Float())
+			}
+		}
+	}
+}
+
+func TestCondenseKeepsTheProducts(t *testing.T) {
+	const n = 60
+	x := random(rand.New(rand.NewPCG(1, 2)), n)
+	for name, c := range map[string]struct {
+		mean func(i int, p []graph.Value) graph.Value
+		rows int
+	}{
+		"shared mean": {func(_ int, p []graph.Value) graph.Value { return p[0] }, 2 + 1},
+		"regression":  {func(i int, p []graph.Value) graph.Value { return Dot(x.Row(i)[2:4], p[1:]).Add(p[0]) }, 2 + 3},
+		"groups":      {func(i int, p []graph.Value) graph.Value { return p[i%2].Sub(p[2].Mul(x.At(i, 2)).Neg()) }, 2 + 3},
+		"not linear":  {func(i int, p []graph.Value) graph.Value { return p[0].Mul(x.At(i, 2)).Square() }, n},
+	} {
+		products := graph.Trace(6, func(p []graph.Value) []graph.Value {
+			a := Build(n, 2, func(i, j int) graph.Value { return x.At(i, j).Sub(c.mean(i, p[3*j:3*j+3])) })
+			short := Condense(a)
+			if short.Rows != c.rows {
+				t.Errorf("%s: there are %d rows, want %d", name, short.Rows, c.rows)
+			}
+			return append(Gram(short.T()).Elems, Gram(a.T()).Elems...)
+		}).Apply(x.Row(0)[:6]...)
+		for i, want := range products[4:] {
+			if got := products[i].Float(); !(math.Abs(got-want.Float()) < 1e-13) {
+				t.Errorf("%s: product %d is %v, want %v", name, i, got, want.Float())
+			}
+		}
+	}
+}

@@ -48,6 +48,10 @@ func SumSquares(x []graph.Value) graph.Value { return dot(zero, x, x) }
 // worthTiles reports whether a product has enough work to pay for the copying that a routine needs.
 func worthTiles(m, k, n int) bool { return m*k*n > 3000 && m*k*n > 5*(m*k+k*n+m*n) }
 
+// staysInRegisters reports whether a product is of a long matrix and a small one. Fuse rolls that
+// into a loop which holds a row at a time, and so copies nothing.
+func staysInRegisters(m, k, n int) bool { return max(m, n) > 200 && k*min(m, n) < 1000 }
+
 // Mul returns the product a·b.
 func Mul(a, b Matrix) Matrix {
 	knownA, knownB := known(a.Elems), known(b.Elems)
@@ -63,7 +67,7 @@ func Mul(a, b Matrix) Matrix {
 		return dataTimes(b.T(), a).T()
 	}
 	bt := b.T()
-	if large {
+	if large && !staysInRegisters(a.Rows, a.Cols, b.Cols) {
 		return Matrix{a.Rows, b.Cols, productRoutine(a.Rows, a.Cols, b.Cols).Call(slices.Concat(a.Elems, bt.Elems)...)}
 	}
 	return Build(a.Rows, b.Cols, func(i, j int) graph.Value { return dot(zero, a.Row(i), bt.Row(j)) })
@@ -95,11 +99,12 @@ func productRoutine(m, k, n int) *graph.Routine {
 	return shared("product", m, k, n, func() *graph.Routine {
 		return &graph.Routine{
 			Inputs: (m + n) * k, Outputs: m * n, Cost: m * k * n,
-			New: func(lanes int) func(in, out []float64) {
-				a, b, c := newPanel(m, k, lanes), newPanel(n, k, lanes), newPanel(m, n, lanes)
-				multiply := productKernel(c.stride, a.stride, lanes)
+			New: inGroups(n*k, func(g *group) func(in, out []float64) {
+				a, b, c := g.panel(m, k), g.panel(n, k), g.panel(m, n)
+				multiply := productKernel(c.stride, a.stride, g.width)
 				return func(in, out []float64) {
-					b.fill(a.fill(in, full), full)
+					a.fill(in, 0, full)
+					b.fill(in, m*k, full)
 					clear(c.data)
 					for i := 0; i < m; i += tile {
 						for j := 0; j < n; j += tile {
@@ -108,7 +113,7 @@ func productRoutine(m, k, n int) *graph.Routine {
 					}
 					c.drain(out, full)
 				}
-			},
+			}),
 			Pullback: func(in, _, adjoints []graph.Value) []graph.Value {
 				a, b, bar := Matrix{m, k, in[:m*k]}, Matrix{n, k, in[m*k:]}, Matrix{m, n, adjoints}
 				return slices.Concat(mulUnless(a, bar, b), mulUnless(b, bar.T(), a))

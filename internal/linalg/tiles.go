@@ -30,21 +30,56 @@ func shared(name string, m, k, n int, build func() *graph.Routine) *graph.Routin
 	return r.(*graph.Routine)
 }
 
-// A panel is a matrix for each lane, padded to whole tiles.
+// A group is the lanes that a routine works on at a time.
+type group struct {
+	lanes, width int
+	// gather copies the group's lanes from a routine's list to a panel, and scatter back.
+	gather, scatter *kernel.Machine
+}
+
+// inGroups returns the New of a routine whose largest matrix has the given number of elements. If
+// that is large, it takes one vector of lanes at a time, to stay in the cache. The evaluator that
+// build returns gets lists that start at the first lane of a group.
+func inGroups(elements int, build func(g *group) func(in, out []float64)) func(lanes int) func(in, out []float64) {
+	const vector, large = 8, 64 * 64
+	return func(lanes int) func(in, out []float64) {
+		g := &group{lanes: lanes, width: lanes}
+		if lanes%vector == 0 && elements > large {
+			g.width = vector
+		}
+		g.gather, g.scatter = g.copier(1, lanes/g.width), g.copier(lanes/g.width, 1)
+		evaluate := build(g)
+		return func(in, out []float64) {
+			for first := 0; first < lanes; first += g.width {
+				evaluate(in[first:], out[first:])
+			}
+		}
+	}
+}
+
+func (g *group) copier(toStride, fromStride int) *kernel.Machine {
+	p := kernel.NewProgram()
+	to, from, l := p.Argument(), p.Argument(), p.Loop(kernel.Given)
+	l.Store(to.Each(0, toStride), l.Load(from.Each(0, fromStride)))
+	return p.Compile(g.width).NewMachine()
+}
+
+// A panel is a matrix for each lane of a group, padded to whole tiles.
 type panel struct {
-	data                      []float64
-	rows, cols, stride, lanes int
+	*group
+	data               []float64
+	rows, cols, stride int
 }
 
 func wholeTiles(n int) int { return (n + tile - 1) / tile * tile }
 
-func newPanel(rows, cols, lanes int) panel {
+func (g *group) panel(rows, cols int) *panel {
 	stride := wholeTiles(cols) + 1 // odd, so that the rows of a tile fall in different cache sets
-	return panel{kernel.Aligned(wholeTiles(rows) * stride * lanes), rows, cols, stride, lanes}
+	return &panel{g, kernel.Aligned(wholeTiles(rows) * stride * g.width), rows, cols, stride}
 }
 
 // from returns the memory from an element on.
-func (p panel) from(i, j int) []float64 { return p.data[(i*p.stride+j)*p.lanes:] }
+func (p *panel) from(i, j int) []float64 { return p.data[(i*p.stride+j)*p.width:] }
 
 // A layout says which elements of a panel a routine's list holds, and what the padding is.
 type layout uint8
@@ -55,37 +90,35 @@ const (
 	lowerAdjoint               // a packed triangle, padded with zeros
 )
 
-// widths returns how many numbers of row i are listed, and how many its tiles hold.
-func (p panel) widths(i int, shape layout) (listed, held int) {
-	listed = p.cols
-	if shape != full {
-		listed = i + 1
+// listed returns how many elements of row i a list holds, or would if the row were not padding.
+func (p *panel) listed(i int, shape layout) int {
+	if shape == full {
+		return p.cols
 	}
-	if held = wholeTiles(listed) * p.lanes; i >= p.rows {
-		return 0, held
-	}
-	return listed * p.lanes, held
+	return i + 1
 }
 
-// fill copies a list into the panel and returns the rest of it.
-func (p panel) fill(list []float64, shape layout) []float64 {
+// fill copies a list, from its element first on, into the panel.
+func (p *panel) fill(list []float64, first int, shape layout) {
 	for i := range wholeTiles(p.rows) {
-		listed, held := p.widths(i, shape)
-		copy(p.from(i, 0), list[:listed])
-		clear(p.from(i, 0)[listed:held])
-		if list = list[listed:]; shape == lower && i >= p.rows {
-			for lane := range p.lanes {
-				p.from(i, i)[lane] = 1
-			}
+		n := p.listed(i, shape)
+		held := p.from(i, 0)[:wholeTiles(n)*p.width]
+		if i < p.rows {
+			p.gather.Run(n, held, list[first*p.lanes:])
+			held, first = held[n*p.width:], first+n
+		}
+		clear(held)
+		for lane := 0; shape == lower && i >= p.rows && lane < p.width; lane++ {
+			p.from(i, i)[lane] = 1
 		}
 	}
-	return list
 }
 
-func (p panel) drain(list []float64, shape layout) {
+func (p *panel) drain(list []float64, shape layout) {
+	first := 0
 	for i := range p.rows {
-		listed, _ := p.widths(i, shape)
-		list = list[copy(list, p.from(i, 0)[:listed]):]
+		p.scatter.Run(p.listed(i, shape), list[first*p.lanes:], p.from(i, 0))
+		first += p.listed(i, shape)
 	}
 }
 
@@ -127,65 +160,28 @@ func productKernel(productStride, stride, lanes int) *kernel.Machine {
 	return p.Compile(lanes).NewMachine()
 }
 
-// eliminationKernel does c = finish(c − a·bᵀ, d) for one tile of c.
-func eliminationKernel(stride, lanes int, finish func(l *kernel.Loop, c, d corner) Matrix) *kernel.Machine {
-	p := kernel.NewProgram()
-	next := func() corner { return corner{p.Argument(), stride} }
+// eliminationKernel does c = finish(c − a·bᵀ, d) for one tile of c. If it mirrors, it also stores
+// the transpose at a last argument.
+func (p *panel) eliminationKernel(finish func(c, d Matrix) Matrix, mirrors bool) *kernel.Machine {
+	program := kernel.NewProgram()
+	next := func() corner { return corner{program.Argument(), p.stride} }
 	c, a, b, d := next(), next(), next(), next()
-	addProducts(p, c, a, b, -1)
-	l := p.Loop(1)
-	c.store(l, finish(l, c, d))
-	return p.Compile(lanes).NewMachine()
+	addProducts(program, c, a, b, -1)
+	l := program.Loop(1)
+	result := finish(c.load(l), d.load(l))
+	c.store(l, result)
+	if mirrors {
+		next().store(l, result.T())
+	}
+	return program.Compile(p.width).NewMachine()
 }
 
-func solveTile(l *kernel.Loop, c, d corner) Matrix { return SolveLower(d.load(l), c.load(l).T()).T() }
-
-func factorTile(l *kernel.Loop, c, _ corner) Matrix { return cholesky(c.load(l)) }
-
-// reverseKernel is the pullback of an [eliminationKernel]. It takes the same arguments, with c as
-// the kernel left it, and then their adjoints.
-func reverseKernel(stride, lanes int, diagonal bool) *kernel.Machine {
-	p := kernel.NewProgram()
-	next := func() corner { return corner{p.Argument(), stride} }
-	c, a, b, d := next(), next(), next(), next()
-	cBar, aBar, bBar, dBar := next(), next(), next(), next()
-
-	l := p.Loop(1)
-	x, bar := c.load(l), cBar.load(l)
-	if diagonal {
-		bar = factorAdjoint(x.Lower(), bar.Lower())
-	} else {
-		bar = SolveLowerT(d.load(l), bar.T()).T()
-		change := Mul(bar.T(), x)
-		for i := range tile {
-			for j := range i + 1 {
-				l.Accumulate(dBar.at(i, j), change.At(i, j), one.Neg())
-			}
-		}
+// transposingKernel copies a column of tiles, transposed, to a row of tiles.
+func (p *panel) transposingKernel() *kernel.Machine {
+	program := kernel.NewProgram()
+	row, column, l := corner{program.Argument(), p.stride}, program.Argument(), program.Loop(kernel.Given)
+	for i := range tile {
+		l.Store(row.along(i), l.Load(column.Each(i, p.stride)))
 	}
-	cBar.store(l, bar)
-
-	for _, side := range []struct {
-		target, other corner
-		at            func(i, j int) kernel.Address
-	}{{aBar, b, cBar.at}, {bBar, a, func(i, j int) kernel.Address { return cBar.at(j, i) }}} {
-		l = p.Loop(kernel.Given)
-		for i := range tile {
-			for j := range tile {
-				l.Accumulate(side.target.along(i), l.Load(side.at(i, j)).Neg(), l.Load(side.other.along(j)))
-			}
-		}
-	}
-	return p.Compile(lanes).NewMachine()
-}
-
-// factorAdjoint returns the adjoint of the lower triangle of l·lᵀ, given that of l
-// (Murray 2016, arXiv 1602.07527).
-func factorAdjoint(l, bar Matrix) Matrix {
-	inner := Symmetric(l.Rows, Mul(l.T(), bar).At)
-	both := SolveLowerT(l, SolveLowerT(l, inner).T()).Lower()
-	for i := range l.Rows {
-		both.Set(i, i, both.At(i, i).Scale(0.5))
-	}
-	return both
+	return program.Compile(p.width).NewMachine()
 }
