@@ -29,7 +29,7 @@ func (p Param) Check(family string, v float64) error {
 // A Domain is the set of values that a parameter may take.
 type Domain uint8
 
-// The domains. Only Bound holds infinities.
+// The domains.
 const (
 	Real Domain = iota
 	Positive
@@ -39,6 +39,9 @@ const (
 	Probability
 	OpenProbability
 	PositiveProbability
+	// LogOdds holds both infinities, and LogRate −∞.
+	LogOdds
+	LogRate
 	Count
 	Whole
 	Bound
@@ -58,6 +61,8 @@ var domains = [...]struct {
 	Probability:         {0, 1, "between 0 and 1"},
 	OpenProbability:     {math.SmallestNonzeroFloat64, 1 - 0x1p-53, "strictly between 0 and 1"},
 	PositiveProbability: {math.SmallestNonzeroFloat64, 1, "above 0 and at most 1"},
+	LogOdds:             {math.Inf(-1), math.Inf(1), "a number"},
+	LogRate:             {math.Inf(-1), math.MaxFloat64, "finite or -inf"},
 	Count:               {0, MaxCount, "a whole number from 0 to 2^53"},
 	Whole:               {-MaxCount, MaxCount, "a whole number from -2^53 to 2^53"},
 	Bound:               {math.Inf(-1), math.Inf(1), "a number"},
@@ -118,11 +123,13 @@ func (f *Family) obeys(p []value) graph.Cond {
 	return ok
 }
 
-// guard adds NaN to y where the parameters are invalid. A log density needs no check on a location
-// or scale that is a node: it comes out NaN or −∞.
+// checksItself reports whether a log density comes out NaN or −∞ outside the domain, with no check.
+func (d Domain) checksItself() bool { return d == Real || d == Scale || d == LogOdds || d == LogRate }
+
+// guard adds NaN to y where the parameters are invalid.
 func (f *Family) guard(y value, p []value, logDensity bool) value {
 	for i, param := range f.Params {
-		if !logDensity || p[i].Graph() == nil || (param.Domain != Real && param.Domain != Scale) {
+		if !logDensity || p[i].Graph() == nil || !param.Domain.checksItself() {
 			y = y.Add(param.Domain.admits(p[i]).Select(zero, nan))
 		}
 	}

@@ -33,7 +33,7 @@ func TestDrawsWithParametersByLane(t *testing.T) {
 	const n = 8192
 	for _, f := range Families() {
 		p := ordinary(f)
-		varied := slices.IndexFunc(f.Params, func(p Param) bool { return p.Domain != Real && p.Domain != Whole })
+		varied := slices.IndexFunc(f.Params, func(p Param) bool { return !slices.Contains([]Domain{Real, Whole, LogOdds, LogRate}, p.Domain) })
 		if varied < 0 {
 			continue
 		}

@@ -15,7 +15,7 @@ const cheapCount = 1e5
 
 func (p poisson) logDensity(k value) value {
 	if p.logged {
-		return times(k, p.eta).Sub(p.lambda).Sub(logFactorial(k))
+		return weigh(k, p.eta).Sub(p.lambda).Sub(logFactorial(k))
 	}
 	return weigh(k, vmath.Log(p.lambda)).Sub(p.lambda).Sub(logFactorial(k))
 }

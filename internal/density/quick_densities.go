@@ -1062,8 +1062,20 @@ func preparePoissonLog(a float64, b float64, c float64) (float64, float64, float
 }
 
 func atPoissonLog(x float64, k0 float64, k1 float64, k2 float64, k3 float64, k4 float64, k5 float64, k6 float64) float64 {
-	v13 := lgamma(x + 1)
-	return (float64(x*k0) - k1) - v13
+	var v11 float64
+	if k0 == math.Float64frombits(0xfff0000000000000) {
+		v11 = x
+	} else {
+		v11 = 1
+	}
+	var v15 float64
+	if v11 == 0 {
+		v15 = 0
+	} else {
+		v15 = float64(x * k0)
+	}
+	v19 := lgamma(x + 1)
+	return (v15 - k1) - v19
 }
 
 func prepareRayleigh(a float64, b float64, c float64) (float64, float64, float64, float64, float64, float64, float64) {

@@ -129,9 +129,17 @@ func squaredDistance(x, y []scalar) scalar { return linalg.SumSquares(difference
 func shiftedExps(x []scalar) (exps []scalar, shift scalar) {
 	limit := graph.Const(math.MaxFloat64)
 	// Results do not depend on the shift, so an operation on its bits hides it from the gradient.
-	shift = fold(x, zero, scalar.Max).And(graph.Bits(^uint64(1)))
+	shift = greatest(x).And(graph.Bits(^uint64(1)))
 	finite := shift.Max(limit.Neg()).Min(limit)
 	return mapped(x, func(v scalar) scalar { return vmath.Exp(v.Sub(finite)) }), shift
+}
+
+// greatest takes the maximum as a balanced tree, since fuse cuts a long chain into pieces.
+func greatest(x []scalar) scalar {
+	if len(x) <= 2 {
+		return fold(x, zero, scalar.Max)
+	}
+	return greatest(x[:len(x)/2]).Max(greatest(x[len(x)/2:]))
 }
 
 func logSumExp(x []scalar) scalar {

@@ -66,12 +66,16 @@ func scalars(t table) {
 		"binary_log_loss": func(y, p scalar) scalar { return y.Equal(zero).Select(vmath.Log1m(p), vmath.Log(p)).Neg() },
 
 		"lbeta": vmath.Lbeta, "lchoose": logChoose, "binomial_coefficient_log": logChoose,
-		"beta":                  func(x, y scalar) scalar { return vmath.Exp(vmath.Lbeta(x, y)) },
-		"log_rising_factorial":  func(x, n scalar) scalar { return logGammaRatio(x.Add(n), x) },
-		"log_falling_factorial": func(x, n scalar) scalar { return logGammaRatio(x.Shift(1), x.Sub(n).Shift(1)) },
-		"gamma_p":               vspecial.GammaP, "gamma_q": vspecial.GammaQ, "owens_t": vspecial.OwensT,
+		"beta":                 func(x, y scalar) scalar { return vmath.Exp(vmath.Lbeta(x, y)) },
+		"log_rising_factorial": func(x, n scalar) scalar { return logGammaRatio(x.Add(n), x).Add(nanUnless(x.Greater(zero))) },
+		"log_falling_factorial": func(x, n scalar) scalar {
+			return logGammaRatio(x.Shift(1), x.Sub(n).Shift(1)).Add(nanUnless(x.GreaterEq(zero)))
+		},
+		"gamma_p": vspecial.GammaP, "gamma_q": vspecial.GammaQ, "owens_t": vspecial.OwensT,
 
-		"log_modified_bessel_first_kind": vspecial.LogBesselI,
+		"log_modified_bessel_first_kind": func(order, x scalar) scalar {
+			return vspecial.LogBesselI(order.Equal(one.Neg()).Select(one, order), x)
+		},
 	} {
 		t.def(name, "numeric, numeric -> real broadcast", pairwise(f))
 	}
@@ -89,7 +93,7 @@ func scalars(t table) {
 	}
 
 	for name, f := range map[string]func(x, y, z scalar) scalar{
-		"inc_beta": vspecial.BetaI, "inv_inc_beta": vspecial.InvBetaI,
+		"inc_beta": incompleteBeta, "inv_inc_beta": vspecial.InvBetaI,
 	} {
 		t.def(name, "real, real, real -> real", func(_ call, a []value.Value) value.Value {
 			return value.RealOf(f(a[0].Scalar, a[1].Scalar, a[2].Scalar))
@@ -180,6 +184,12 @@ func logMultiple(x, y scalar) scalar {
 }
 
 func logGammaRatio(x, y scalar) scalar { return vmath.Lgamma(x).Sub(vmath.Lgamma(y)) }
+
+// incompleteBeta takes a shape of 0 as a limit, which the ends of a binomial's range call for.
+func incompleteBeta(a, b, x scalar) scalar {
+	limit := b.Greater(a).Indicator().Add(nanUnless(a.Max(b).Greater(zero).And(between(x, zero, one))))
+	return a.Min(b).Equal(zero).Select(limit, vspecial.BetaI(a, b, x))
+}
 
 func logChoose(n, k scalar) scalar {
 	rest := n.Sub(k)
