@@ -1,5 +1,5 @@
-// Package quadrature integrates functions of one variable inside graphs, by the double-exponential
-// rules of Takahasi and Mori.
+// Package quadrature integrates functions of one variable inside graphs, mainly by the
+// double-exponential rules of Takahasi and Mori.
 package quadrature
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
+	"github.com/carlo-mc/carlo/internal/special"
 	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
@@ -21,16 +22,44 @@ const (
 
 var zero, one, nan = graph.Const(0), graph.Const(1), graph.Const(math.NaN())
 
-// Integrate returns the integral from low to high of f(x, gap, params), or NaN if it does not settle
-// to the relative tolerance. The gap is the nearer end minus x, to full precision, or NaN if an end
-// is infinite. The range is cut at 0, where integrands often have a kink or a pole.
-func Integrate(f *graph.Function, low, high graph.Value, params []graph.Value, tolerance float64) graph.Value {
-	program := sumProgram(f, len(params))
-	routine := &graph.Routine{
-		Name: "integral", Inputs: 2 + len(params), Outputs: 1 + len(params), // the gradient comes too
-		Cost: 400 * program.Cost(),
+// A Rule integrates f(x, gap, params) over x. The gap is the nearer end minus x, to full precision,
+// or NaN if an end is infinite. It is safe for concurrent use.
+type Rule struct{ routine *graph.Routine }
+
+// New returns the double-exponential rule for a function. An integral is NaN if it does not settle
+// to the relative tolerance.
+func New(f *graph.Function, tolerance float64) *Rule {
+	const usualPoints = 400
+	return newRule(f, usualPoints, func(machine *kernel.Machine, outputs, lanes int) func(in, out []float64) {
+		return refiner(machine, outputs, lanes, tolerance)
+	})
+}
+
+// Gauss returns a fixed rule, for finite ranges and a function that [special.Legendre] is known to suit.
+func Gauss(f *graph.Function) *Rule {
+	var points []float64
+	for i, share := range special.Legendre().Nodes {
+		points = append(points, -1, share, special.Legendre().Weights[i], 0, 0)
+	}
+	return newRule(f, len(points)/pointSize, func(machine *kernel.Machine, outputs, lanes int) func(in, out []float64) {
+		sums := kernel.Aligned(2 * outputs * lanes)
+		return func(in, out []float64) {
+			clear(sums)
+			machine.Run(len(points)/pointSize, in, points, sums)
+			copy(out, sums)
+		}
+	})
+}
+
+// newRule takes the evaluator that runs a [sumProgram] over its points.
+func newRule(f *graph.Function, points int, evaluator func(machine *kernel.Machine, outputs, lanes int) func(in, out []float64)) *Rule {
+	params := len(f.Graph().Inputs()) - 2
+	program := sumProgram(f, params)
+	return &Rule{&graph.Routine{
+		Name: "integral", Inputs: 2 + params, Outputs: 1 + params, // the gradient comes too
+		Cost: points * program.Cost(),
 		New: func(lanes int) func(in, out []float64) {
-			return refiner(program.Compile(lanes).NewMachine(), 1+len(params), lanes, tolerance)
+			return evaluator(program.Compile(lanes).NewMachine(), 1+params, lanes)
 		},
 		Pullback: func(in, out, adjoints []graph.Value) []graph.Value {
 			at := func(end graph.Value) graph.Value {
@@ -45,15 +74,24 @@ func Integrate(f *graph.Function, low, high graph.Value, params []graph.Value, t
 			}
 			return gradient
 		},
+	}}
+}
+
+// Over returns the integral from low up to high.
+func (r *Rule) Over(low, high graph.Value, params []graph.Value) graph.Value {
+	if low == high {
+		return zero
+	}
+	return r.routine.Call(append([]graph.Value{low, high}, params...)...)[0]
+}
+
+// CutAtZero is [Rule.Over] in two parts, since integrands often have a kink or a pole at 0.
+func (r *Rule) CutAtZero(low, high graph.Value, params []graph.Value) graph.Value {
+	if low.Float() >= 0 || high.Float() <= 0 {
+		return r.Over(low, high, params)
 	}
 	cut := zero.Less(low).Select(low, high.Less(zero).Select(high, zero))
-	sum := zero
-	for _, ends := range [][]graph.Value{{low, cut}, {cut, high}} {
-		if ends[0] != ends[1] {
-			sum = sum.Add(routine.Call(append(ends, params...)...)[0])
-		}
-	}
-	return sum
+	return r.Over(low, cut, params).Add(r.Over(cut, high, params))
 }
 
 // sumProgram adds the weighted integrand and its gradient over a list of points. Its arguments are
@@ -107,7 +145,8 @@ func refiner(machine *kernel.Machine, outputs, lanes int, tolerance float64) fun
 				settled[lane] = sums[n+lane] != 0 || in[lane] == in[lanes+lane] || level >= searchLevels
 				for i := lane; i < n; i += lanes {
 					out[i] = math.Ldexp(sums[i], -level)
-					if math.Abs(sums[i]-2*before[i]) > tolerance*sums[n+i] {
+					// A derivative that should be 0 may be rounding noise, which never settles.
+					if math.Abs(sums[i]-2*before[i]) > tolerance*sums[n+i]+1e-14*sums[n+lane] {
 						settled[lane], out[lane] = false, math.NaN()
 					}
 				}

@@ -16,7 +16,7 @@ func TestEachLaneSettlesOrIsNaN(t *testing.T) {
 		return []graph.Value{vmath.Exp(vmath.Log(x).Mul(v[2].Shift(-1)).Sub(x))}
 	})
 	integral := graph.Trace(1, func(a []graph.Value) []graph.Value {
-		return []graph.Value{Integrate(f, graph.Const(math.Inf(-1)), graph.Const(math.Inf(1)), a, 1e-8)}
+		return []graph.Value{New(f, 1e-8).CutAtZero(graph.Const(math.Inf(-1)), graph.Const(math.Inf(1)), a)}
 	})
 	a := []float64{0.2, 0.5, 1, 7.5, 100, 0, -1, math.NaN()}
 	got, slope := make([]float64, len(a)), make([]float64, len(a))
@@ -38,7 +38,7 @@ func TestADistantPeakIsFound(t *testing.T) {
 	f := graph.Trace(2, func(v []graph.Value) []graph.Value {
 		return []graph.Value{vmath.Exp(v[0].Shift(-500).Square().Scale(-1.0 / 8))}
 	})
-	if got := Integrate(f, graph.Const(math.Inf(-1)), graph.Const(math.Inf(1)), nil, 1e-8).Float(); !(math.Abs(got-5.0132565493) < 1e-8) {
+	if got := New(f, 1e-8).CutAtZero(graph.Const(math.Inf(-1)), graph.Const(math.Inf(1)), nil).Float(); !(math.Abs(got-5.0132565493) < 1e-8) {
 		t.Errorf("got %v", got)
 	}
 }

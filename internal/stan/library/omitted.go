@@ -21,8 +21,7 @@ var omissions = []struct {
 		"eigendecompose", "eigenvalues", "eigenvectors", "fft", "fft2", "get_imag", "get_real", "inv_fft", "inv_fft2",
 		"norm", "polar", "proj", "to_complex",
 	}},
-	{"differential-algebraic equations are not supported", []string{"dae", "dae_tol"}},
-	{"the embedded Laplace approximation is not supported", []string{
+	{"the embedded Laplace approximation is not supported: declare the latent values as parameters, and sample them", []string{
 		"generate_laplace_options",
 		"laplace_latent_rng", "laplace_latent_tol_rng", "laplace_marginal", "laplace_marginal_tol",
 		"laplace_latent_bernoulli_logit_rng", "laplace_latent_tol_bernoulli_logit_rng",
@@ -32,5 +31,4 @@ var omissions = []struct {
 		"laplace_marginal_neg_binomial_2_log_lpmf", "laplace_marginal_tol_neg_binomial_2_log_lpmf",
 		"laplace_marginal_poisson_log_lpmf", "laplace_marginal_tol_poisson_log_lpmf",
 	}},
-	{"the Wiener distribution function is not supported", []string{"wiener_lccdf_unnorm", "wiener_lcdf_unnorm"}},
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/carlo-mc/carlo/internal/graph"
-	"github.com/carlo-mc/carlo/internal/ode"
 	"github.com/carlo-mc/carlo/internal/quadrature"
 	"github.com/carlo-mc/carlo/internal/roots"
 	"github.com/carlo-mc/carlo/internal/stan/value"
@@ -13,6 +12,7 @@ import (
 // solvers defines the functions that take a user's function.
 func solvers(t table) {
 	differentialEquations(t)
+	constrainedEquations(t)
 	algebraicEquations(t)
 	integrals(t)
 	parallelSums(t)
@@ -27,37 +27,6 @@ func (t table) solver(name, signature, called string, b body) {
 // olderData is what the older solvers pass on to the user's function after its parameters.
 const olderData = "real[], int[]"
 
-func differentialEquations(t table) {
-	loose := ode.Settings{RelativeTolerance: 1e-6, AbsoluteTolerance: 1e-6, MaxSteps: ode.MaxSteps}
-	tight := ode.Settings{RelativeTolerance: 1e-10, AbsoluteTolerance: 1e-10, MaxSteps: ode.MaxSteps}
-	const (
-		start, called           = "vector, real, real[], ", "real, vector, ... -> vector"
-		olderStart, olderCalled = "real[], real, real[], real[], " + olderData, "real, real[], real[], " + olderData + " -> real[]"
-	)
-	for method, settings := range map[string]ode.Settings{"_rk45": loose, "_ckrk": loose, "_bdf": tight, "_adams": tight, "": loose} {
-		plain := func(c call, a []value.Value) value.Value { return c.solveODE(a, a[4:], settings) }
-		if method != "" {
-			t.solver("ode"+method, start+"... -> vector[]", called, plain)
-			t.solver("ode"+method+"_tol", start+"real, real, int, ... -> vector[]", called, func(c call, a []value.Value) value.Value {
-				return c.solveODE(a, a[7:], c.odeSettings(a[4].Scalar, a[5].Scalar, a[6].Scalar))
-			})
-		}
-		if method != "_ckrk" {
-			t.solver("integrate_ode"+method, olderStart+" -> real[][]", olderCalled, plain)
-			t.solver("integrate_ode"+method, olderStart+", real, real, real -> real[][]", olderCalled, func(c call, a []value.Value) value.Value {
-				return c.solveODE(a, a[4:7], c.odeSettings(a[7].Scalar, a[8].Scalar, a[9].Scalar))
-			})
-		}
-	}
-	// The sensitivities come from the forward pass, which so takes the tightest of the tolerances.
-	const control = "real, vector, real, vector, real, real, int, int, int, int, int, "
-	t.solver("ode_adjoint_tol_ctl", start+control+"... -> vector[]", called, func(c call, a []value.Value) value.Value {
-		relative := a[4].Scalar.Min(a[6].Scalar).Min(a[8].Scalar)
-		absolute := fold(slices.Concat(a[5].Elems, a[7].Elems, a[9].Flat()), zero, scalar.Min)
-		return c.solveODE(a, a[15:], c.odeSettings(relative, absolute, a[10].Scalar))
-	})
-}
-
 // setting returns a control of a solver, which is a positive number.
 func (c call) setting(what string, x scalar) float64 {
 	number, known := x.Number()
@@ -68,29 +37,6 @@ func (c call) setting(what string, x scalar) float64 {
 		c.fail("%s is %v, but must be positive", what, number)
 	}
 	return number
-}
-
-func (c call) odeSettings(relative, absolute, steps scalar) ode.Settings {
-	return ode.Settings{
-		RelativeTolerance: c.setting("the relative tolerance", relative),
-		AbsoluteTolerance: c.setting("the absolute tolerance", absolute),
-		MaxSteps:          int(min(c.setting("the limit on steps", steps), ode.MaxSteps)),
-	}
-}
-
-// solveODE takes the function, the initial state, its time and the output times from a.
-func (c call) solveODE(a, further []value.Value, settings ode.Settings) value.Value {
-	state := a[1].Promoted()
-	p := ode.Problem{Initial: c.nonEmpty(a[1]), Start: a[2].Scalar, Times: c.nonEmpty(a[3])}
-	last := p.Start
-	for _, t := range p.Times {
-		c.require(t.GreaterEq(last), "an output time", t, "no earlier than the time before it")
-		last = t
-	}
-	p.Rates, p.Params = c.isolate(a[0], []*value.Shape{value.RealShape, state}, further, state.Size)
-	states := ode.Solve(p, settings)
-	c.require(states[len(states)-1].IsNaN().Not(), "the solution", unshown, "finite, and reached within the limit on steps")
-	return value.Of(value.ArrayShape(state, len(p.Times)), states)
 }
 
 // isolate traces a user's function on a graph of its own. The inputs are the scalars of the leading
@@ -152,20 +98,26 @@ func algebraicEquations(t table) {
 }
 
 func integrals(t table) {
-	const params = "real, real, real[], " + olderData
-	integrate := func(c call, a []value.Value) value.Value {
-		tolerance := 0x1p-26
-		if len(a) == 7 {
-			tolerance = c.setting("the relative tolerance", a[6].Scalar)
-		}
+	usual := value.OfFloat(0x1p-26)
+	integrate := func(c call, a, further []value.Value, tolerance value.Value) value.Value {
 		low, high := c.limits(a)
-		f, nodes := c.isolate(a[0], []*value.Shape{value.RealShape, value.RealShape}, a[3:6], 1)
-		integral := quadrature.Integrate(f, low, high, nodes, tolerance)
+		f, nodes := c.isolate(a[0], []*value.Shape{value.RealShape, value.RealShape}, further, 1)
+		integral := quadrature.New(f, c.setting("the relative tolerance", tolerance.Scalar)).CutAtZero(low, high, nodes)
 		c.require(integral.IsNaN().Not(), "the integral", unshown, "finite, and found to the tolerance")
 		return value.RealOf(integral)
 	}
-	t.solver("integrate_1d", params+" -> real", params+" -> real", integrate)
-	t.solver("integrate_1d", params+", real -> real", params+" -> real", integrate)
+	plain := func(c call, a []value.Value) value.Value { return integrate(c, a, a[3:], usual) }
+	const older, newer = "real, real, real[], " + olderData, "real, real, ... -> real"
+	t.solver("integrate_1d", older+" -> real", older+" -> real", plain)
+	t.solver("integrate_1d", older+", real -> real", older+" -> real", func(c call, a []value.Value) value.Value {
+		return integrate(c, a, a[3:6], a[6])
+	})
+	for _, name := range []string{"integrate_1d_double_exponential", "integrate_1d_gauss_kronrod"} {
+		t.solver(name, newer, newer, plain)
+		t.solver(name+"_tol", "real, real, real, real, int, ... -> real", newer, func(c call, a []value.Value) value.Value {
+			return integrate(c, a, a[6:], a[3])
+		})
+	}
 }
 
 // parallelSums defines as plain sums what Stan spreads over threads. Here the chains fill those.
