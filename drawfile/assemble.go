@@ -91,9 +91,11 @@ func (s *sheet) tidy(given axes) ([]chain, error) {
 		s.stackChains(&n, given)
 	}
 	s.countOccurrences(&n)
-	s.sortRows(&n.chain, &n.position)
-	if err := s.widen(&n); err != nil {
-		return nil, err
+	if key, _ := s.findLong(); key >= 0 || !n.inOrder() {
+		s.sortRows(&n.chain, &n.position)
+		if err := s.widen(&n); err != nil {
+			return nil, err
+		}
 	}
 	if err := s.keepNumbers(n.position.values != nil); err != nil {
 		return nil, err

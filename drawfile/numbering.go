@@ -13,6 +13,21 @@ const leastRun = 10
 // A numbering says which draw each row of a sheet belongs to. Either column may be absent.
 type numbering struct{ chain, position column }
 
+// inOrder reports whether the chains come one after another, and each draw once in its turn.
+func (n *numbering) inOrder() bool {
+	chain, position := n.chain.values, n.position.values
+	for i := 1; i < max(len(chain), len(position)); i++ {
+		if chain != nil && chain[i] != chain[i-1] {
+			if chain[i] < chain[i-1] {
+				return false
+			}
+		} else if position != nil && position[i] <= position[i-1] {
+			return false
+		}
+	}
+	return true
+}
+
 // chainNames are the names of a column that says which chain a row belongs to, the surest first.
 var chainNames = []string{chainColumn, "chain__", "chain", "chains", "chain_id", "chain id", "walker"}
 

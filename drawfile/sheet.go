@@ -91,15 +91,22 @@ func (c column) label(row int) string {
 	return fmt.Sprintf("%.0f", c.at(row))
 }
 
-func (c column) isWhole() bool { return !slices.ContainsFunc(c.values, isFraction) }
+func (c column) isWhole() bool {
+	for _, x := range c.values {
+		if isFraction(x) {
+			return false
+		}
+	}
+	return true
+}
 
-func isFraction(x float64) bool { return x != math.Trunc(x) }
+func isFraction(x float64) bool { return x != float64(int64(x)) }
 
 // sortRows puts the rows of the sheet, and of the keys, which are not among its columns, in the order
 // of the keys. Rows that tie stay in their order.
 func (s *sheet) sortRows(keys ...*column) {
 	keys = slices.DeleteFunc(slices.Clone(keys), func(c *column) bool { return c.values == nil })
-	compare := func(a, b int) int {
+	compare := func(a, b int32) int {
 		for _, key := range keys {
 			if order := cmp.Compare(key.values[a], key.values[b]); order != 0 {
 				return order
@@ -107,18 +114,11 @@ func (s *sheet) sortRows(keys ...*column) {
 		}
 		return 0
 	}
-	sorted := true
-	for row := 1; row < s.rows() && sorted && len(keys) > 0; row++ {
-		sorted = compare(row-1, row) <= 0
-	}
-	if sorted {
-		return
-	}
 	order := make([]int32, s.rows())
 	for row := range order {
 		order[row] = int32(row)
 	}
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(compare(int(a), int(b)), int(a-b)) })
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(compare(a, b), int(a-b)) })
 	for j := range s.columns {
 		keys = append(keys, &s.columns[j])
 	}

@@ -55,6 +55,10 @@ func (n *numbering) describe(row int) string {
 	return "draw " + n.position.label(row) + " of chain " + n.chain.label(row)
 }
 
+func (n *numbering) errTwice(row int) error {
+	return fmt.Errorf("%s comes twice or lacks a variable; give each chain its own number in a column named chain", n.describe(row))
+}
+
 // widen gives each draw one row, in a sheet that is sorted by the numbering.
 func (s *sheet) widen(n *numbering) error {
 	size, err := n.rowsOfEachDraw()
@@ -73,9 +77,12 @@ func (s *sheet) widen(n *numbering) error {
 			coordinates = slices.Insert(coordinates, 0, new(s.take(j)))
 		}
 	}
+	if coordinates == nil {
+		return n.errTwice(0)
+	}
 	s.sortRows(append([]*column{&n.chain, &n.position}, coordinates...)...)
 	if row := firstMisfit(coordinates, size); row >= 0 {
-		return fmt.Errorf("%s comes twice or lacks a variable; give each chain its own number in a column named chain", n.describe(row))
+		return n.errTwice(row)
 	}
 	var wide []column
 	for _, c := range s.columns {

@@ -134,10 +134,10 @@ func DecodeState(r io.Reader) (*State, error) {
 	return s, nil
 }
 
-// Merge joins the finished shards of a run, in any order, into the state that the whole run would
-// have reached.
-func Merge(shards ...*State) (*State, error) {
-	shards, err := shard.Order(shards, func(s *State) Shard { return s.Shard }, (*State).fits)
+// Merge joins the finished shards of a run, as [State.Encode] wrote them and in any order, into the
+// state that the whole run would have reached.
+func Merge(encoded ...io.Reader) (*State, error) {
+	shards, err := shard.Decode(encoded, DecodeState, func(s *State) Shard { return s.Shard }, (*State).fits)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,11 +22,19 @@ func exactly(r *estimate.Result) string {
 
 func stored(t *testing.T, s *estimate.State) *estimate.State {
 	t.Helper()
-	var file bytes.Buffer
-	if err := s.Encode(&file); err != nil {
-		t.Fatal(err)
+	return must(estimate.DecodeState(encoded(t, s)[0]))
+}
+
+func encoded(t *testing.T, states ...*estimate.State) (files []io.Reader) {
+	t.Helper()
+	for _, s := range states {
+		var file bytes.Buffer
+		if err := s.Encode(&file); err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, &file)
 	}
-	return must(estimate.DecodeState(&file))
+	return files
 }
 
 func TestTheSeedFixesTheBits(t *testing.T) {
@@ -69,10 +78,10 @@ func TestTheSeedFixesTheBits(t *testing.T) {
 			var shards []*estimate.State
 			for _, index := range []int{3, 1, 5, 2, 4} {
 				s.Shard = estimate.Shard{Index: index, Count: 5}
-				shards = append(shards, stored(t, finish(t, must(estimate.NewRun(p, s)))))
+				shards = append(shards, finish(t, must(estimate.NewRun(p, s))))
 			}
-			same("merged", must(estimate.Merge(shards...)))
-			if _, err := estimate.Merge(shards[1:]...); err == nil || !strings.Contains(err.Error(), "shard 3 of 5 is missing") {
+			same("merged", must(estimate.Merge(encoded(t, shards...)...)))
+			if _, err := estimate.Merge(encoded(t, shards[1:]...)...); err == nil || !strings.Contains(err.Error(), "shard 3 of 5 is missing") {
 				t.Errorf("got %v", err)
 			}
 			s.Seed++

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"math"
 
@@ -91,7 +92,7 @@ func ExampleNormalConditionals() {
 func ExampleMerge() {
 	ctx := context.Background()
 	target := mcmc.Func{Space: mcmc.Space{Dim: 1}, LogDensity: func(x []float64) float64 { return -x[0] * x[0] / 2 }}
-	var shards []*mcmc.State
+	var shards []io.Reader
 	for index := 1; index <= 2; index++ {
 		run, err := mcmc.NewRun(target, mcmc.Settings{Seed: 1, Chains: 32, Draws: 500, Shard: mcmc.Shard{Index: index, Count: 2}})
 		for done := false; err == nil && !done; {
@@ -104,11 +105,7 @@ func ExampleMerge() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		shard, err := mcmc.DecodeState(&file)
-		if err != nil {
-			log.Fatal(err)
-		}
-		shards = append(shards, shard)
+		shards = append(shards, &file)
 	}
 	whole, err := mcmc.Merge(shards...)
 	if err != nil {

@@ -3,17 +3,16 @@ package mcmc
 import (
 	"bufio"
 	"cmp"
-	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"reflect"
 	"slices"
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/draws"
+	"github.com/carlo-mc/carlo/internal/floatio"
 	"github.com/carlo-mc/carlo/internal/shard"
 )
 
@@ -76,25 +75,10 @@ func (s *State) Encode(w io.Writer) error {
 	if err := cmp.Or(encoder.Encode(stateVersion), encoder.Encode(stored), encoder.Encode(n)); err != nil || n == 0 {
 		return err
 	}
-	return inPieces(s.Table, n, func(piece []float64, room []byte) error {
-		for i, x := range piece {
-			binary.LittleEndian.PutUint64(room[8*i:], math.Float64bits(x))
-		}
-		_, err := w.Write(room)
-		return err
-	})
-}
-
-// inPieces visits the first n draws of each chain of each column, with room for their bytes.
-func inPieces(t *draws.Table, n int, visit func(piece []float64, room []byte) error) error {
-	const longest = 1 << 13
-	room := make([]byte, 8*min(n, longest))
-	for _, column := range t.Columns() {
-		for c := range t.Chains {
-			for piece := range slices.Chunk(t.Chain(column.Values, c)[:n], longest) {
-				if err := visit(piece, room[:8*len(piece)]); err != nil {
-					return err
-				}
+	for _, column := range s.Table.Columns() {
+		for c := range s.Table.Chains {
+			if err := floatio.Write(w, s.Table.Chain(column.Values, c)[:n]); err != nil {
+				return err
 			}
 		}
 	}
@@ -103,32 +87,74 @@ func inPieces(t *draws.Table, n int, visit func(piece []float64, room []byte) er
 
 // DecodeState reads what [State.Encode] wrote.
 func DecodeState(r io.Reader) (*State, error) {
-	buffered := bufio.NewReaderSize(r, 1<<16) // gob then reads no further than it must
-	decoder, version, n, s := gob.NewDecoder(buffered), 0, 0, &State{}
-	err := decoder.Decode(&version)
-	if err == nil && version > stateVersion {
-		return nil, fmt.Errorf("the sampler's state has format %d, and this release reads up to %d", version, stateVersion)
-	}
-	if err == nil {
-		err = cmp.Or(decoder.Decode(&s.record), decoder.Decode(&n))
-	}
-	if err == nil && (len(s.Groups) == 0 || s.Job.Chains < max(1, s.chains()) || n < 0 || n > s.Job.maxDraws(maxValues)) {
-		err = errors.New("its size is impossible")
-	}
-	if err == nil && n > 0 {
-		s.Table = s.Job.newTable(s.chains(), n)
-		err = inPieces(s.Table, n, func(piece []float64, room []byte) error {
-			_, err := io.ReadFull(buffered, room)
-			for i := range piece {
-				piece[i] = math.Float64frombits(binary.LittleEndian.Uint64(room[8*i:]))
-			}
-			return err
-		})
+	e, err := decodeRecord(r)
+	if err == nil && e.draws > 0 {
+		e.Table = e.Job.newTable(e.chains(), e.draws)
+		err = e.readDraws(e.Table, 0)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the sampler's state is damaged: %w", err)
+		return nil, err
 	}
-	return s, nil
+	return e.State, nil
+}
+
+// An encodedState is a state whose draws are yet to be read.
+type encodedState struct {
+	*State
+	draws int // of each chain
+	rest  io.Reader
+}
+
+func decodeRecord(r io.Reader) (encodedState, error) {
+	e := encodedState{State: &State{}, rest: bufio.NewReader(r)} // gob then reads no further than it must
+	decoder, version := gob.NewDecoder(e.rest), 0
+	err := decoder.Decode(&version)
+	if err == nil && version > stateVersion {
+		return e, fmt.Errorf("the sampler's state has format %d, and this release reads up to %d", version, stateVersion)
+	}
+	if err == nil {
+		err = cmp.Or(decoder.Decode(&e.record), decoder.Decode(&e.draws))
+	}
+	if err == nil && !e.consistent(e.draws) {
+		err = errors.New("its sizes disagree")
+	}
+	if err != nil {
+		return e, fmt.Errorf("the sampler's state is damaged: %w", err)
+	}
+	return e, nil
+}
+
+// readDraws reads the draws into a table, from the given chain on.
+func (s encodedState) readDraws(t *draws.Table, firstChain int) error {
+	for _, column := range t.Columns() {
+		for c := range s.chains() {
+			if err := floatio.Read(s.rest, t.Chain(column.Values, firstChain+c)[:s.draws]); err != nil {
+				return fmt.Errorf("the sampler's state is damaged: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+// consistent reports whether the sizes in a state that was read agree, given that it holds n draws.
+func (s *State) consistent(n int) bool {
+	j := &s.Job
+	if len(s.Groups) == 0 || len(s.Groups[0].Chains) == 0 || j.Chains < s.chains() || j.Chains > maxChains {
+		return false
+	}
+	next := s.Groups[0].Chains[0].Number
+	for i, g := range s.Groups {
+		if g.Kept < 0 || g.Kept > n || len(g.Chains) == 0 || i < len(s.Groups)-1 && len(g.Chains) != GroupSize {
+			return false
+		}
+		for _, c := range g.Chains {
+			if c.Number != next || next < 0 || next >= j.Chains || len(c.X) != j.Dim && c.X != nil {
+				return false
+			}
+			next++
+		}
+	}
+	return max(n, s.Goal) <= j.maxDraws(maxValues) && (!s.Finished || s.Goal <= n)
 }
 
 // Resume returns a run that goes on from the state, which it takes over. The settings must be those
@@ -164,33 +190,36 @@ func (j *job) same(other *job) error {
 	return nil
 }
 
-// Merge joins the finished shards of a run, in any order, into the state that the whole run would
-// have reached.
-func Merge(shards ...*State) (*State, error) {
-	shards, err := shard.Order(shards, func(s *State) Shard { return s.Shard }, (*State).fits)
+// Merge joins the finished shards of a run, as [State.Encode] wrote them and in any order, into the
+// state that the whole run would have reached.
+func Merge(encoded ...io.Reader) (*State, error) {
+	shards, err := shard.Decode(encoded, decodeRecord, func(e encodedState) Shard { return e.Shard }, encodedState.fits)
 	if err != nil {
 		return nil, err
 	}
 	whole := &State{record: shards[0].record}
 	whole.Shard, whole.Groups, whole.Table = Shard{}, nil, whole.Job.newTable(whole.Job.Chains, whole.Goal)
 	for _, s := range shards {
-		copyDraws(to{whole.Table, s.Groups[0].Chains[0].Number, 0}, s.Table, whole.Goal)
-		for _, g := range s.Groups {
-			whole.Groups = append(whole.Groups, new(*g))
+		if err := s.readDraws(whole.Table, s.Groups[0].Chains[0].Number); err != nil {
+			return nil, fmt.Errorf("%v: %w", s.Shard, err)
 		}
+		whole.Groups = append(whole.Groups, s.Groups...)
+	}
+	if whole.chains() != whole.Job.Chains || !whole.consistent(whole.Goal) {
+		return nil, errors.New("the shards are damaged: they do not hold each chain once")
 	}
 	return whole, nil
 }
 
 // fits says why a shard cannot be merged with the first, if it cannot.
-func (s *State) fits(first *State) error {
+func (s encodedState) fits(first encodedState) error {
 	if err := first.Job.same(&s.Job); err != nil {
 		return fmt.Errorf("%v belongs to another job: %w", s.Shard, err)
 	}
 	switch {
 	case s.Shard.Count != first.Shard.Count || s.Goal != first.Goal:
 		return fmt.Errorf("%v, of %d draws, does not go with %v, of %d", s.Shard, s.Goal, first.Shard, first.Goal)
-	case !s.Finished:
+	case !s.Finished || s.draws != s.Goal:
 		return fmt.Errorf("%v is not finished", s.Shard)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,13 +24,37 @@ func checkSame(t *testing.T, what string, got, want *Result) {
 	}
 }
 
+func encoded(t *testing.T, states ...*State) (files []io.Reader) {
+	t.Helper()
+	for _, s := range states {
+		var file bytes.Buffer
+		if err := s.Encode(&file); err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, &file)
+	}
+	return files
+}
+
+func TestStatesWhoseSizesDisagreeAreRefused(t *testing.T) {
+	whole := finished(t, standardNormals(2), Settings{Seed: 1, Warmup: 20, Draws: 5}, nil)
+	for name, damage := range map[string]func(s *State){
+		"goal":      func(s *State) { s.Goal++ },
+		"chains":    func(s *State) { s.Job.Chains-- },
+		"numbering": func(s *State) { s.Groups[0].Chains[3].Number = 4 },
+		"position":  func(s *State) { s.Groups[0].Chains[3].X = []float64{1} },
+	} {
+		s := reload(t, whole)
+		damage(s)
+		if _, err := DecodeState(encoded(t, s)[0]); err == nil || !strings.Contains(err.Error(), "damaged") {
+			t.Errorf("%s: the error is %v", name, err)
+		}
+	}
+}
+
 func reload(t *testing.T, s *State) *State {
 	t.Helper()
-	var file bytes.Buffer
-	if err := s.Encode(&file); err != nil {
-		t.Fatal(err)
-	}
-	s, err := DecodeState(&file)
+	s, err := DecodeState(encoded(t, s)[0])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -156,9 +181,9 @@ func TestShardsMergeToTheWholeRun(t *testing.T) {
 	var shards []*State
 	for _, index := range []int{2, 3, 1} {
 		s.Shard = Shard{Index: index, Count: 3}
-		shards = append(shards, reload(t, finished(t, m, s, nil)))
+		shards = append(shards, finished(t, m, s, nil))
 	}
-	whole, err := Merge(shards...)
+	whole, err := Merge(encoded(t, shards...)...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -170,7 +195,7 @@ func TestShardsMergeToTheWholeRun(t *testing.T) {
 		"shard 2 of 3 is given twice": append(slices.Clone(shards), shards[0]),
 		"another job":                 {shards[0], shards[1], finished(t, m, s, nil)},
 	} {
-		if _, err := Merge(parts...); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Merge(encoded(t, parts...)...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, want %q", err, want)
 		}
 	}

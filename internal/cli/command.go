@@ -85,12 +85,13 @@ func newCommand(cmd *cobra.Command, with features) *command {
 
 // runs sets what the command does, and returns it ready for [Root].
 func (c *command) runs(run func(ctx context.Context, args []string) (*result, error)) *cobra.Command {
-	c.RunE = func(cmd *cobra.Command, args []string) error {
+	c.RunE = func(cmd *cobra.Command, args []string) (failure error) {
 		defer c.discardOutputs()
-		defer func() { c.long.saved.Close() }()
+		defer c.releaseStored(&failure)
 		if err := c.prepare(); err != nil {
 			return badInput(err)
 		}
+		c.noteRelease()
 		r, err := run(cmd.Context(), args)
 		c.bar.Clear()
 		if err == nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/outfile"
@@ -47,6 +48,39 @@ func (c *command) openCheckpoint() (err error) {
 	}
 	outfile.RemoveLeftovers(c.output)
 	return c.claimPath(l.checkpoint)
+}
+
+// stored returns the files that hold the work from which the command goes on, if any do.
+func (c *command) stored() []*runfile.File {
+	if c.long.saved != nil {
+		return []*runfile.File{c.long.saved}
+	}
+	return c.invocation().shards
+}
+
+// noteRelease warns that stored work, though sound, will not end in the bits of either release.
+func (c *command) noteRelease() {
+	if i := slices.IndexFunc(c.stored(), func(f *runfile.File) bool { return f.Release != version() }); i >= 0 {
+		f := c.stored()[i]
+		c.remarkf("Note: %s is from carlo %.80s, and this is %s, so the seed may not repeat the result to the bit.", f.Path, f.Release, version())
+	}
+}
+
+// releaseStored is deferred by every command. A checksum shows that a file is as it was written, and
+// not that its numbers make sense together, so a panic that follows from them is put down to the file.
+func (c *command) releaseStored(failure *error) {
+	c.long.saved.Close()
+	files := c.stored()
+	if files == nil {
+		return
+	}
+	if fault := recover(); fault != nil {
+		name := files[0].Path
+		if len(files) > 1 {
+			name += " or another of the shards"
+		}
+		*failure = badInputf("%s is damaged, or from another build of Carlo: its contents do not fit together (%v)", name, fault)
+	}
 }
 
 func refuseSaved(err error) error {

@@ -28,7 +28,7 @@ func (c *command) addLongFlags() {
 	if c.features&withOutput == 0 {
 		flags.StringVarP(&c.output, "output", "o", "", "the `FILE` of a --shard")
 	}
-	flags.Var((*shardValue)(&l.shard), "shard", "do part I of N, and write it to -o for carlo merge")
+	flags.Var((*shardValue)(&l.shard), "shard", "do only part I of N of the job and write it to -o; carlo merge joins the parts")
 	c.addSlurmFlags()
 }
 
@@ -101,7 +101,7 @@ func (c *command) checkLongFlags() error {
 	case l.slurm.tasks == 0 && (c.given("sbatch") || c.given("wait") || c.given("slurm-dir")):
 		return errors.New("--sbatch, --wait and --slurm-dir need --slurm N")
 	case !l.sharded() && c.output != "" && c.features&withOutput == 0:
-		return fmt.Errorf("%s writes no file but a --shard; to keep its result, redirect --json", c.Name())
+		return fmt.Errorf("%s has no draws to write; to keep its result, add --json > FILE", c.Name())
 	case !l.sharded():
 		return nil
 	case !c.given("seed"):

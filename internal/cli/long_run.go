@@ -29,7 +29,7 @@ type resumable[S runState] struct {
 	// has no status is taken as a refusal of that state.
 	start  func(shard runfile.Shard, saved S) (slicedRun[S], error)
 	decode func(io.Reader) (S, error)
-	merge  func(...S) (S, error)
+	merge  func(...io.Reader) (S, error)
 	// conclude returns the result of a state, or nil if it is too early to have one.
 	conclude func(S) (*result, error)
 }
@@ -150,16 +150,13 @@ func savingInterval(elapsed, lastSave time.Duration) time.Duration {
 }
 
 func (work resumable[S]) join(shards runfile.Shards) (*result, error) {
-	states := make([]S, len(shards))
+	bodies := make([]io.Reader, len(shards))
 	for i, f := range shards {
-		var err error
-		if states[i], err = work.decode(f.Body()); err != nil {
-			return nil, badInputf("%s: %w", f.Path, err)
-		}
+		bodies[i] = f.Body()
 	}
-	whole, err := work.merge(states...)
+	whole, err := work.merge(bodies...)
 	if err != nil {
-		return nil, badInput(err)
+		return nil, badInputf("cannot merge: %w", err)
 	}
 	return work.conclude(whole)
 }

@@ -4,6 +4,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/spf13/cobra"
 
 	"github.com/carlo-mc/carlo/internal/runfile"
 )
@@ -153,6 +156,19 @@ func TestAnInterruptedShardIsNeitherMergedNorReplaced(t *testing.T) {
 	mistyped := startCarlo(t, folder, "integrate", "x^2", "--over", "x=0:1", "-n", "1e4", "--seed", "1", "--shard", "1/1", "-o", "1.shard")
 	if mistyped.ends(t, statusBadInput); !strings.Contains(mistyped.stderr.String(), "unfinished shard of another job") {
 		t.Error(&mistyped.stderr)
+	}
+}
+
+// A state may have a sound checksum and yet make no sense, as when another build wrote it.
+func TestAPanicOverStoredWorkNamesTheFile(t *testing.T) {
+	c := &command{Command: &cobra.Command{}}
+	c.SetContext(context.WithValue(t.Context(), invocationKey{}, invocation{shards: runfile.Shards{{Path: "1.shard"}}}))
+	err := func() (err error) {
+		defer c.releaseStored(&err)
+		panic("index out of range")
+	}()
+	if e := exitOf(err); e.status != statusBadInput || !strings.HasPrefix(e.Error(), "1.shard is damaged") {
+		t.Errorf("status %d: %v", e.status, e)
 	}
 }
 

@@ -65,7 +65,7 @@ type submission struct {
 
 func (c *command) addSlurmFlags() {
 	s, flags := &c.long.slurm, c.Flags()
-	flags.Var(usage.Count(&s.tasks, 1), "slurm", "submit to Slurm as an array of N shards and a merge")
+	flags.Var(usage.Count(&s.tasks, 1), "slurm", "run the job on a Slurm cluster in N parts, and join them")
 	flags.StringArrayVar(&s.options, "sbatch", nil, "pass `OPTIONS` to sbatch, as in '--time=30 -p short' (may be repeated)")
 	flags.StringVar(&s.folder, "slurm-dir", "", "the `FOLDER` for the shards and logs of --slurm (default named for the job)")
 	flags.BoolVar(&s.wait, "wait", false, "wait for --slurm, and print its result")

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 )
 
@@ -22,13 +23,18 @@ func (s Shard) String() string {
 	return fmt.Sprintf("shard %d of %d", s.Index, s.Count)
 }
 
-// Order returns the parts of a job by index, once it has checked that each is there exactly once
+// Decode returns the parts of a job by index, once it has checked that each is there exactly once
 // and that fits, which says why a part does not go with the first, has no complaint.
-func Order[T any](parts []T, shardOf func(T) Shard, fits func(part, first T) error) ([]T, error) {
-	if len(parts) == 0 {
+func Decode[T any](encoded []io.Reader, decode func(io.Reader) (T, error), shardOf func(T) Shard, fits func(part, first T) error) (_ []T, err error) {
+	if len(encoded) == 0 {
 		return nil, errors.New("there are no shards to merge")
 	}
-	parts = slices.Clone(parts)
+	parts := make([]T, len(encoded))
+	for i, r := range encoded {
+		if parts[i], err = decode(r); err != nil {
+			return nil, fmt.Errorf("shard %d of those given: %w", i+1, err)
+		}
+	}
 	slices.SortStableFunc(parts, func(a, b T) int { return cmp.Compare(shardOf(a).Index, shardOf(b).Index) })
 	for i, part := range parts {
 		if err := fits(part, parts[0]); err != nil {
