@@ -17,7 +17,7 @@ import (
 func init() { suites["markov"] = markovSuite }
 
 func markovSuite(b *bench, _ []string) error {
-	for _, part := range []func(*bench) error{denseChains, sparseChains, chainPaths} {
+	for _, part := range []func(*bench) error{denseChains, sparseChains, chainPaths, observedPaths} {
 		if err := part(b); err != nil {
 			return err
 		}
@@ -25,13 +25,16 @@ func markovSuite(b *bench, _ []string) error {
 	return nil
 }
 
-// randomMatrix returns a dense chain, and the file that holds it for the peers.
-func randomMatrix(b *bench, n int) (rows [][]float64, path string, err error) {
+// randomMatrix returns a dense chain, and the file that holds it for the peers. The coupling scales
+// the moves between the two halves of its states.
+func randomMatrix(b *bench, n int, coupling float64) (rows [][]float64, path string, err error) {
 	random, entries := rng.New(1), make([]float64, n*n)
 	for row := range slices.Chunk(entries, n) {
 		sum := 0.0
 		for j := range row {
-			row[j] = random.Float64()
+			if row[j] = random.Float64(); 2*j/n != 2*len(rows)/n {
+				row[j] *= coupling
+			}
 			sum += row[j]
 		}
 		for j := range row {
@@ -46,23 +49,32 @@ func randomMatrix(b *bench, n int) (rows [][]float64, path string, err error) {
 	return rows, path, err
 }
 
+// denseChains has a table for the chains that are iterated, and one for those that are eliminated.
 func denseChains(b *bench) error {
-	b.costs("Stationary distribution, seconds", "QuantEcon's GTH", "LAPACK")
-	for _, n := range []int{300, 3000} {
-		work := fmt.Sprintf("dense, %d states", n)
+	if err := denseTable(b, "quick to mix", 1); err != nil {
+		return err
+	}
+	return denseTable(b, "nearly decomposable", 1e-9)
+}
+
+func denseTable(b *bench, kind string, coupling float64) error {
+	b.costs("Stationary distribution of a dense chain, "+kind+", seconds", "QuantEcon's GTH", "LAPACK")
+	for _, n := range []int{10, 300, 3000} {
+		work := fmt.Sprintf("dense, %s, %d states", kind, n)
 		if !b.wants(work) {
 			continue
 		}
-		rows, path, err := randomMatrix(b, n)
+		rows, path, err := randomMatrix(b, n, coupling)
 		if err != nil {
 			return err
 		}
-		ours := seconds(func() {
+		solve := func() {
 			var chain *markov.Chain
 			if chain, err = markov.New(rows, nil); err == nil {
 				_, err = chain.Stationary(context.Background())
 			}
-		})
+		}
+		ours := min(seconds(solve), seconds(solve)) // a first run waits on the system for its memory
 		var theirs []float64
 		for _, peer := range []string{"gth", "lapack"} {
 			var figures map[string]float64
@@ -157,7 +169,7 @@ func writeFamily(path string, moves func(int, *rng.Stream, func(int, float64))) 
 }
 
 func sparseChains(b *bench) error {
-	b.costs("1e6 states, with the file read, seconds", "SciPy's best")
+	b.costs("Analysis of a sparse chain of 1e6 states, with the file read, seconds", "SciPy's best")
 	for _, family := range sparseFamilies {
 		if !b.wants(family.name) {
 			continue
@@ -184,12 +196,12 @@ func sparseChains(b *bench) error {
 
 func chainPaths(b *bench) error {
 	const steps = 2_000_000
-	b.costs("A path of 2e6 steps, ns a step", "QuantEcon", "deeptime")
+	b.costs("Simulating and fitting a path of a chain, ns a step", "QuantEcon", "deeptime")
 	for _, n := range []int{3, 50, 1000} {
 		if !b.wants(fmt.Sprintf("simulate and fit, %d states", n)) {
 			continue
 		}
-		rows, file, err := randomMatrix(b, n)
+		rows, file, err := randomMatrix(b, n, 1)
 		if err != nil {
 			return err
 		}
@@ -210,6 +222,29 @@ func chainPaths(b *bench) error {
 			const ns = 1e9 / steps
 			b.row(fmt.Sprintf("%s, %d states", work, n), ours[work]*ns, theirs[work+" QuantEcon"]*ns, theirs[work+" deeptime"]*ns)
 		}
+	}
+	return nil
+}
+
+func observedPaths(b *bench) error {
+	b.costs("Fitting a chain to a long table, with the file read, seconds", "pandas")
+	for _, paths := range []int{10, 100_000} {
+		work, path := fmt.Sprintf("fit, %d paths of 30 states", paths), b.path("paths.csv")
+		if !b.wants(work) {
+			continue
+		}
+		if _, err := b.carlo("markov", "simulate", ".2 .4 .4; .3 .1 .6; .7 .2 .1", "--steps", "29", "--paths", strconv.Itoa(paths), "--seed", "1", "-o", path); err != nil {
+			return err
+		}
+		ours, err := b.carlo("markov", "fit", path)
+		if err != nil {
+			return err
+		}
+		theirs, err := b.figures("markov.py", "table", path)
+		if err != nil {
+			return err
+		}
+		b.row(work, ours.seconds, theirs["seconds"])
 	}
 	return nil
 }

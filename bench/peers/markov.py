@@ -27,7 +27,7 @@ def lapack(path):
     p = load(path)
     a, b = p.T - np.eye(len(p)), np.zeros(len(p))
     a[-1], b[-1] = 1, 1
-    return {"seconds": seconds(lambda: np.linalg.solve(a, b))}
+    return {"seconds": min(seconds(lambda: np.linalg.solve(a, b)) for _ in range(2))}
 
 
 def power(p):
@@ -78,4 +78,15 @@ def paths(path, steps):
     }
 
 
-print(json.dumps({"gth": gth, "lapack": lapack, "sparse": sparse, "paths": paths}[sys.argv[1]](*sys.argv[2:])))
+def table(path):
+    """Reading, ordering and counting, without the time that Python takes to start."""
+    import pandas
+
+    began = time.process_time()
+    rows = pandas.read_csv(path).sort_values(["path", "step"])
+    rows["next"] = rows.groupby("path").state.shift(-1)
+    rows.groupby("state").next.value_counts(normalize=True)
+    return {"seconds": time.process_time() - began}
+
+
+print(json.dumps({"table": table, "gth": gth, "lapack": lapack, "sparse": sparse, "paths": paths}[sys.argv[1]](*sys.argv[2:])))

@@ -154,10 +154,10 @@ func shown(values []float64, which string) (indices []int, remark string) {
 	return vector.Largest(values, few), fmt.Sprintf(" (the %d %s of %s; --json has all)", few, which, display.Counted(len(values), "state"))
 }
 
-func tableJSON(rows [][]float64) []numbers {
-	out := make([]numbers, len(rows))
-	for i, row := range rows {
-		out[i] = row
+func intervalsJSON(key string, s markov.StationaryEstimate) jsonout.List {
+	intervals := make([][]float64, len(s.P))
+	for i := range intervals {
+		intervals[i] = []float64{s.Low[i], s.High[i]}
 	}
-	return out
+	return jsonout.Rows(key, intervals)
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/chainfile"
 	"github.com/carlo-mc/carlo/internal/cli/display"
+	"github.com/carlo-mc/carlo/internal/cli/jsonout"
 	"github.com/carlo-mc/carlo/internal/cli/usage"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/report"
 )
@@ -49,7 +51,7 @@ standard output, which has the report as comments when it is not a terminal.`,
 		found := &result{verdict: withReading(r, review.Verdict), print: func(w io.Writer) { printFit(w, r.How, review) }}
 		found.figures = func() report.Figures { return report.Fit(review) }
 		if c.json {
-			found.json, found.lists = newFitJSON(r, review), labelsJSON(r.Chain)
+			found.json, found.lists = newFitJSON(r, review)
 		}
 		switch stdout := c.OutOrStdout(); {
 		case out != nil:
@@ -81,18 +83,35 @@ func (c *commenter) Write(p []byte) (int, error) {
 }
 
 func printFit(w io.Writer, how string, r *markov.Review) {
-	chain, n, total := r.Chain, r.Chain.Len(), 0.0
-	for _, moves := range r.Totals {
-		total += moves
-	}
+	chain, n, total := r.Chain, r.Chain.Len(), vector.Sum(r.Totals)
 	fmt.Fprintf(w, "%s and %s, read as %s.\n\n", display.Counted(n, "state"), display.Counted(int(math.Round(total)), "move"), how)
-	const fewStates = 5
 	if n > fewStates && n <= 2*shownColumns {
 		fmt.Fprintln(w, "Transition probabilities:")
 		printSquare(w, chain, func(i, j int) string { return display.Significant(chain.At(i, j), 3) })
 		fmt.Fprintln(w)
 	}
-	var moves [][2]int
+	printMoves(w, r.Fit)
+	if s := r.Stationary; s != nil {
+		indices, remark := shown(s.P, "likeliest")
+		var rows [][]string
+		for _, i := range indices {
+			rows = append(rows, append([]string{chain.Label(i)}, intervalCells(s.P[i], s.Low[i], s.High[i])...))
+		}
+		fmt.Fprintf(w, "\nStationary distribution%s:\n", remark)
+		display.Table(w, []string{"state", "probability", "2.5%", "97.5%"}, rows)
+	}
+	if t := r.Test; !math.IsNaN(t.PValue) {
+		fmt.Fprintf(w, "\nTest of the Markov property: χ² = %s on %s of freedom, p = %s.\n", display.Significant(t.Statistic, 4), display.Counted(t.Degrees, "degree"), display.Significant(t.PValue, 2))
+	}
+	fmt.Fprintln(w)
+}
+
+// fewStates is the most states for which moves that were never seen are shown too.
+const fewStates = 5
+
+func printMoves(w io.Writer, r *markov.Fit) {
+	chain, n := r.Chain, r.Chain.Len()
+	var moves [][2]int32
 	var counts []float64
 	for i := range n {
 		to, _ := chain.Row(i)
@@ -101,7 +120,7 @@ func printFit(w io.Writer, how string, r *markov.Review) {
 		}
 		for _, j := range to {
 			if r.Totals[i] > 0 {
-				moves, counts = append(moves, [2]int{i, int(j)}), append(counts, r.Count(i, int(j)))
+				moves, counts = append(moves, [2]int32{int32(i), j}), append(counts, r.Count(i, int(j)))
 			}
 		}
 	}
@@ -111,72 +130,60 @@ func printFit(w io.Writer, how string, r *markov.Review) {
 	}
 	var rows [][]string
 	for _, k := range indices {
-		i, j := moves[k][0], moves[k][1]
+		i, j := int(moves[k][0]), int(moves[k][1])
 		low, high := r.Interval(i, j)
 		rows = append(rows, append([]string{chain.Label(i), chain.Label(j), display.Significant(counts[k], 10)}, intervalCells(chain.At(i, j), low, high)...))
 	}
 	fmt.Fprintf(w, "Moves%s:\n", remark)
-	display.Table(w, []string{"from", "to", "count", "probability", "95% from", "to"}, rows)
-	if s := r.Stationary; s != nil {
-		indices, remark = shown(s.P, "likeliest")
-		rows = nil
-		for _, i := range indices {
-			rows = append(rows, append([]string{chain.Label(i)}, intervalCells(s.P[i], s.Low[i], s.High[i])...))
-		}
-		fmt.Fprintf(w, "\nStationary distribution%s:\n", remark)
-		display.Table(w, []string{"state", "probability", "95% from", "to"}, rows)
-	}
-	if t := r.Test; !math.IsNaN(t.PValue) {
-		fmt.Fprintf(w, "\nTest of the Markov property: χ² = %s on %s of freedom, p = %s.\n", display.Significant(t.Statistic, 4), display.Counted(t.Degrees, "degree"), display.Significant(t.PValue, 2))
-	}
-	fmt.Fprintln(w)
+	display.Table(w, []string{"from", "to", "count", "probability", "2.5%", "97.5%"}, rows)
 }
 
 type fitJSON struct {
 	readingJSON
-	Matrix     []numbers    `json:"matrix,omitempty"`
-	Counts     []numbers    `json:"counts,omitempty"`
-	Intervals  [][]numbers  `json:"intervals,omitempty"`
-	Moves      []numbers    `json:"moves,omitempty"` // from, to, count, probability, low, high
-	NoData     []int        `json:"no_data"`
-	Stationary numbers      `json:"stationary,omitempty"`
-	Bounds     []numbers    `json:"stationary_intervals,omitempty"`
-	Test       *testingJSON `json:"markov_test,omitempty"`
+	NoData     []int             `json:"no_data"`
+	Stationary numbers           `json:"stationary,omitempty"`
+	Intervals  [][]numbers       `json:"intervals,omitempty"`
+	Test       *propertyTestJSON `json:"markov_test,omitempty"`
 }
 
-type testingJSON struct {
+type propertyTestJSON struct {
 	Statistic number `json:"statistic"`
 	Degrees   int    `json:"degrees_of_freedom"`
 	PValue    number `json:"p_value"`
 }
 
-func newFitJSON(reading *chainfile.Reading, r *markov.Review) fitJSON {
+func newFitJSON(reading *chainfile.Reading, r *markov.Review) (fitJSON, []jsonout.List) {
 	const mostInFull = 1000
-	n, j := r.Chain.Len(), fitJSON{readingJSON: newReadingJSON(reading), NoData: append([]int{}, r.NoData...)}
-	if n <= mostInFull {
-		j.Matrix = tableJSON(r.Chain.Matrix())
-	}
-	for from := range n {
-		if n > mostInFull {
-			targets, p := r.Chain.Row(from)
-			for k, to := range targets {
-				low, high := r.Interval(from, int(to))
-				j.Moves = append(j.Moves, numbers{float64(from), float64(to), r.Count(from, int(to)), p[k], low, high})
-			}
-			continue
-		}
-		counts, low, high := make(numbers, n), make(numbers, n), make(numbers, n)
-		for to := range n {
-			counts[to] = r.Count(from, to)
-			low[to], high[to] = r.Interval(from, to)
-		}
-		j.Counts, j.Intervals = append(j.Counts, counts), append(j.Intervals, intervalsJSON(low, high))
-	}
+	n, j, lists := r.Chain.Len(), fitJSON{readingJSON: newReadingJSON(reading), NoData: append([]int{}, r.NoData...)}, labelsJSON(r.Chain)
 	if s := r.Stationary; s != nil {
-		j.Stationary, j.Bounds = s.P, intervalsJSON(s.Low, s.High)
+		j.Stationary, lists = s.P, append(lists, intervalsJSON("stationary_intervals", *s))
 	}
 	if t := r.Test; reading.Sequences != nil {
-		j.Test = &testingJSON{number(t.Statistic), t.Degrees, number(t.PValue)}
+		j.Test = &propertyTestJSON{number(t.Statistic), t.Degrees, number(t.PValue)}
 	}
-	return j
+	if n > mostInFull {
+		return j, append(lists, movesJSON(r.Fit))
+	}
+	counts := make([][]float64, n)
+	j.Intervals = make([][]numbers, n)
+	for from := range n {
+		for to := range n {
+			low, high := r.Interval(from, to)
+			counts[from], j.Intervals[from] = append(counts[from], r.Count(from, to)), append(j.Intervals[from], numbers{low, high})
+		}
+	}
+	return j, append(lists, jsonout.Rows("matrix", r.Chain.Matrix()), jsonout.Rows("counts", counts))
+}
+
+// movesJSON gives each move as from, to, count, probability, low and high.
+func movesJSON(f *markov.Fit) jsonout.List {
+	moves := make([][]float64, 0, f.Chain.Moves())
+	for from := range f.Chain.Len() {
+		targets, p := f.Chain.Row(from)
+		for k, to := range targets {
+			low, high := f.Interval(from, int(to))
+			moves = append(moves, []float64{float64(from), float64(to), f.Count(from, int(to)), p[k], low, high})
+		}
+	}
+	return jsonout.Rows("moves", moves)
 }

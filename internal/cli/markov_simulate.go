@@ -67,8 +67,8 @@ func simulateCommand() *cobra.Command {
 			found.verdict.Notef("No stationary distribution is estimated. %s", f.Verdict.Problems[0])
 		}
 		if c.json {
-			found.lists = labelsJSON(r.Chain)
-			found.json = frequenciesJSON{newReadingJSON(r), s.Steps, s.Warmup, s.Paths, f.Visits, f.P, f.StdError, intervalsJSON(f.Low, f.High), f.Exact}
+			found.lists = append(labelsJSON(r.Chain), intervalsJSON("intervals", f.StationaryEstimate))
+			found.json = frequenciesJSON{newReadingJSON(r), s.Steps, s.Warmup, s.Paths, f.Visits, f.P, f.StdError, f.Exact}
 		}
 		return found, finish()
 	})
@@ -76,22 +76,13 @@ func simulateCommand() *cobra.Command {
 
 type frequenciesJSON struct {
 	readingJSON
-	Steps       int       `json:"steps"`
-	Warmup      int       `json:"warmup"`
-	Paths       int       `json:"paths"`
-	Visits      int       `json:"visits"`
-	Frequencies numbers   `json:"frequencies"`
-	StdErrors   numbers   `json:"std_errors"`
-	Intervals   []numbers `json:"intervals"`
-	Exact       numbers   `json:"exact,omitempty"`
-}
-
-func intervalsJSON(low, high []float64) []numbers {
-	intervals := make([]numbers, len(low))
-	for i := range intervals {
-		intervals[i] = numbers{low[i], high[i]}
-	}
-	return intervals
+	Steps       int     `json:"steps"`
+	Warmup      int     `json:"warmup"`
+	Paths       int     `json:"paths"`
+	Visits      int     `json:"visits"`
+	Frequencies numbers `json:"frequencies"`
+	StdErrors   numbers `json:"std_errors"`
+	Exact       numbers `json:"exact,omitempty"`
 }
 
 // intervalCells shows an estimate and its 95% interval to the digits that the width warrants.
@@ -117,7 +108,7 @@ func printPaths(w io.Writer, how string, s markov.Simulation, f *markov.Frequenc
 func printFrequencies(w io.Writer, f *markov.Frequencies) {
 	indices, remark := shown(f.P, "most visited")
 	fmt.Fprintf(w, "Visits%s:\n", remark)
-	header, rows := []string{"state", "frequency", "95% from", "to"}, make([][]string, len(indices))
+	header, rows := []string{"state", "frequency", "2.5%", "97.5%"}, make([][]string, len(indices))
 	if f.Exact != nil {
 		header = append(header, "exact")
 	}

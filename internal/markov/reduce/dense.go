@@ -24,11 +24,16 @@ func Pack(rows [][]float64) *Dense {
 func (d *Dense) reset(n int) {
 	d.n, d.panel = n, (n+tileRows)*lanes
 	size := panelsOf(n) * d.panel
-	if size > cap(d.data) {
-		d.data = vector.Large[float64](max(size, cap(d.data)*2))
+	if size <= cap(d.data) {
+		d.data = d.data[:size]
+		clear(d.data)
+		return
 	}
-	d.data = d.data[:size]
-	clear(d.data) // even if new: a page that is read before it is written faults twice
+	d.data = vector.Large[float64](max(size, cap(d.data)*2))[:size]
+	const page = 4096 / 8
+	for k := 0; k < size; k += page {
+		d.data[k] = 0 // a page that is read before it is written faults twice
+	}
 }
 
 func panelsOf(columns int) int { return (columns + lanes - 1) / lanes }

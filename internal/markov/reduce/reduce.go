@@ -92,14 +92,17 @@ func permuted[T any](x []T, from []int32) []T {
 
 // Stationary returns a multiple of the stationary distribution of an irreducible chain.
 func Stationary(ctx context.Context, m *sparse.Matrix, budget Cost) ([]wide.Number, error) {
-	effect := slices.Repeat([]float64{1}, m.Len())
+	var effect []float64
+	if !returnsOften(m) {
+		effect = slices.Repeat([]float64{1}, m.Len())
+	}
 	e, err := newElimination(ctx, m, 0, budget, effect)
 	for attempt := 0; err == nil && e.rows == nil; attempt++ {
-		if x, ok := e.fronts.stationary(effect); ok {
+		if x, ok := e.fronts.stationary(m.Len(), effect); ok {
 			return wide.From(permuted(x, e.place)), nil
 		}
 		// Underflow does no harm when it is only on the way from the root to unlikely states.
-		if root := int(e.order[e.fronts.likeliest(m.Len())]); attempt == 0 && root != 0 {
+		if root := int(e.order[e.fronts.likeliest(m.Len())]); attempt == 0 && (root != 0 || effect == nil) {
 			e.fronts, effect = nil, slices.Repeat([]float64{1}, m.Len())
 			e, err = newElimination(ctx, m, root, budget, effect)
 		} else {
@@ -112,11 +115,23 @@ func Stationary(ctx context.Context, m *sparse.Matrix, budget Cost) ([]wide.Numb
 	return permuted(e.rows.visits(), e.place), nil
 }
 
-// stationary returns the visits to each state for one to the root, and whether underflow cannot
-// have spoilt them. It acts like a tiny extra flow into each state, so effect must be a
-// unit of mass for each, passed on.
-func (all fronts) stationary(effect []float64) (x []float64, ok bool) {
-	n := len(effect)
+// often is a probability so far above underflow that its inverse is a harmless number of steps.
+const often = 1e-100
+
+// returnsOften reports whether every state often moves straight to state 0, as in most dense chains.
+func returnsOften(m *sparse.Matrix) bool {
+	for i := 1; i < m.Len(); i++ {
+		if to, p := m.Row(i); to[0] != 0 || p[0] < often {
+			return false
+		}
+	}
+	return true
+}
+
+// stationary returns the visits to each of n states for one to the root, and whether underflow cannot
+// have spoilt them. It acts like a tiny extra flow into each state, so effect must be a unit of mass
+// for each, passed on. It may be nil if the chain returns often, which bounds the visits of that mass.
+func (all fronts) stationary(n int, effect []float64) (x []float64, ok bool) {
 	x = make([]float64, n)
 	x[n-1] = 1
 	all.visits(x)
@@ -124,8 +139,12 @@ func (all fronts) stationary(effect []float64) (x []float64, ok bool) {
 	if !(most < 1/negligible) || all.underflowed() {
 		return nil, false
 	}
-	effect[n-1] = 0
-	all.visits(effect)
+	if effect == nil {
+		effect = slices.Repeat([]float64{float64(n) / often}, n)
+	} else {
+		effect[n-1] = 0
+		all.visits(effect)
+	}
 	const lost, tolerance = 0x1p-1074, 1e-12
 	for i := range x {
 		if !(effect[i]*float64(n)*(lost/tolerance) <= max(x[i]/most, negligible)) {
