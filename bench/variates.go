@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -88,7 +91,7 @@ func otherVariates() []variate {
 		{"negative binomial(2, 1e-5)", valid(dist.NewNegBinomial(2, 1e-5)), nil},
 		{"negative binomial(0.05, 5e-5)", valid(dist.NewNegBinomial(0.05, 5e-5)), nil},
 		{"hypergeometric(100, 500, 700)", valid(dist.NewHypergeometric(100, 500, 700)), nil},
-		{"Dirichlet of 1,000, a coordinate", valid(dist.NewDirichlet(slices.Repeat([]float64{2.3}, 1000))), nil},
+		{"Dirichlet of 1,000, a coordinate", valid(dist.NewDirichlet(floats.Span(make([]float64, 1000), 0.5, 5))), nil},
 		{"multinomial(20) of 4, a count", valid(dist.NewMultinomial([]float64{1, 2, 3, 4}, 20)), nil},
 		{"multinomial(1e5) of 4, a count", valid(dist.NewMultinomial([]float64{1, 2, 3, 4}, 1e5)), nil},
 	}
@@ -96,22 +99,17 @@ func otherVariates() []variate {
 
 func timeFills(b *bench, kind string, variates []variate) error {
 	const n = 100_000
-	names := []string{strconv.Itoa(n)}
-	for _, v := range variates {
-		if b.wants(v.name) {
-			names = append(names, v.name)
-		}
-	}
-	peers, err := b.figures("variates.py", names...)
-	if err != nil {
-		return err
-	}
 	b.costs("ns a variate of "+kind+" distributions, in fills of 100,000", "NumPy", "MKL")
 	draws := make([]float64, n)
 	for _, v := range variates {
 		if b.wants(v.name) {
+			// A process for each row: one that had run them all crashed.
+			peers, err := b.figures("variates.py", strconv.Itoa(n), v.name)
+			if err != nil {
+				return err
+			}
 			s := v.carlo.Sampler(rng.New(1))
-			b.row(v.name, nanoseconds(len(draws), func() { s.Fill(draws) }), peers["NumPy "+v.name], peers["MKL "+v.name])
+			b.row(v.name, nanoseconds(len(draws), func() { s.Fill(draws) }), peers["NumPy "+v.name], cmp.Or(peers["MKL "+v.name], math.NaN()))
 		}
 	}
 	return nil
@@ -179,7 +177,9 @@ func timeSingleCalls(b *bench, _ []string) error {
 		for _, v := range append(commonVariates(), otherVariates()...) {
 			if v.gonum != nil && b.wants(call+" "+v.name) {
 				v.carlo.Sampler(rng.New(1)).Fill(points)
-				b.row(v.name, measure(v), peer(v))
+				if took := measure(v); !math.IsNaN(took) {
+					b.row(v.name, took, peer(v))
+				}
 			}
 		}
 	}
@@ -192,6 +192,14 @@ func timeSingleCalls(b *bench, _ []string) error {
 		}
 		c := v.carlo.(*dist.Categorical)
 		return timeDraws(func() float64 { return float64(c.Draw(r)) })
+	}, gonumRand)
+	table("DrawWith", func(v variate) float64 {
+		d, ok := v.carlo.(*dist.Univariate)
+		if !ok {
+			return math.NaN()
+		}
+		params := d.Params()
+		return timeDraws(func() float64 { x, _ := d.DrawWith(r, params...); return x })
 	}, gonumRand)
 	table("LogProb", func(v variate) float64 { return timeDensity(v.carlo.(distuv.LogProber)) },
 		func(v variate) float64 { return timeDensity(v.gonum) })

@@ -35,7 +35,7 @@ func (d *Univariate) countRecipe(own drawLoop) recipe {
 		return newAliasTable(masses).recipe(first)
 	}
 	if own.callsGo {
-		if s, ok := newStaircase(d, knots); ok {
+		if s, ok := newStaircase(d, knots, fineStairs); ok {
 			return s.recipe()
 		}
 	}

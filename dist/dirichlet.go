@@ -44,21 +44,27 @@ func NewDirichlet(alpha []float64) (*Multivariate, error) {
 
 // longDirichlet makes one draw at a time, with its gamma variates side by side in the lanes.
 func longDirichlet(alpha []float64) recipe {
-	dim, turns := len(alpha), (len(alpha)+lanes-1)/lanes
+	const rows = 2 // a turn, which share a pair of normals
+	dim, turns := len(alpha), (len(alpha)-1)/(rows*lanes)+1
+	room := turns * rows * lanes
 	p := kernel.NewProgram()
-	state, out, shapes := p.Argument(), p.Argument(), p.Data(append(alpha, slices.Repeat([]float64{1}, turns*lanes-dim)...))
+	state, out, shapes := p.Argument(), p.Argument(), p.Data(append(alpha, slices.Repeat([]float64{1}, room-dim)...))
 	l := p.Loop(turns)
-	l.Store(out.Each(0, 1), density.Lookup("gamma").Draw(random.In(l, state, 0), l.Load(shapes.Each(0, 1)), graph.Const(1)))
+	source, gamma := random.In(l, state, 0), density.Lookup("gamma")
+	for i := range rows {
+		l.Store(out.Each(i, rows), gamma.Draw(source, l.Load(shapes.Each(i, rows)), graph.Const(1)))
+	}
 	k := p.Compile(lanes)
-	return recipe{turns * lanes, func() producer {
+	return recipe{room, func() producer {
 		m := k.NewMachine()
 		return func(s *streams, dst []float64) int {
 			m.Run(0, s.lanes, dst)
-			total := 0.0
-			for _, x := range dst[:dim] { // in one order, wherever dst starts
-				total += x
+			clear(dst[dim:room])
+			var a, b, c, d float64 // floats.Sum would add in an order that depends on where dst starts
+			for x := dst[:room]; len(x) >= 4; x = x[4:] {
+				a, b, c, d = a+x[0], b+x[1], c+x[2], d+x[3]
 			}
-			floats.Scale(1/total, dst[:dim])
+			floats.Scale(1/(a+b+c+d), dst[:dim])
 			return dim
 		}
 	}}

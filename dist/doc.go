@@ -7,7 +7,7 @@
 //
 // Randomness is passed in as an [rng.Stream]. For many draws from one distribution take a
 // [Sampler], which makes them in vector code. Where the parameters change from draw to draw, call
-// the distribution's Draw method. All methods of drawing from named distributions are exact.
+// [Univariate.DrawWith]. All methods of drawing from named distributions are exact.
 //
 // A distribution of your own starts as a [Function]: plain Go, or a formula from package model.
 // [InvertDensity], [InvertMass] and [InvertCDF] draw from it by inverse-transform sampling, and

@@ -1,6 +1,9 @@
 package dist_test
 
 import (
+	"cmp"
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -47,7 +50,7 @@ func TestSequenceDoesNotDependOnCuts(t *testing.T) {
 
 // A seed means the same draws on every back end and architecture.
 func TestSequenceIsFrozen(t *testing.T) {
-	want := []float64{1.7525474014498454, 0.21500731441177795, 5, 299999582025, 0.25262257428872464, 0.5194288337563409, 7, 112508, 72, 0.04526709299519063}
+	want := []float64{1.7525474014498454, 0.21500731441177795, 5, 299999582025, 0.25262257428872464, 0.5194288337563409, 7, 112508, 72, 0.00012505550467895341}
 	for i, d := range sequences() {
 		if got := fill(d, 1000)[999]; got != want[i] {
 			t.Errorf("sequence %d: number 1000 is %v, want %v", i, got, want[i])
@@ -61,6 +64,23 @@ func TestFillAllocatesNothing(t *testing.T) {
 		s := d.Sampler(rng.New(1))
 		if n := testing.AllocsPerRun(3, func() { s.Fill(x) }); n != 0 {
 			t.Errorf("%v: %v allocations", d, n)
+		}
+	}
+}
+
+func TestDrawWithIsTheDrawOfThatMember(t *testing.T) {
+	first := map[string]*dist.Univariate{}
+	for _, d := range allMembers() {
+		params := d.Params()
+		family := fmt.Sprint(d.Name(), len(params))
+		first[family] = cmp.Or(first[family], d)
+		if got, err := first[family].DrawWith(rng.New(1), params...); err != nil || got != d.Draw(rng.New(1)) {
+			t.Errorf("%v: drew %v, with error %v", d, got, err)
+		}
+		for _, bad := range [][]float64{append(params, 1), slices.Repeat([]float64{math.NaN()}, max(len(params), 1))} {
+			if _, err := d.DrawWith(rng.New(1), bad...); err == nil {
+				t.Errorf("%v took the parameters %v", d, bad)
+			}
 		}
 	}
 }

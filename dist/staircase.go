@@ -10,7 +10,7 @@ import (
 
 // A staircase draws counts exactly, by rejection under a step function that hugs their masses. Each
 // stair has a sure part, under all of its masses, and a doubtful part above that. Vector code picks
-// a part and a count within it. Go decides the one draw in a thousand that is doubtful.
+// a part and a count within it. Go decides the few draws in a thousand that are doubtful.
 type staircase struct {
 	of     *Univariate
 	stairs []stair
@@ -31,10 +31,13 @@ func newStair(a, b knot) stair {
 func (s stair) sure() float64     { return s.low * s.width }
 func (s stair) doubtful() float64 { return (s.high - s.low) * s.width }
 
-// newStaircase cuts an outline into stairs, and reports whether they hug the masses.
-func newStaircase(d *Univariate, knots []knot) (*staircase, bool) {
+// fineStairs is the doubtful part of each stair that makes a few thousand of them.
+const fineStairs = 1e-6
+
+// newStaircase cuts an outline into stairs of at most some doubt, and reports whether they hug the masses.
+func newStaircase(d *Univariate, knots []knot, mostDoubt float64) (*staircase, bool) {
 	for masses, before := d.massEvaluator(), 0; len(knots) > before; {
-		before, knots = len(knots), refine(knots, masses)
+		before, knots = len(knots), refine(knots, masses, mostDoubt)
 	}
 	n := len(knots) - 1
 	s, weights, sure, doubtful := &staircase{of: d, stairs: make([]stair, n)}, make([]float64, 2*n), 0.0, 0.0
@@ -52,8 +55,8 @@ func newStaircase(d *Univariate, knots []knot) (*staircase, bool) {
 }
 
 // refine splits the stairs that have too large a doubtful part.
-func refine(knots []knot, masses *evaluator) []knot {
-	const mostDoubt, mostParts, mostKnots = 1e-6, 64, 1 << 16
+func refine(knots []knot, masses *evaluator, mostDoubt float64) []knot {
+	const mostParts, mostKnots = 64, 1 << 16
 	if len(knots) > mostKnots {
 		return knots
 	}

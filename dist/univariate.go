@@ -111,6 +111,12 @@ func (d *Univariate) StdDev() float64 { return math.Sqrt(d.Variance()) }
 // Draw returns one draw, with no set-up.
 func (d *Univariate) Draw(r *rng.Stream) float64 { return d.member.DrawNumber(r) }
 
+// DrawWith returns one draw from d's family with other parameters, as listed by [Univariate.Params].
+// It is far quicker than making a distribution for each draw, as the steps of a Gibbs sampler would.
+func (d *Univariate) DrawWith(r *rng.Stream, params ...float64) (float64, error) {
+	return d.member.DrawWith(r, params)
+}
+
 // Sampler returns a sampler whose draws are fixed by the state of r, which it advances.
 func (d *Univariate) Sampler(r *rng.Stream) *Sampler { return d.recipe.get(d.newRecipe).sampler(r) }
 

@@ -28,6 +28,11 @@ def same(name, *parameters, methods=None, dim=1):
     )
 
 
+def numpy_only(row):
+    """For a method of mkl_random that is slower than NumPy's, and so would only flatter Carlo."""
+    return row[0], []
+
+
 ROWS = {
     "uniform": (lambda g: g.random(N), [lambda g: g.random_sample(N)]),
     "normal": same("standard_normal", methods=NORMAL),
@@ -57,10 +62,10 @@ ROWS = {
     "binomial(1e9, 0.4)": same("binomial", 10**9, 0.4),
     "negative binomial(5, 1/3)": same("negative_binomial", 5, 1 / 3),
     "negative binomial(2, 1e-5)": same("negative_binomial", 2, 1e-5),
-    "negative binomial(0.05, 5e-5)": same("negative_binomial", 0.05, 5e-5),
-    "Dirichlet of 1,000, a coordinate": same("dirichlet", np.full(1000, 2.3), dim=1000),
-    "multinomial(20) of 4, a count": same("multinomial", 20, SHARES, dim=4),
-    "multinomial(1e5) of 4, a count": same("multinomial", 10**5, SHARES, dim=4),
+    "negative binomial(0.05, 5e-5)": numpy_only(same("negative_binomial", 0.05, 5e-5)),
+    "Dirichlet of 1,000, a coordinate": same("dirichlet", np.linspace(0.5, 5, 1000), dim=1000),
+    "multinomial(20) of 4, a count": numpy_only(same("multinomial", 20, SHARES, dim=4)),
+    "multinomial(1e5) of 4, a count": numpy_only(same("multinomial", 10**5, SHARES, dim=4)),
     "hypergeometric(100, 500, 700)": same("hypergeometric", 500, 700, 100),
 }
 
@@ -87,5 +92,6 @@ mkl = [mkl_random.RandomState(1, brng=name) for name in ("SFMT19937", "MT19937",
 figures = {}
 for row in sys.argv[2:]:
     figures["NumPy " + row] = best(numpy, [ROWS[row][0]])
-    figures["MKL " + row] = best(mkl, ROWS[row][1])
+    if ROWS[row][1]:
+        figures["MKL " + row] = best(mkl, ROWS[row][1])
 json.dump(figures, sys.stdout)

@@ -162,3 +162,20 @@ func (m *Member) Draw(d Drawer) graph.Value { return m.law.draw(d) }
 
 // DrawNumber returns a draw from a stream.
 func (m *Member) DrawNumber(r *rng.Stream) float64 { return m.quickDraw(r, m.p[0], m.p[1], m.p[2]) }
+
+// DrawWith returns a draw from another member of the family, or says why there is none.
+func (m *Member) DrawWith(r *rng.Stream, p []float64) (float64, error) {
+	f, own := m.Family, [3]float64{}
+	valid := len(p) == len(f.Params) && !f.isTruncated() && (f.tame == nil || f.checkTame(p) == nil)
+	for i := 0; valid && i < len(p); i++ {
+		own[i], valid = p[i], f.Params[i].Domain.Holds(p[i])
+	}
+	if valid && (f.rule == nil || f.rule.holds(params{number(own[0]), number(own[1]), number(own[2])}) == graph.Bool(true)) {
+		return m.quickDraw(r, own[0], own[1], own[2]), nil
+	}
+	var other Member
+	if err := other.Bind(f, p); err != nil {
+		return math.NaN(), err
+	}
+	return other.DrawNumber(r), nil
+}
