@@ -96,6 +96,8 @@ func TestJSON(t *testing.T) {
 }
 
 var dumpCases = map[string]string{
+	"list(N = 2L, X = structure(1:4, dim = c(2, 2)))":                     "N=[]i[2] X=[2 2]i[1 3 2 4]",
+	"list(X = structure(.Data = 1:4, .Dim = c(2, 2)))":                    "error d:1: X is in the format of BUGS",
 	"N <-\n3L\n\"y\" <- c(1, 2.5, -Inf) # note\n`z` = 1e+05; w<--1":       "N=[]i[3] y=[3]r[1 2.5 -Inf] z=[]i[100000] w=[]i[-1]",
 	"a <- 3:1\nb <- c(-1:1, 7)\nc <- integer(0)\nd <- double(2)":          "a=[3]i[3 2 1] b=[4]i[-1 0 1 7] c=[0]i[] d=[2]i[0 0]",
 	"m <- structure(c(1, 2, 3, 4, 5, 6), .Dim = c(2L, 3L))":               "m=[2 3]i[1 3 5 2 4 6]",
@@ -108,7 +110,6 @@ var dumpCases = map[string]string{
 	"m <- structure(1:5, .Dim = c(2, 3))": "error d:1: m has 5 numbers, but its dimensions [2 3] call for 6",
 	"y <- rnorm(3)":                       "error d:1: y is made with rnorm",
 	"y <- 1 + 2":                          "error d:1: expected the name of a variable",
-	"list(N = 3)":                         "error d:1: list(…) is the format of BUGS",
 	"y <- 1:199000000":                    "error d:1: the file holds more than the limit",
 	"y <- 1:1e12":                         "error d:1: the file holds more than the limit",
 	"y <- " + strings.Repeat("c(", 100):   "error d:1: y is nested deeper than the limit",
@@ -277,6 +278,19 @@ func TestFilesLargerThanTheWindow(t *testing.T) {
 		}
 		if a, _ := s.Get("x1"); !slices.Equal(a.Values, want) {
 			t.Errorf("%s: the numbers differ", extension)
+		}
+	}
+}
+
+func TestTheFirstLineTellsTheFormat(t *testing.T) {
+	for _, text := range []string{"\n {\"y\": [1, 2]}", "# data\ny <-\nc(1, 2)", "list(y = 1:2)", "sep=;\ny\n1\n2\n", "\xff\xfey\x00\n\x001\x00\n\x002\x00"} {
+		for _, name := range []string{"data", "data.txt"} {
+			path := filepath.Join(t.TempDir(), name)
+			if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			s, err := ReadFile(path, table.Options{})
+			expect(t, text, outcome(s, err), "y=[2]i[1 2]")
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package data
 
 import (
+	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -11,8 +13,8 @@ import (
 	"github.com/carlo-mc/carlo/internal/table"
 )
 
-// ReadFile reads a file by its extension: .json is Stan's JSON; .R, .rdump and .dump are R dumps;
-// the rest are tables. A file with no extension, such as a pipe, or "-" for standard input, is JSON.
+// ReadFile reads Stan's JSON, an R dump or a table. The extension says which, or else the first line.
+// The path "-" is standard input.
 func ReadFile(path string, o table.Options) (*Set, error) {
 	name, input := "standard input", io.Reader(os.Stdin)
 	if path != "-" {
@@ -26,21 +28,34 @@ func ReadFile(path string, o table.Options) (*Set, error) {
 		}
 		name, input = path, f
 	}
-	grammar := jsonObject
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".json", "":
-	case ".r", ".rdump", ".dump":
-		grammar = rDump
-	case ".rds", ".rdata", ".rda":
+	extension := strings.ToLower(filepath.Ext(path))
+	if slices.Contains([]string{".rds", ".rdata", ".rda"}, extension) {
 		return nil, fmt.Errorf("%s: R's binary files cannot be read; write the data with cmdstanr::write_stan_json or dump", path)
-	default:
-		return readTable(name, input, o)
 	}
 	text, err := table.Decode(input, o.Encoding)
 	if err != nil {
 		return nil, err
 	}
-	return scan(name, text, windowSize, grammar)
+	buffered := bufio.NewReader(text)
+	start, _ := buffered.Peek(buffered.Size()) // an error will come again
+	switch line := firstLine(start); {
+	case extension == ".json" || strings.HasPrefix(line, "{"):
+		return scan(name, buffered, windowSize, jsonObject)
+	case slices.Contains([]string{".r", ".rdump", ".dump"}, extension) || strings.Contains(line, "<-") || strings.HasPrefix(line, "list("):
+		return scan(name, buffered, windowSize, rDump)
+	}
+	o.Encoding = ""
+	return readTable(name, buffered, o)
+}
+
+// firstLine returns the first line that is neither blank nor a comment.
+func firstLine(text []byte) string {
+	for line := range bytes.Lines(text) {
+		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+			return string(line)
+		}
+	}
+	return ""
 }
 
 func tooLarge(name string) error {

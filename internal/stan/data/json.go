@@ -49,6 +49,7 @@ type jsonReader struct {
 
 func (s *scanner) jsonVariable(name string) *Array {
 	r, b := jsonReader{s, path{name: name}}, newBuilder(s.origin())
+	b.Values = s.takeSpare()
 	r.value(b, 0)
 	return b.finish(nil)
 }

@@ -9,22 +9,29 @@ import (
 // maxImplied bounds the numbers that a file calls for with a few bytes, as in 1:1000000.
 const maxImplied = 50_000_000
 
-// rDump reads what R's dump and rstan's stan_rdump write.
+// rDump reads what R's dump and rstan's stan_rdump write, or one list as dput writes it.
 func rDump(s *scanner, set *Set) {
 	s.comments = true
 	for !s.done() {
-		r := rReader{scanner: s, name: s.rName()}
-		switch {
-		case r.name == "list" && s.peek() == '(':
-			s.fail("list(…) is the format of BUGS, which orders matrices otherwise than R; write each variable as name <- value")
-		case s.accept('<'):
-			s.expect('-', "to make <-")
-		case !s.accept('='):
-			s.fail("expected <- after %s, found %s", r.name, s.found())
+		if name := s.rName(); name == "list" && s.accept('(') {
+			for more := true; more; more = s.accept(',') {
+				s.rAssignment(set, s.rName())
+			}
+			s.expect(')', "or ',' in the list")
+		} else {
+			s.rAssignment(set, name)
 		}
-		s.define(set, r.name, r.array)
 		s.accept(';')
 	}
+}
+
+func (s *scanner) rAssignment(set *Set, name string) {
+	if s.accept('<') {
+		s.expect('-', "to make <-")
+	} else if !s.accept('=') {
+		s.fail("expected <- after %s, found %s", name, s.found())
+	}
+	s.define(set, name, (&rReader{scanner: s, name: name, listed: len(s.closers) > 0}).array)
 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
@@ -45,12 +52,13 @@ func (s *scanner) rName() string {
 // An rReader reads the value of one variable.
 type rReader struct {
 	*scanner
-	name  string
-	depth int
+	name   string
+	depth  int
+	listed bool // it is in a list, which may be one for BUGS
 }
 
 func (r *rReader) array() *Array {
-	a := &Array{FirstReal: -1, Loose: true, Origin: r.origin()}
+	a := &Array{Values: r.takeSpare(), FirstReal: -1, Loose: true, Origin: r.origin()}
 	if scalar := r.value(a); !scalar && a.Shape == nil {
 		a.Shape = []int{len(a.Values)}
 	}
@@ -81,6 +89,8 @@ func (r *rReader) value(a *Array) (scalar bool) {
 		word = r.signedWord()
 	}
 	switch x, special := nonFinite(word); {
+	case word == ".Data" && r.listed:
+		r.refuse("%s is in the format of BUGS, which orders matrices otherwise than R; give it as JSON, row by row", r.name)
 	case r.depth > 1 && r.accept('='): // the name of an element
 		return r.value(a)
 	case isText || word == "NULL":

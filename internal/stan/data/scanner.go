@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -22,6 +21,7 @@ type scanner struct {
 	implied  int    // of those, how many are not written out
 	comments bool   // # starts one
 	closers  []byte // of the brackets that are open
+	spare    []float64
 }
 
 type (
@@ -216,10 +216,16 @@ func (s *scanner) push(a *Array, x float64, integer bool) {
 
 func (s *scanner) tooMany() { s.fail("the file holds more than the limit of %d numbers", MaxNumbers) }
 
+// takeSpare returns the room that the last variable grew, so that the next need not grow its own.
+func (s *scanner) takeSpare() (room []float64) {
+	room, s.spare = s.spare, nil
+	return room
+}
+
 // define reads the value of a variable into the set.
 func (s *scanner) define(set *Set, name string, read func() *Array) {
 	a, fault := s.attempt(read)
-	a.Values = slices.Clone(a.Values) // frees the room that it had to grow
+	a.Values, s.spare = append([]float64(nil), a.Values...), a.Values[:0]
 	if err := set.put(name, a); err != nil {
 		panic(failure{err})
 	}

@@ -60,13 +60,11 @@ func readTable(name string, input io.Reader, o table.Options) (*Set, error) {
 func (s *sheet) readHeader() error {
 	const maxColumns = 1 << 20
 	names, err := s.Header()
-	switch line := strings.Join(names, " "); {
+	switch {
 	case err != nil:
 		return err
 	case len(names) > maxColumns:
 		return s.Errorf("the table has more than the limit of %d columns", maxColumns)
-	case strings.HasPrefix(line, "{") || strings.Contains(line, "<-"):
-		return s.Errorf("this is no table; end the name of a JSON file in .json, and that of an R dump in .R")
 	}
 	named := false
 	for i, name := range names {
