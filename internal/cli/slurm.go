@@ -50,6 +50,7 @@ type slurmFlags struct {
 	options []string
 	folder  string
 	wait    bool
+	atOnce  string // limits the tasks that run at once, as in "%10"
 
 	submission submission
 }
@@ -82,9 +83,14 @@ func (c *command) prepareSlurm() (err error) {
 	if s.options, err = slurm.Options(s.options); err != nil {
 		return err
 	}
-	for _, option := range s.options {
-		if name, _, _ := strings.Cut(option, "="); name == "--array" || name == "--wrap" || strings.HasPrefix(name, "-a") {
-			return fmt.Errorf("--sbatch cannot take %s: --slurm makes the array and its script", name)
+	for i, option := range slices.Backward(s.options) {
+		switch name, _, _ := strings.Cut(option, "="); {
+		case strings.HasPrefix(option, "--array=%"):
+			s.atOnce, s.options = strings.TrimPrefix(option, "--array="), slices.Delete(s.options, i, i+1)
+		case name == "--array" || name == "--wrap" || strings.HasPrefix(name, "-a"):
+			return fmt.Errorf("--sbatch cannot take %s: --slurm makes the array and its script; --array=%%N limits it to N tasks at once", name)
+		case name == "--wait" || name == "-W":
+			return fmt.Errorf("--sbatch cannot take %s; give --wait to carlo itself", name)
 		}
 	}
 	if s.folder == "" {
@@ -212,14 +218,14 @@ func (c *command) queue(tasksQueued bool) error {
 		if c.shardContents() == runfile.Summary {
 			more = append(more, runfile.Setting{Flag: "json", Text: "true"})
 		}
-		array := []string{"--array=" + runfile.Ranges(missing)}
+		array := []string{"--array=" + runfile.Ranges(missing) + s.atOnce}
 		if err := add("task.sh", "%a.log", array, []string{folder, strconv.Itoa(s.tasks), carlo}, c.jobWords(c.long.job, more...)); err != nil {
 			return err
 		}
 	}
 	var after []string
 	if len(s.submission.Jobs) > 0 {
-		after = []string{"--dependency=afterok:" + s.submission.Jobs[0].ID, "--kill-on-invalid-dep=yes"}
+		after = s.submission.Jobs[0].After()
 	}
 	s.submission.Merge = c.mergeOutputs() // recorded only with the job
 	err = add("merge.sh", mergeLog, after, []string{folder, carlo}, c.words("merge", append(c.typedDelivery(), runfile.Setting{Text: folder})))

@@ -50,6 +50,7 @@ func endOfLog(path string) string {
 // an error, which may be an [exit] of status 0.
 func (c *command) relay() error {
 	s := &c.long.slurm
+	_, _ = os.ReadDir(s.folder)                // so that NFS forgets that the files were missing
 	text, _ := os.ReadFile(s.path(statusFile)) // there is none unless the merge came to its end
 	status, err := strconv.Atoi(strings.TrimSpace(string(text)))
 	if err != nil {

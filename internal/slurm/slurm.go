@@ -33,6 +33,15 @@ func Submit(options []string, script string, arguments ...string) (Job, error) {
 	return Job{found[1], found[2]}, nil
 }
 
+// After returns the options of a job that is to run only if all of this one succeeds.
+func (j Job) After() []string {
+	options := []string{"--dependency=afterok:" + j.ID, "--kill-on-invalid-dep=yes"}
+	if j.Cluster != "" { // job numbers are a cluster's own
+		options = append(options, "--clusters="+j.Cluster)
+	}
+	return options
+}
+
 // Queued reports whether any of the jobs, which are of one cluster, is waiting or running.
 func Queued(ctx context.Context, jobs []Job) (bool, error) {
 	if len(jobs) == 0 {
@@ -48,10 +57,16 @@ func Queued(ctx context.Context, jobs []Job) (bool, error) {
 	return slices.ContainsFunc(jobs, func(j Job) bool { return slices.Contains(ids, j.ID) }), err
 }
 
-// Wait returns once the jobs have left the queue. The longer that takes, the less often it asks.
+// Wait returns once the jobs have left the queue. The longer that takes, the less often it asks. A
+// busy controller may fail to answer, so only several failures in a row end it.
 func Wait(ctx context.Context, jobs []Job) error {
-	for start := time.Now(); ; {
-		if queued, err := Queued(ctx, jobs); !queued || err != nil {
+	const mostFailures = 5
+	for start, failures := time.Now(), 0; ; {
+		queued, err := Queued(ctx, jobs)
+		if failures++; err == nil {
+			failures = 0
+		}
+		if err == nil && !queued || failures == mostFailures {
 			return err
 		}
 		select {
@@ -66,6 +81,10 @@ func run(ctx context.Context, name string, arguments ...string) (string, error) 
 	var messages bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, arguments...)
 	cmd.Stderr = &messages
+	// Defaults such as SQUEUE_STATES would hide jobs, and SBATCH_WAIT would hold back the next one.
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
+		return strings.HasPrefix(setting, "SQUEUE_") || strings.HasPrefix(setting, "SBATCH_WAIT=") || strings.HasPrefix(setting, "SBATCH_ARRAY_INX=")
+	})
 	printed, err := cmd.Output()
 	switch {
 	case err == nil:
