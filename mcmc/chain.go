@@ -43,13 +43,15 @@ type block struct {
 	draws       int
 	thin        int // iterations for each draw
 	metric      *metric
-	acceptance  float64 // what tuning aims at
-	gain        float64 // how hard each iteration corrects the step; 0 fixes it
-	maxDepth    int     // the greatest depth of a tree
-	minDepth    int     // and that below which it is not tested for a turn
-	maxHalvings int     // of a step of NUTS that is too long for where it is
-	greedy      bool    // whether NUTS takes a point far uphill whatever its energy, as only warm-up may
-	gradients   bool    // whether traces keep them
+	regressions []regression // of slice sampling, if they have been fitted
+	acceptance  float64      // what tuning aims at
+	gain        float64      // how hard each iteration corrects the step; 0 fixes it
+	maxDepth    int          // the greatest depth of a tree
+	minDepth    int          // and that below which it is not tested for a turn
+	maxHalvings int          // of a step of NUTS that is too long for where it is
+	jittered    bool         // whether some of its trees take much shorter steps
+	greedy      bool         // whether NUTS takes a point far uphill whatever its energy, as only warm-up may
+	gradients   bool         // whether traces keep them
 }
 
 // A sampler moves as many chains as it has lanes. It serves one goroutine.
@@ -73,7 +75,9 @@ type trace struct {
 type move struct {
 	logDensity, acceptance, energy float64
 	evaluations, undefined         int
+	jitter                         uint8 // halvings of the step
 	depth                          uint8
+	irreversible                   bool // a step of NUTS could not have been retraced, which ended its tree
 	divergent                      bool
 }
 

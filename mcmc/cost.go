@@ -29,3 +29,21 @@ func (j *job) drawCost() float64 {
 	const ofValue, ofSetUp = 2500, 10_000_000
 	return float64(ofValue*(len(j.Variables)+len(j.samplerColumns())) + ofSetUp/defaultDraws)
 }
+
+// secondOfWork is about what one core does in a second.
+const secondOfWork = 2e9
+
+// work is the cost of all the evaluations so far.
+func (s *State) work() (cost float64) {
+	for _, g := range s.Groups {
+		cost += float64(g.Evaluations) / float64(len(g.Chains)) * g.evaluationCost(&s.Job)
+	}
+	return cost
+}
+
+func (s *State) evaluations() (n int) {
+	for _, g := range s.Groups {
+		n += g.Evaluations
+	}
+	return n
+}

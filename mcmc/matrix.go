@@ -120,6 +120,16 @@ func inverseFactor(s *mat.SymDense) (*mat.TriDense, bool) {
 	return r, ok && lapack64.Trtri(r.RawTriangular())
 }
 
+func inverse(s *mat.SymDense) (*mat.SymDense, bool) {
+	root, ok := inverseFactor(s)
+	if !ok {
+		return nil, false
+	}
+	var product mat.SymDense
+	product.SymOuterK(1, root)
+	return &product, true
+}
+
 // eigen returns the eigenvalues of s, least first, and its eigenvectors as columns.
 func eigen(s *mat.SymDense) ([]float64, *mat.Dense, bool) {
 	var e mat.EigenSym

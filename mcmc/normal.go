@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/carlo-mc/carlo/rng"
@@ -23,9 +22,7 @@ func NormalConditionals(mean []float64, covariance [][]float64) (GibbsFuncs, err
 	mean = slices.Clone(mean)
 	g := GibbsFuncs{Space: Space{Dim: len(mean)}}
 	for i, centre := range mean {
-		slopes, sd := mat.Row(nil, i, precision), 1/math.Sqrt(precision.At(i, i))
-		floats.Scale(-1/slopes[i], slopes)
-		slopes[i] = 0
+		slopes, sd := conditionalSlopes(precision, i), 1/math.Sqrt(precision.At(i, i))
 		g.Conditionals = append(g.Conditionals, func(r *rng.Stream, x []float64) float64 {
 			shift := 0.0
 			for j, slope := range slopes {
@@ -52,11 +49,9 @@ func invertCovariance(mean []float64, covariance [][]float64) (*mat.SymDense, er
 			}
 		}
 	}
-	root, ok := inverseFactor(mat.NewSymDense(n, slices.Concat(covariance...)))
+	precision, ok := inverse(mat.NewSymDense(n, slices.Concat(covariance...)))
 	if !ok {
 		return nil, errors.New("the covariance is not positive definite")
 	}
-	var precision mat.SymDense
-	precision.SymOuterK(1, root)
-	return &precision, nil
+	return precision, nil
 }

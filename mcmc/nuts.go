@@ -37,6 +37,7 @@ type tree struct {
 	weight, subtreeWeight float64
 	acceptance            float64 // summed over the points
 	points                int
+	substeps, inSubtree   int // between the points of the tree, and of the half that is being added
 	began                 int // the tick
 	search                substepSearch
 	halved                bool // whether the step to the newest point was halved
@@ -81,7 +82,11 @@ func (n *nuts) begin() {
 		}
 		n.memory.seedLane(n.streams, lane, &t.random)
 		t.weight, t.subtreeWeight, t.acceptance, t.points, t.began, t.halved = 1, 0, 0, 0, n.tick, false
-		steps[lane] = t.trace.steps[0]
+		t.substeps, t.inSubtree = 0, 0
+		if steps[lane] = t.trace.steps[0]; n.block.jittered {
+			t.move.jitter = jitter(&t.random)
+			steps[lane] /= float64(int(1) << t.move.jitter)
+		}
 	}
 	n.refresh(n.ready)
 	for level := range n.block.maxDepth + 1 {
@@ -111,12 +116,27 @@ func (n *nuts) weigh(arrived laneSet) laneSet {
 		if t.points++; !t.halved { // to tuning, a step that had to be halved was too long
 			t.acceptance += min(w, 1)
 		}
-		t.halved = false
+		if t.halved && n.isTooCostly(t) {
+			n.finish(lane)
+			continue
+		}
 		t.subtreeWeight += w
 		taken |= laneIf(t.random.Float64()*t.subtreeWeight <= w, lane)
 	}
 	n.copyPoint(n.candidate, n.current, taken)
 	return arrived & n.active
+}
+
+// isTooCostly counts the substeps that led to the newest point, and reports whether the half of the
+// tree that it is in has too many. Such a half counts as having turned, which keeps the chain
+// reversible, and so the step that joins it to the other half is left out.
+func (n *nuts) isTooCostly(t *tree) bool {
+	t.halved = false
+	t.substeps += 1 << t.search.halvings
+	if t.points&(t.points-1) != 0 {
+		t.inSubtree += 1 << t.search.halvings
+	}
+	return t.inSubtree > maxSubsteps
 }
 
 // isFarUphill reports whether the log density has risen by far more than it would in the bulk of the
@@ -154,7 +174,8 @@ func (n *nuts) join(arrived laneSet) {
 			t := &n.trees[lane]
 			accepted |= laneIf(t.random.Float64()*t.weight < t.subtreeWeight, lane)
 			reversed |= laneIf(t.random.Uint64()>>63 == 0, lane)
-			t.weight, t.subtreeWeight = t.weight+t.subtreeWeight, 0
+			t.weight, t.subtreeWeight, t.inSubtree = t.weight+t.subtreeWeight, 0, 0
+			ended |= laneIf(t.substeps > maxSubsteps, lane)
 		}
 		n.top[level] &^= doubled
 		n.top[level+1] |= doubled

@@ -79,7 +79,7 @@ func (c *chain) describe(column string, values []float64) {
 	case draws.Acceptance:
 		fill(func(m *move) float64 { return m.acceptance })
 	case draws.StepSize:
-		fill(func(*move) float64 { return c.Steps[0] })
+		fill(func(m *move) float64 { return c.Steps[0] / float64(int(1)<<m.jitter) })
 	case draws.TreeDepth:
 		fill(func(m *move) float64 { return float64(m.depth) })
 	case draws.Leapfrogs:

@@ -82,6 +82,16 @@ func (p *pool) start(ctx context.Context, groups []*group) error {
 	})
 }
 
+// probeTails looks for an improper tail in each group that may have one.
+func (p *pool) probeTails(ctx context.Context, groups []*group) error {
+	return p.each(len(groups), func(w *worker, i int) (err error) {
+		if groups[i].Improper = ""; groups[i].worthProbing(p.job) {
+			groups[i].Improper, err = w.probeTails(ctx, groups[i])
+		}
+		return err
+	})
+}
+
 // run runs the tasks, and writes their draws. Spare threads take a share of a group's chains.
 func (p *pool) run(ctx context.Context, tasks []task) error {
 	if len(tasks) == 0 {

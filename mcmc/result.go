@@ -62,9 +62,9 @@ func (s *State) Result(ctx context.Context, threads int) (*Result, error) {
 		}
 	}
 	summary, first := *s.summary, s.Groups[0]
-	r := &Result{Summary: &summary, Table: table, Method: s.Job.Method, Thin: s.Thin, Partial: !s.Finished}
+	r := &Result{Summary: &summary, Table: table, Method: s.Job.Method, Thin: s.Thin, Evaluations: s.evaluations(), Partial: !s.Finished}
 	for _, g := range s.Groups {
-		r.Warmup, r.Evaluations = max(r.Warmup, g.Iterations), r.Evaluations+g.Evaluations
+		r.Warmup = max(r.Warmup, g.Iterations)
 	}
 	if r.Method == NUTS || r.Method == Metropolis && !s.Job.OwnProposal {
 		r.Metric, r.Step = first.Metric.name(), first.medianStep(0)

@@ -157,7 +157,7 @@ func (r *Run) sample(ctx context.Context) error {
 	var tasks []task
 	for _, g := range s.Groups {
 		if g.Kept < end {
-			b := &block{seed: j.Seed, first: g.Dropped + g.Kept, draws: end - g.Kept, thin: s.Thin, metric: g.Metric, maxDepth: j.MaxDepth, minDepth: g.MinDepth, maxHalvings: g.MaxHalvings}
+			b := &block{seed: j.Seed, first: g.Dropped + g.Kept, draws: end - g.Kept, thin: s.Thin, metric: g.Metric, regressions: g.Regressions, maxDepth: j.MaxDepth, minDepth: g.MinDepth, jittered: g.Jittered, maxHalvings: g.MaxHalvings}
 			tasks = append(tasks, task{g, b, to{s.Table, s.Groups[0].Chains[0].Number, g.Kept}})
 		}
 	}

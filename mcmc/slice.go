@@ -7,157 +7,198 @@ import (
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/random"
+	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
-// mostWidths limits how far a slice is stepped out.
-const mostWidths = 32
+// Gibbs sampling from a density alone moves each coordinate by slice sampling (Neal, 2003). The
+// whole line is mapped to an interval,
+//
+//	x = centre + scale·v/√(1 − v²),  −1 < v < 1,
+//
+// which then only has to shrink towards the state: it needs no stepping out, and reaches across
+// gaps and into long tails.
+//
+// Once warm-up has a regression of each coordinate on the others, that gives the centre and scale.
+// The density of v is then nearly flat, and the first point tried is usually in the slice. Until
+// then the scale is tuned, and the centre is an auxiliary variable, drawn so that the state has a
+// uniform v; its density cancels the Jacobian.
 
-// rowPhase is the first row of a slice, in the memory of a lockstep.
-const rowPhase = rowOwn
+// rowSearching is the first row of a sliceSearch, in the memory of a lockstep.
+const rowSearching = rowOwn
 
-// The phases of the search along one coordinate.
-const (
-	steppingDown = iota
-	steppingUp
-	shrinking
-	settled
-)
+// sliceTravel is the mean move, as a share of the scale, that tuning aims at.
+const sliceTravel = 0.27
 
-// newSlicer is Gibbs sampling from a density alone: it moves each coordinate by slice sampling,
-// stepping out and then shrinking (Neal, 2003). Lanes meet after each coordinate, and if the
-// density is costly, those that wait are made idle.
-func newSlicer(density Evaluator, dim, lanes int, costly bool) *lockstep {
-	s := newLockstep(density, dim, dim, rowPhase+len(new(slice).rows()), lanes)
-	compile := func(job sliceJob) *kernel.Machine { return sliceProgram(job).Compile(lanes).NewMachine() }
-	begin, search, searchAndTune := compile(beginSearch), compile(continueSearch), compile(continueAndTune)
-	s.iterate = func(b *block) error {
-		settle, phases := search, s.memory.row(rowPhase)[:len(s.chains)]
-		if b.gain > 0 {
-			settle = searchAndTune
-		}
-		for i := range dim {
-			x, trial := s.x.row(i), s.proposal.row(i)
-			for machine := begin; ; machine = settle {
-				machine.Run(0, s.memory.values, s.tuning[:], s.steps.row(i), x, trial)
-				if !slices.ContainsFunc(phases, func(phase float64) bool { return phase < settled }) {
-					break
-				}
-				if costly {
-					s.idleSettled()
-				}
-				if err := s.evaluate(); err != nil {
-					return err
-				}
-			}
-			if costly {
-				copy(s.proposal.row(0), s.x.row(0))
-			}
-		}
-		return nil
-	}
-	return s
+// A slicer updates one coordinate at a time. Lanes meet after each.
+type slicer struct {
+	*lockstep
+	skipSettled bool // whether lanes that wait are made idle, which pays for a costly density
+	machines    map[bool]sliceMachines
 }
 
-func (s *lockstep) idleSettled() {
-	for lane, phase := range s.memory.row(rowPhase) {
-		if phase == settled {
+type sliceMachines struct{ begin, shrink *kernel.Machine }
+
+func newSlicer(density Evaluator, dim, lanes int, costly bool) *lockstep {
+	s := slicer{newLockstep(density, dim, dim, rowSearching+len(new(sliceSearch).rows()), lanes), costly, map[bool]sliceMachines{}}
+	s.iterate = s.sweep
+	return s.lockstep
+}
+
+func (s slicer) sweep(b *block) error {
+	dim, fitted := s.x.len(), b.regressions != nil
+	m, ok := s.machines[fitted]
+	if !ok {
+		compile := func(begin bool) *kernel.Machine {
+			return sliceProgram(dim, begin, fitted).Compile(s.x.lanes).NewMachine()
+		}
+		m = sliceMachines{compile(true), compile(false)}
+		s.machines[fitted] = m
+	}
+	searching, numbers := s.memory.row(rowSearching)[:len(s.chains)], s.tuning[:]
+	for i := range dim {
+		x, proposal, scale := s.x.row(i), s.proposal.row(i), s.steps.row(i)
+		if fitted {
+			numbers = b.regressions[i]
+		}
+		m.begin.Run(0, s.memory.values, numbers, scale, x, proposal, s.x.values)
+		for slices.Contains(searching, 1) {
+			if s.skipSettled {
+				s.idleSettled(searching)
+			}
+			if err := s.evaluate(); err != nil {
+				return err
+			}
+			m.shrink.Run(0, s.memory.values, numbers, scale, x, proposal, s.x.values)
+		}
+		if s.skipSettled {
+			copy(s.proposal.row(0), s.x.row(0))
+		}
+	}
+	return nil
+}
+
+func (s slicer) idleSettled(searching []float64) {
+	for lane, still := range searching {
+		if still == 0 {
 			s.proposal.values[lane] = math.NaN()
 		}
 	}
 }
 
-// A slice is the state of the search, as values of a loop.
-type slice struct {
-	origin, width           graph.Value
-	phase, level, low, high graph.Value
-	lowBudget, highBudget   graph.Value // the steps that each end may still take
+// A sliceSearch is the state of the search along one coordinate, as values of a loop.
+type sliceSearch struct {
+	searching graph.Value // 1 or 0
+	low, high graph.Value // the interval of v
+	origin, v graph.Value // of the state and of the proposal
+	offset    graph.Value // of the state from the centre, in scales
+	height    graph.Value // of the slice, over the density of the state
+	threshold graph.Value // that the proposal's log density must gain on the state's
+	x, scale  graph.Value
+	fitted    bool // whether the centre is, so that the Jacobian counts
 }
 
-// rows returns what is kept in memory, from rowPhase on.
-func (s *slice) rows() []*graph.Value {
-	return []*graph.Value{&s.phase, &s.level, &s.low, &s.high, &s.lowBudget, &s.highBudget}
+// rows returns what is kept in memory.
+func (s *sliceSearch) rows() []*graph.Value {
+	return []*graph.Value{&s.searching, &s.low, &s.high, &s.origin, &s.v, &s.offset, &s.height, &s.threshold}
 }
 
-func (s *slice) in(phase float64) graph.Cond { return s.phase.Equal(graph.Const(phase)) }
-
-type sliceJob int
-
-const (
-	beginSearch sliceJob = iota
-	continueSearch
-	continueAndTune
-)
-
-// sliceProgram begins a search, or else goes on with it from the density that was last asked for.
-// Then it puts the next point to ask for in the trial.
-func sliceProgram(job sliceJob) *kernel.Program {
+// sliceProgram begins a search, or else goes on with it from the density of the last proposal. Then
+// it makes the next proposal. Its numbers are the coordinate's regression if it is fitted, and
+// otherwise the aim and gain of tuning.
+func sliceProgram(dim int, begin, fitted bool) *kernel.Program {
 	p := kernel.NewProgram()
-	memory, tuning, width, x, trial := p.Argument(), p.Argument(), p.Argument().At(0), p.Argument().At(0), p.Argument().At(0)
-
+	memory, numbers, scale, x, proposal, all := p.Argument(), p.Argument(), p.Argument().At(0), p.Argument().At(0), p.Argument().At(0), p.Argument()
 	l := p.Loop(1)
-	s := slice{origin: l.Load(x), width: l.Load(width)}
+	s := sliceSearch{x: l.Load(x), fitted: fitted}
+	if fitted {
+		s.scale = l.Broadcast(numbers.At(regressionScale))
+	} else {
+		s.scale = l.Load(scale)
+	}
 	var stream random.State
 	for i := range stream {
 		stream[i] = l.Load(memory.At(rowStreams + i))
 	}
-	source, held := random.From(stream.Next), l.Load(memory.At(rowCurrent))
-	if job == beginSearch {
-		s.begin(source, held)
-	} else {
+	source := random.From(stream.Next)
+	switch {
+	case begin && fitted:
+		centre := graph.Dot(l.Broadcast(numbers.At(regressionIntercept)), dim, func(j int) (graph.Value, graph.Value) {
+			return l.Load(all.At(j)), l.Broadcast(numbers.At(regressionSlopes + j))
+		})
+		s.begin(source, squeeze(s.x.Sub(centre).Div(s.scale)))
+	case begin:
+		s.begin(source, source.Uniform().Scale(2).Shift(-1))
+	default:
 		for i, v := range s.rows() {
-			*v = l.Load(memory.At(rowPhase + i))
+			*v = l.Load(memory.At(rowSearching + i))
 		}
-		at, tried := l.Load(trial), l.Load(memory.At(rowProposed))
-		found := s.settle(at, tried)
-		l.Store(memory.At(rowCurrent), found.Select(tried, held))
-		if job == continueAndTune {
-			// The share of the width that was travelled plays the part of an acceptance.
-			travelled := at.Sub(s.origin).Abs().Div(s.width).Min(graph.Const(1))
-			l.Store(width, found.Select(adaptedStep(s.width, travelled, l.Broadcast(tuning.At(0)), l.Broadcast(tuning.At(1))), s.width))
+		at, current, proposed := l.Load(proposal), l.Load(memory.At(rowCurrent)), l.Load(memory.At(rowProposed))
+		found := s.shrink(at, proposed.Sub(current))
+		if !fitted { // the share of the scale that was travelled plays the part of an acceptance
+			travelled := at.Sub(s.x).Abs().Div(s.scale).Min(graph.Const(1))
+			l.Store(scale, found.Select(adaptedStep(s.scale, travelled, l.Broadcast(numbers.At(0)), l.Broadcast(numbers.At(1))), s.scale))
 		}
-		s.origin = found.Select(at, s.origin)
-		l.Store(x, s.origin)
+		s.x = found.Select(at, s.x)
+		l.Store(x, s.x)
+		l.Store(memory.At(rowCurrent), found.Select(proposed, current))
 	}
-	l.Store(trial, s.ask(source))
+	l.Store(proposal, s.propose(source))
 	for i := range stream { // a lane that waits for others must use no randomness
-		l.Store(memory.At(rowStreams+i), s.in(settled).Select(l.Load(memory.At(rowStreams+i)), stream[i]))
+		l.Store(memory.At(rowStreams+i), s.active().Select(stream[i], l.Load(memory.At(rowStreams+i))))
 	}
 	for i, v := range s.rows() {
-		l.Store(memory.At(rowPhase+i), *v)
+		l.Store(memory.At(rowSearching+i), *v)
 	}
-	l.Accumulate(memory.At(rowEvaluations), s.in(settled).Not().Indicator(), graph.Const(1))
+	l.Accumulate(memory.At(rowEvaluations), s.searching, graph.Const(1))
 	return p
 }
 
-// begin draws the level of a slice below the log density, and places the first interval.
-func (s *slice) begin(source *random.Source, held graph.Value) {
-	s.level, s.phase = held.Sub(source.Exponential()), graph.Const(steppingDown)
-	s.low = s.origin.Sub(s.width.Mul(source.Uniform()))
-	s.high = s.low.Add(s.width).Max(s.origin)
-	s.lowBudget = source.Uniform().Scale(mostWidths).Floor()
-	s.highBudget = graph.Const(mostWidths - 1).Sub(s.lowBudget)
+func (s *sliceSearch) active() graph.Cond { return graph.Const(0).Less(s.searching) }
+
+// begin draws the height of a slice through the state, whose v is the origin.
+func (s *sliceSearch) begin(source *random.Source, origin graph.Value) {
+	var density graph.Value
+	s.offset, density = stretch(origin)
+	s.searching, s.low, s.high, s.origin, s.height = graph.Const(1), graph.Const(-1), graph.Const(1), origin, source.Uniform()
+	if s.fitted {
+		s.height = s.height.Div(density)
+	} else {
+		s.threshold = vmath.LogPositive(s.height)
+	}
 }
 
-// settle uses the log density at a point, and reports whether that point is the new state.
-func (s *slice) settle(at, logDensity graph.Value) (found graph.Cond) {
-	inside := s.level.LessEq(logDensity).And(logDensity.IsFinite())
-	down, up, shrink := s.in(steppingDown).And(inside), s.in(steppingUp).And(inside), s.in(shrinking)
-	found = shrink.And(inside.Or(at.Equal(s.origin)))
-	below := at.Less(s.origin)
-	s.low = shrink.And(below).Select(at, down.Select(s.low.Sub(s.width), s.low))
-	s.high = shrink.And(below.Not()).Select(at, up.Select(s.high.Add(s.width), s.high))
-	s.lowBudget, s.highBudget = s.lowBudget.Sub(down.Indicator()), s.highBudget.Sub(up.Indicator())
-	s.phase = s.phase.Add(found.Or(s.phase.Less(graph.Const(shrinking)).And(inside.Not())).Indicator())
+// shrink uses the gain in log density at the proposal, and reports whether that is the new state.
+func (s *sliceSearch) shrink(proposal, gain graph.Value) (found graph.Cond) {
+	inside := s.threshold.LessEq(gain).And(gain.IsFinite())
+	found = s.active().And(inside.Or(proposal.Equal(s.x)))
+	below := s.v.Less(s.origin)
+	s.low, s.high = below.Select(s.v, s.low), below.Select(s.high, s.v)
+	s.searching = found.Select(graph.Const(0), s.searching)
 	return found
 }
 
-// ask returns the next point of the search.
-func (s *slice) ask(source *random.Source) graph.Value {
-	s.phase = s.phase.Add(s.in(steppingDown).And(s.lowBudget.Equal(graph.Const(0))).Indicator())
-	s.phase = s.phase.Add(s.in(steppingUp).And(s.highBudget.Equal(graph.Const(0))).Indicator())
-	within := source.Uniform().FMA(s.high.Sub(s.low), s.low)
-	at := s.in(steppingDown).Select(s.low, s.in(steppingUp).Select(s.high, within))
-	// If the interval has overflowed, the coordinate stays where it is.
-	s.phase = at.IsFinite().Select(s.phase, s.phase.Max(graph.Const(shrinking)))
-	return at.IsFinite().And(s.in(settled).Not()).Select(at, s.origin)
+// propose returns a uniform point of the interval, or the state if the search is over.
+func (s *sliceSearch) propose(source *random.Source) graph.Value {
+	s.v = source.Uniform().FMA(s.high.Sub(s.low), s.low)
+	offset, density := stretch(s.v)
+	if s.fitted {
+		s.threshold = vmath.LogPositive(s.height.Mul(density))
+	}
+	proposal := offset.Sub(s.offset).FMA(s.scale, s.x)
+	return s.active().And(proposal.IsFinite()).Select(proposal, s.x)
+}
+
+// stretch returns v/√(1 − v²), and the inverse of its derivative. For a uniform v these are a
+// multiple of Student's t with 2 degrees of freedom, and of its density.
+func stretch(v graph.Value) (offset, density graph.Value) {
+	square := v.Neg().FMA(v, graph.Const(1))
+	root := square.Sqrt()
+	return v.Div(root), square.Mul(root)
+}
+
+// squeeze is the inverse of stretch. It stays short of ±1.
+func squeeze(offset graph.Value) graph.Value {
+	const far = 3e7
+	offset = offset.Max(graph.Const(-far)).Min(graph.Const(far))
+	return offset.Div(offset.FMA(offset, graph.Const(1)).Sqrt())
 }

@@ -3,9 +3,11 @@ package mcmc
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/rng"
 )
 
 // A schedule is how a method warms up. Lengths are in iterations.
@@ -32,7 +34,7 @@ func (j *job) schedule() schedule {
 	case Componentwise:
 		s = schedule{firstWindow: 16, minWindow: 64, finalWindow: 64, maxIterations: 50_000, maxDraws: 64, acceptance: 0.3, gain: 16}
 	default:
-		s = schedule{firstWindow: 8, minWindow: 32, finalWindow: 8, maxIterations: 20_000, maxDraws: 64, acceptance: 0.27, gain: 12}
+		s = schedule{firstWindow: 8, minWindow: 32, finalWindow: 8, maxIterations: 20_000, maxDraws: 64, acceptance: sliceTravel, gain: 12}
 	}
 	const maxValuesInWindow = 1 << 17 // of one chain
 	s.maxDraws = max(16, min(s.maxDraws, maxValuesInWindow/max(j.Dim, 1)))
@@ -100,6 +102,31 @@ func (g *group) scaleSteps(factor float64) {
 	}
 }
 
+// adaptStepOfNUTS ends a window in which the step was fixed, and reports whether it can stay.
+func (g *group) adaptStepOfNUTS(j *job, b *block) (steady bool) {
+	if b.draws >= shortestSegment*segmentsInChain(len(g.Chains)) {
+		// The final metric may mix better than the last one did, and the less of two estimates
+		// offsets taking the worst of many coordinates.
+		g.Correlation = min(g.Correlation, newWindow(g.Chains).compare().perIteration(b))
+	}
+	divergent := g.share(func(m move) bool { return m.divergent }) / float64(b.thin)
+	if divergent > 0.05 { // many halvings are wasted on walls
+		g.MaxHalvings = wallHalvings
+	}
+	// Where the curvature varies much, as along a bent valley, a step that suits the bulk has to be
+	// halved all through the tails. Trees end early there, so chains would seldom get in or out.
+	irreversible := g.share(func(m move) bool { return m.irreversible }) / float64(b.thin)
+	g.Jittered = irreversible > 0.05 && g.Correlation > 0.5
+	return g.steadyStep(b.acceptance)
+}
+
+// jitter returns how often the step of one tree is halved: k times with a chance in proportion to
+// 2⁻ᵏ, so that each length of step has the same share of the work.
+func jitter(r *rng.Stream) (halvings uint8) {
+	const lengths = 4
+	return uint8(lengths - bits.Len(uint(1+pick(r, 1<<lengths-1))))
+}
+
 // steadyStep corrects the step of NUTS after a window in which it was fixed, and reports whether
 // it was about right.
 func (g *group) steadyStep(aim float64) bool {
@@ -116,16 +143,17 @@ func (g *group) steadyStep(aim float64) bool {
 	return ratio > 0.7 && ratio < 1.6
 }
 
-// divergences counts those of the last block.
-func (g *group) divergences() (n int) {
+// share returns that of the draws of the last block whose move has a property.
+func (g *group) share(has func(m move) bool) float64 {
+	count, all := 0.0, 0.0
 	for _, c := range g.Chains {
 		for _, m := range c.trace.moves {
-			if m.divergent {
-				n++
+			if all++; has(m) {
+				count++
 			}
 		}
 	}
-	return n
+	return count / all
 }
 
 // lengthenTrees gives NUTS longer trees of shorter steps, where gradients are cheap beside the rest of

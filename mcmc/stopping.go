@@ -55,54 +55,77 @@ func (s *State) chooseThin() int {
 // checkStopping decides, when the goal has been reached, whether the run goes on.
 func (r *Run) checkStopping(ctx context.Context) error {
 	s := r.state
-	if s.ESS == 0 {
+	if err := r.pool.probeTails(ctx, s.Groups); err != nil {
+		return err
+	}
+	if s.ESS == 0 || s.improper() != "" {
 		s.Finished = true
 		return nil
 	}
 	ess := s.quickESS()
-	share := ess / float64(s.ESS)
-	if share > 0.9 { // it is worth summarising
+	if ess > 0.9*float64(s.ESS) { // it is worth summarising
 		if err := s.summarise(ctx, s.draws(), r.settings.Threads); err != nil {
 			return err
 		}
-		if _, ess = s.leastESS(); ess < float64(s.ESS) {
-			share = ess / float64(s.ESS)
-		} else if share = 0.6; s.summary.Verdict.OK() && s.longTailed() == nil || s.divergesOften(ess) || s.Extensions >= s.maxExtensions() {
-			s.Finished = true
-			return nil
-		} else {
-			s.Extensions++
-		}
+		_, ess = s.leastESS()
 	}
-	needed := 1.15 * float64(s.Goal) / share
-	hopeless := s.Goal >= 4*s.MinDraws && (needed > 4*float64(s.drawCap()) || s.divergesOften(4*ess)) ||
-		s.Groups[0].Separate && ess < float64(4*s.Job.Chains)
-	if s.Finished = s.Goal >= s.drawCap() || hopeless; !s.Finished {
-		s.Goal, s.summary = min(s.drawCap(), int(clamp(needed, 1.2*float64(s.Goal)+1, 4*float64(s.Goal)))), nil
+	const margin, doubling = 1.15, 2
+	growth := margin * float64(s.ESS) / ess
+	if ess >= float64(s.ESS) {
+		if s.Finished = !s.worthExtending(ess); s.Finished {
+			return nil
+		}
+		growth, s.Extensions = doubling, s.Extensions+1
+	}
+	if s.Finished = s.Goal >= s.drawCap() || s.hopeless(ess, growth); !s.Finished {
+		s.Goal, s.summary = min(s.drawCap(), 1+int(clamp(growth, 1.2, 4)*float64(s.Goal))), nil
 	}
 	return nil
 }
 
-// maxExtensions limits how often a run that has its ESS is doubled for the sake of the verdict or its errors.
-func (s *State) maxExtensions() int {
-	const costly = 3e9 // operations: some ten seconds
-	work := 0.0
-	for _, g := range s.Groups {
-		work += float64(g.Evaluations) / GroupSize * g.evaluationCost(&s.Job)
+// worthExtending reports whether a run that has its ESS should be doubled for the sake of its
+// verdict or its errors.
+func (s *State) worthExtending(ess float64) bool {
+	failing := !s.summary.Verdict.OK() || slices.ContainsFunc(s.wanted(), restsOnFewDraws)
+	limit := 3
+	if s.work() > secondOfWork {
+		limit = 1
+	} else if failing {
+		limit = 6
 	}
-	if work > costly {
-		return 1
+	return (failing || s.longTailed() != nil) && s.Extensions < limit && !s.divergesOften(ess)
+}
+
+// hopeless reports whether a run that has to grow by so much to reach its ESS should stop now.
+func (s *State) hopeless(ess, growth float64) bool {
+	// So many evaluations for an effective draw are past what any method needs on a sound target.
+	const tooMany, patience = 20_000, 20 * secondOfWork
+	switch {
+	case s.Groups[0].Separate && ess < float64(4*s.Job.Chains):
+		return true
+	case !s.ESSRequired && s.work() > secondOfWork && growth*s.work() > patience && float64(s.evaluations()) > tooMany*ess:
+		return true
 	}
-	return 3
+	return s.Goal >= 4*s.MinDraws && (growth*float64(s.Goal) > 4*float64(s.drawCap()) || s.divergesOften(4*ess))
+}
+
+// wanted returns the summaries of the parameters and expectations.
+func (s *State) wanted() (variables []diag.Variable) {
+	for i, v := range s.summary.Variables {
+		if s.Job.Variables[i].Role != Derived {
+			variables = append(variables, v)
+		}
+	}
+	return variables
 }
 
 // longTailed returns a variable whose standard deviation, and so the error of its mean, is not known
 // to a few per cent. That marks a long tail, in which a mean may be further off than its error says.
 func (s *State) longTailed() *diag.Variable {
 	limit := 0.045 * math.Sqrt(max(1, defaultESS/float64(s.ESS)))
-	for i, v := range s.summary.Variables {
-		if s.Job.Variables[i].Role != Derived && v.MCSESD > limit*v.SD {
-			return &s.summary.Variables[i]
+	for _, v := range s.wanted() {
+		if v.MCSESD > limit*v.SD {
+			return &v
 		}
 	}
 	return nil
@@ -144,13 +167,16 @@ func (s *State) quickESS() float64 {
 	return least
 }
 
-// leastESS returns the parameter or expectation with the least bulk ESS. A constant has none.
-func (s *State) leastESS() (name string, ess float64) {
-	ess = math.Inf(1)
-	for i, v := range s.summary.Variables {
-		if s.Job.Variables[i].Role != Derived && v.ESSBulk < ess {
-			name, ess = v.Name, v.ESSBulk
+// leastESS returns the parameter or expectation with the least ESS. A constant has none. A tail
+// that mixes at under half the rate of the bulk counts instead, as the sign of long excursions.
+func (s *State) leastESS() (name string, least float64) {
+	least = math.Inf(1)
+	for _, v := range s.wanted() {
+		for _, ess := range []float64{v.ESSBulk, 2 * v.ESSTail} {
+			if ess < least {
+				name, least = v.Name, ess
+			}
 		}
 	}
-	return name, ess
+	return name, least
 }

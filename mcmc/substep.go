@@ -10,7 +10,8 @@ import "math"
 
 const (
 	maxHalvings  = 10
-	wallHalvings = 3 // after so many, a point with no density is a wall, which no shorter step will pass
+	maxSubsteps  = 256 // after so many a tree stops growing, or one lane in a narrow neck would hold up the rest
+	wallHalvings = 3   // after so many, a point with no density is a wall, which no shorter step will pass
 )
 
 // tolerance is how much the energy may vary over a step. It grows with the halvings, so that a jump
@@ -91,6 +92,7 @@ func (n *nuts) continueSearch(lane int, reached *laneSet, restarts *[2]laneSet) 
 		r.halvings++
 		try(stepStart, r.halvings, 1)
 	case holds || wall: // the way back would be halved otherwise
+		t.move.irreversible = true
 		t.points++
 		n.finish(lane)
 	case r.back+1 < r.halvings:

@@ -41,7 +41,7 @@ func (t task) keepDraws(m Model) {
 	t.group.Kept += n
 	for _, c := range t.group.Chains {
 		c.Errors = c.Errors.with(c.trace.errors)
-		t.group.Modes.addDraws(c.trace.x[:n*len(c.X)])
+		t.group.Coverage.addDraws(c.trace.x[:n*len(c.X)])
 		before := c.Undefined
 		for _, move := range c.trace.moves[:n] {
 			c.Undefined += move.undefined

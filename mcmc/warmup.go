@@ -9,10 +9,11 @@ import (
 
 // A group is up to GroupSize chains that warm up together, with what they have learnt.
 type group struct {
-	Chains []*chain
-	Metric *metric
-	Stage  stage
-	Modes  modeRecord
+	Chains      []*chain
+	Metric      *metric
+	Regressions []regression
+	Stage       stage
+	Coverage    coverage
 
 	Window          int     // the length of the next window
 	Windows         int     // those so far in this stage
@@ -24,6 +25,8 @@ type group struct {
 	Separate        bool    // or whether it ended because they never would
 	MinDepth        int     // of a tree of NUTS
 	MaxHalvings     int     // of a step of NUTS
+	Jittered        bool    // whether some trees of NUTS take much shorter steps
+	Improper        string  // a parameter in whose tail the mass does not fall off
 	Restarted       []int   // the chains that were moved out of regions of negligible mass
 	Evaluations     int     // of the density, over all chains and stages
 	Kept            int     // draws of each chain
@@ -79,7 +82,7 @@ func (g *group) nextWindow(j *job) *block {
 			iterations = left
 		}
 	}
-	b := &block{seed: j.Seed, first: g.Dropped, metric: g.Metric, maxDepth: j.MaxDepth, acceptance: s.acceptance, maxHalvings: g.MaxHalvings}
+	b := &block{seed: j.Seed, first: g.Dropped, metric: g.Metric, regressions: g.Regressions, maxDepth: j.MaxDepth, acceptance: s.acceptance, maxHalvings: g.MaxHalvings}
 	b.thin = max(1, (iterations+s.maxDraws*parts/2)/(s.maxDraws*parts))
 	b.draws = iterations / b.thin
 	switch {
@@ -115,7 +118,7 @@ func (g *group) compareChains(j *job, b *block, f *fitter) {
 	c := w.compare()
 	g.Agreed, g.Correlation = c.agree() && g.Window >= least, c.perIteration(b)
 	if !j.Conditional {
-		g.Modes.addWarmup(w)
+		g.Coverage.addWarmup(w)
 	}
 	levelled := g.restartLaggards(j, w)
 	g.Separate = levelled && c.separate(w.length)
@@ -166,6 +169,10 @@ func (g *group) refit(j *job, w *window, f *fitter, levelled bool) {
 		if g.Metric = f.fisher(w, old); !levelled || g.Metric.Shape.diagonal() != old.Shape.diagonal() {
 			g.scaleSteps(math.Sqrt(j.idealStep() / g.medianStep(0)))
 		}
+	case Gibbs:
+		if g.Regressions = nil; levelled && g.Window >= j.schedule().minWindow/2 {
+			g.Regressions = f.regressions(w)
+		}
 	case Metropolis:
 		if g.Metric = f.covariance(w, old); g.Metric != old {
 			g.scaleSteps(j.idealStep() / g.medianStep(0))
@@ -181,26 +188,17 @@ func (g *group) refit(j *job, w *window, f *fitter, levelled bool) {
 func (g *group) adaptStep(j *job, b *block) {
 	const maxWindows = 8
 	steady := true
-	if j.Method != NUTS {
-		g.poolSteps()
+	if j.Method == NUTS {
+		steady = g.adaptStepOfNUTS(j, b)
 	} else {
-		steady = g.steadyStep(b.acceptance)
-		// Many halvings are wasted on walls, and on chains that still disagree after the longest trees.
-		if 20*g.divergences() > b.draws*b.thin*len(g.Chains) || !g.Agreed && g.EvaluationsEach > math.Ldexp(2, j.MaxDepth) {
-			g.MaxHalvings = wallHalvings
-		}
-	}
-	if parts := segmentsInChain(len(g.Chains)); j.Method == NUTS && b.draws >= shortestSegment*parts {
-		// The final metric may mix better than the last one did, and the less of two estimates
-		// offsets taking the worst of many coordinates.
-		g.Correlation = min(g.Correlation, newWindow(g.Chains).compare().perIteration(b))
+		g.poolSteps()
 	}
 	if j.Warmup > 0 {
 		g.Window += g.Window / 2
 		steady = g.Iterations >= j.Warmup
 	}
 	if steady || j.Warmup == 0 && g.Windows >= maxWindows {
-		if g.Stage = sampling; j.Method == NUTS && j.Acceptance == 0 {
+		if g.Stage = sampling; j.Method == NUTS && j.Acceptance == 0 && !g.Jittered {
 			g.lengthenTrees(j)
 		}
 	}
