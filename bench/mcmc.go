@@ -67,32 +67,6 @@ func stanSuite(b *bench, arguments []string) error {
 	return nil
 }
 
-// walkSuite compares the gradient-free methods with emcee, in the same way.
-func walkSuite(b *bench, _ []string) error {
-	normal := "-x1^2/2"
-	for i := 2; i <= 10; i++ {
-		normal += fmt.Sprintf(" - (x%d - 0.9*x%d)^2/0.38", i, i-1)
-	}
-	b.rates("ESS a CPU second", "emcee")
-	for _, target := range [][3]string{{"wedge", "--density", "x*exp(-y)*(0 < x < y)"}, {"normal", "--log-density", normal}} {
-		if !b.wants(target[0]) {
-			continue
-		}
-		emcee, err := b.scriptRate("mcmc_emcee.py", target[0])
-		if err != nil {
-			return err
-		}
-		for _, method := range []string{"mh", "componentwise", "gibbs"} {
-			carlo, _, err := b.carloRate(target[1], target[2], "--method", method)
-			if err != nil {
-				return err
-			}
-			b.row(target[0]+", "+method, carlo, emcee)
-		}
-	}
-	return nil
-}
-
 // leastESS reads files of draws, and returns the least bulk ESS and the number of variables.
 func leastESS(paths ...string) (ess float64, variables int, err error) {
 	t, err := drawfile.Read(context.Background(), paths, drawfile.ReadOptions{})

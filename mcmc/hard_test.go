@@ -136,12 +136,57 @@ func TestFewHitsOfARareEventAreRefused(t *testing.T) {
 	checkMoments(t, mustPass(t, m, Settings{Seed: 1, Draws: 8000}), "far", math.Erfc(3.2/math.Sqrt2)/2, math.NaN())
 }
 
-func TestHopelessRunStopsCuttingSteps(t *testing.T) {
-	cross := compile(2, func(x []graph.Value) graph.Value { return halfSquares(x[0].Mul(x[1])) })
-	r := mustSample(t, cross, Settings{Seed: 1, MaxDepth: 4})
-	if each := r.Evaluations / (r.Chains * (r.Warmup + r.Draws*r.Thin)); r.Verdict.OK() || each > 1<<7 {
-		t.Errorf("an iteration took %d gradients, and the problems are %q", each, r.Verdict.Problems)
+// The mass of these leaks away along ridges so narrow that chains can agree for a long time.
+func TestImproperRidgesAreFound(t *testing.T) {
+	for _, product := range []float64{0, 1} {
+		m := compile(2, func(x []graph.Value) graph.Value { return halfSquares(x[0].Mul(x[1]).Shift(-product)) })
+		for seed := range uint64(2) {
+			checkFails(t, mustSample(t, m, Settings{Seed: seed}), "does not fall off")
+		}
+		checkFails(t, mustSample(t, m, Settings{Seed: 2, Draws: 250}), "does not fall off")
 	}
+}
+
+func TestProperHeavyTailsAreNotCalledImproper(t *testing.T) {
+	for dim := 1; dim <= 3; dim++ { // Student's t with half a degree of freedom
+		m := compile(dim, func(x []graph.Value) graph.Value {
+			return vmath.Log(halfSquares(x...).Neg().Shift(1)).Scale(-(0.5 + float64(dim)) / 2)
+		})
+		r := mustSample(t, m, Settings{Method: Gibbs, Seed: 1, Draws: 500})
+		if problems := strings.Join(r.Verdict.Problems, " "); strings.Contains(problems, "does not fall off") {
+			t.Errorf("in %d dimensions: %s", dim, problems)
+		}
+	}
+}
+
+// The step that suits the bottom of this valley is unstable along its arms.
+func TestArmsOfABentValleyAreReached(t *testing.T) {
+	m := compile(2, func(x []graph.Value) graph.Value {
+		return halfSquares(x[0].Shift(-1).Scale(math.Sqrt(0.1)), x[1].Sub(x[0].Square()).Scale(math.Sqrt(10)))
+	})
+	checkMoments(t, mustPass(t, m, Settings{Seed: 1}), "x[2]", 11, math.NaN())
+}
+
+// The mean of Gamma(0.001, 0.001) is 1, and comes from one draw in 200.
+func TestMeanThatRestsOnFewDrawsIsRefused(t *testing.T) {
+	m := positive(nil)
+	m.LogDensity = func(u []float64) float64 { return 0.001 * (u[0] - math.Exp(u[0])) }
+	checkFails(t, mustSample(t, m, Settings{Method: Gibbs, Seed: 1, Draws: 500}), "too few draws")
+	checkMoments(t, mustPass(t, m, Settings{Method: Gibbs, Seed: 1}), "x", 1, math.NaN())
+}
+
+func TestWalkOnAFunnelIsRightOrRefused(t *testing.T) {
+	if !long() {
+		t.Skip("set CARLO_LONG")
+	}
+	for seed := range uint64(4) {
+		checkRightOrRefused(t, mustSample(t, funnel(5), Settings{Method: Metropolis, Seed: seed}), 0)
+	}
+}
+
+func TestSliceCrossesAGap(t *testing.T) {
+	m := uniformOn(1, box([]float64{0}, []float64{2}), box([]float64{4}, []float64{5}))
+	checkMoments(t, mustPass(t, m, Settings{Method: Gibbs, Seed: 1}), "x[1]", 6.5/3, math.NaN())
 }
 
 func TestUndeclaredWallIsNamed(t *testing.T) {

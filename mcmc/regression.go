@@ -73,7 +73,8 @@ func residualRange(draws [][]float64, slopes []float64, i int) (centre, scale fl
 		}
 	}
 	slices.Sort(residuals)
-	tail := len(residuals) / 11 // about 1.35 standard deviations of a normal
+	// This is about √3 sd of a normal, the least scale for which each of its slices is one piece.
+	tail := len(residuals) / 24
 	low, high := residuals[tail], residuals[len(residuals)-1-tail]
 	return (low + high) / 2, (high - low) / 2
 }

@@ -36,7 +36,7 @@ func TestWedgeWithOneChainOfUnitSteps(t *testing.T) {
 	m := wedge()
 	m.Starts = [][]float64{{5, 8}}
 	for _, method := range []Method{Metropolis, Componentwise} {
-		r := mustSample(t, m, Settings{Method: method, Seed: 2, Chains: 1, Step: 1, Warmup: 1000, Draws: 10000, KeepWarmup: true})
+		r := mustPass(t, m, Settings{Method: method, Seed: 2, Chains: 1, Step: 1, Warmup: 1000, Draws: 10000, KeepWarmup: true})
 		checkWedge(t, r)
 		if r.Chains != 1 || r.Draws != 10000 || r.Warmup != 1000 || r.Thin != 1 || r.WarmupDraws.Draws != 1000 {
 			t.Errorf("%s: %d chains of %d draws after %d, of which %d were kept", method, r.Chains, r.Draws, r.Warmup, r.WarmupDraws.Draws)
@@ -70,6 +70,22 @@ func TestGibbsOnStandardBivariateNormal(t *testing.T) {
 	}
 }
 
+// A slice of a normal is symmetric, so slice sampling has the autocorrelation of exact conditionals.
+func TestSliceGibbsHasTheTextbookAutocorrelation(t *testing.T) {
+	const n, rho, lag = 2500, 0.8, 0.8 * 0.8
+	r := mustPass(t, autoregression(rho, 1, 1), Settings{Method: Gibbs, Seed: 1, Draws: n})
+	got := 0.0
+	for c := range r.Chains {
+		got += lagOne(r.Table.Chain(r.Table.Values("x[1]"), c)) / GroupSize
+	}
+	if math.Abs(got-lag) > 4*math.Sqrt((1-lag*lag)/(n*GroupSize)) {
+		t.Errorf("the lag-1 autocorrelation is %v, want %v", got, lag)
+	}
+	if each := float64(r.Evaluations) / (2 * n * GroupSize); each > 1.6 {
+		t.Errorf("an update took %.2f evaluations", each)
+	}
+}
+
 func TestGibbsKeepsMeansAndScales(t *testing.T) {
 	m, err := NormalConditionals([]float64{1, 2}, [][]float64{{9, 3}, {3, 4}})
 	if err != nil {
@@ -96,6 +112,8 @@ func TestTunedStepBeatsShortAndLong(t *testing.T) {
 	if !(tuned.Acceptance > 0.2 && tuned.Acceptance < 0.5 && short.Acceptance > 0.9 && long.Acceptance < 0.02) {
 		t.Errorf("acceptances are %v, %v and %v", short.Acceptance, tuned.Acceptance, long.Acceptance)
 	}
+	checkFails(t, short, "too short")
+	checkFails(t, long, "too long")
 	if ess := tuned.Variables[0].ESSBulk; ess < 5*short.Variables[0].ESSBulk || ess < 5*long.Variables[0].ESSBulk {
 		t.Errorf("ESS is %v, %v and %v", short.Variables[0].ESSBulk, ess, long.Variables[0].ESSBulk)
 	}

@@ -26,6 +26,9 @@ func (s *State) verdict(r *Result) diag.Verdict {
 		v.Fail("Many trajectories ran into a wall, past which there is no density."+reason,
 			"Declare that bound on the parameter (with --over, for a formula), or use --method mh.")
 	}
+	if !s.summary.Verdict.OK() {
+		s.checkFixedStep(&v)
+	}
 	v.Add(s.summary.Verdict)
 	name, ess := s.leastESS()
 	if v.OK() && s.divergesOften(ess) {
@@ -45,6 +48,18 @@ func (s *State) verdict(r *Result) diag.Verdict {
 		v.Notef("In so few dimensions, --method gibbs or mh may cross between modes that NUTS does not.")
 	}
 	return v
+}
+
+// checkFixedStep blames a random walk's given step, if its acceptance shows that it is far off.
+func (s *State) checkFixedStep(v *diag.Verdict) {
+	const problem, next = "The step, %v, is too %s: %.1f%% of proposals were accepted, where 20 to 50%% is best.", "Try a %s step, or leave it to be tuned."
+	switch j, rate := &s.Job, s.summary.Acceptance; {
+	case j.Step == 0 || j.Method == NUTS:
+	case rate > 0.85:
+		v.Fail(fmt.Sprintf(problem, j.Step, "short", 100*rate), fmt.Sprintf(next, "longer"))
+	case rate < 0.05:
+		v.Fail(fmt.Sprintf(problem, j.Step, "long", 100*rate), fmt.Sprintf(next, "shorter"))
+	}
 }
 
 // reportShortfall says that a run ended without its ESS. Where the cause is chains that hardly

@@ -24,7 +24,7 @@ func sampleCommand() *cobra.Command {
 
 By default it runs 16 chains, warms up until they agree, keeps 250 draws of each, and goes
 on until every parameter and --expect has an effective sample size of 1,600. It uses NUTS
-for a smooth target, and a tuned random walk for a formula with walls or steps.`,
+for a smooth target, and Metropolis–Hastings for a formula with hard bounds or jumps.`,
 		Example: `  carlo sample model.stan --data data.json -o draws.csv
   carlo sample --density 'x*exp(-y)*(0 < x < y)' --expect 'x + y'
   carlo sample --log-density '2*log(x) - x' --over x=0:inf --method mh --step 1 --draws 1e4
@@ -51,10 +51,10 @@ for a smooth target, and a tuned random walk for a formula with walls or steps.`
 // samplerFlags adds the flags of the sampler, and returns what reads them once they are parsed.
 func (c *command) samplerFlags() func() (mcmc.Settings, error) {
 	methods := []string{string(mcmc.NUTS), string(mcmc.Metropolis), string(mcmc.Componentwise), string(mcmc.Gibbs)}
-	method := c.choiceFlag("method", methods, "how chains move (default by the target)")
+	method := c.choiceFlag("method", methods, "NUTS, Metropolis–Hastings on all components or on each in turn, or Gibbs (default by the target)")
 	chains := c.countFlag("chains", "", mcmc.GroupSize, 1, "how many chains to run")
-	warmup := c.countFlag("warmup", "", 0, 0, "iterations to drop as burn-in (default until the chains agree)")
-	kept := c.countFlag("draws", "", 0, 1, "draws to keep of each chain (default 250, and more until --ess is reached)")
+	warmup := c.countFlag("warmup", "", 0, 0, "iterations to drop as warm-up, or burn-in (default until the chains agree)")
+	kept := c.countFlag("draws", "n", 0, 1, "draws to keep of each chain (default 250, and more until --ess is reached)")
 	thin := c.countFlag("thin", "", 0, 1, "iterations for each kept draw (default 1 with --draws, else by the autocorrelation)")
 	ess := c.countFlag("ess", "", 0, 1, "run until this effective sample size (default 1600 without --draws)")
 	depth := c.countFlag("max-depth", "", 10, 1, "the most doublings of a NUTS trajectory")
@@ -122,8 +122,11 @@ func sampleResult(r *mcmc.Result, out *drawsOutput) (*result, error) {
 
 func describeMethod(r *mcmc.Result) string {
 	parts := []string{"Method: " + string(r.Method)}
-	if r.Method == mcmc.NUTS {
+	switch r.Method {
+	case mcmc.NUTS:
 		parts[0] += fmt.Sprintf(", with a %s metric and step %s", r.Metric, display.Significant(r.Step, 2))
+	case mcmc.Metropolis, mcmc.Componentwise:
+		parts[0] += " (Metropolis–Hastings)"
 	}
 	if r.Warmup > 0 {
 		parts = append(parts, "warm-up of "+display.Counted(r.Warmup, "iteration"))

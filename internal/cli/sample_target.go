@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -87,7 +88,13 @@ func (in *targetInput) load(ctx context.Context, args []string) (mcmc.Model, err
 }
 
 func (in *targetInput) loadProgram(ctx context.Context, path string) (mcmc.Model, error) {
+	if statInput(path) == nil && strings.ContainsAny(path, "(^*") {
+		return nil, fmt.Errorf("there is no file %q; for a formula, put --density before it, and for a named distribution, use carlo draw", path)
+	}
 	program, err := model.CompileFile(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == path {
+		return nil, fmt.Errorf("cannot read %s: %w", path, failed.Err)
+	}
 	if err != nil {
 		return nil, err
 	}
