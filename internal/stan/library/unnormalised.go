@@ -23,7 +23,7 @@ func unnormalised(family string, logDensity func(c call, a []value.Value) scalar
 		sum := logDensity(c, a)
 		var dropped scalar
 		switch {
-		case !c.DropConstants || family == "ordered_probit" || family == "poisson_binomial": // Stan keeps these whole
+		case !c.DropConstants || family == "ordered_probit": // Stan keeps that whole
 		case c.Varying == 0:
 			dropped = sum
 		case terms == nil:
