@@ -27,7 +27,34 @@ func Cholesky(a Matrix) Matrix {
 		}
 		return fromDense(u).T().Lower()
 	}
+	if factor, numbers, ok := commonFactor(a); ok { // as in σ²·Σ for a known Σ
+		root := factor.Sqrt()
+		return Cholesky(numbers).Map(func(x graph.Value) graph.Value { return Scaled(x, root) })
+	}
 	return unpack(n, choleskyRoutine(n).Call(a.packed()...))
+}
+
+// commonFactor writes a as one node times a matrix of numbers whose first is positive, if it is that.
+func commonFactor(a Matrix) (factor graph.Value, numbers Matrix, ok bool) {
+	numbers = New(a.Rows, a.Cols)
+	for i, x := range a.Elems {
+		node, weight := x, one
+		switch {
+		case x == zero:
+			continue
+		case x.Op() == graph.OpNeg:
+			node, weight = x.Operand(0), one.Neg()
+		case x.Op() == graph.OpMul && x.Operand(1).Graph() == nil:
+			node, weight = x.Operand(0), x.Operand(1)
+		}
+		if i == 0 {
+			factor = node
+		}
+		if numbers.Elems[i] = weight; node != factor {
+			return factor, numbers, false
+		}
+	}
+	return factor, numbers, numbers.Elems[0].Float() > 0
 }
 
 // IsFactor reports whether [Cholesky] succeeded in giving l.

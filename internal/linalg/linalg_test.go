@@ -20,12 +20,21 @@ func dominant(a Matrix) Matrix { return a.Add(Identity(a.Rows).Map(double)) }
 
 func tall(a Matrix) Matrix { return a.Block(0, 0, a.Rows, (a.Cols+1)/2) }
 
+func fixed(n int) Matrix { return random(rand.New(rand.NewPCG(3, 4)), n) }
+
 func only(x graph.Value) Matrix { return Column([]graph.Value{x}) }
 
 // Each operation takes a square matrix, and is made free of arbitrary signs.
 var operations = map[string]func(a Matrix) Matrix{
-	"product":         func(a Matrix) Matrix { return Mul(a, tall(a)) },
-	"Cholesky":        func(a Matrix) Matrix { return Cholesky(positiveDefinite(a)) },
+	"product":  func(a Matrix) Matrix { return Mul(a, tall(a)) },
+	"Cholesky": func(a Matrix) Matrix { return Cholesky(positiveDefinite(a)) },
+	"scaled Cholesky": func(a Matrix) Matrix {
+		return Cholesky(positiveDefinite(fixed(a.Rows)).Map(a.Elems[0].Square().Shift(1).Mul))
+	},
+	"data product": func(a Matrix) Matrix { // of a size that is not whole strips
+		x := list(70, func(i int) graph.Value { return a.Elems[i%len(a.Elems)].Square().Shift(float64(i) / 100) })
+		return Mul(fixed(70).Lower().Block(0, 0, 67, 70), Column(x))
+	},
 	"lower solve":     func(a Matrix) Matrix { return SolveLower(dominant(a), a) },
 	"upper solve":     func(a Matrix) Matrix { return SolveLowerT(dominant(a), tall(a)) },
 	"solve":           func(a Matrix) Matrix { return Solve(dominant(a).T(), tall(a)) },

@@ -112,6 +112,14 @@ func (m Matrix) Add(b Matrix) Matrix {
 	return Build(m.Rows, m.Cols, func(i, j int) graph.Value { return m.At(i, j).Add(b.At(i, j)) })
 }
 
+// Scaled returns x·factor, keeping the zeros of a triangular matrix as numbers.
+func Scaled(x, factor graph.Value) graph.Value {
+	if x == zero {
+		return zero
+	}
+	return x.Mul(factor)
+}
+
 // Tolerance is how far Stan lets a value stray from a constraint such as symmetry.
 const Tolerance = 1e-8
 

@@ -73,19 +73,6 @@ func Mul(a, b Matrix) Matrix {
 	return Build(a.Rows, b.Cols, func(i, j int) graph.Value { return dot(zero, a.Row(i), bt.Row(j)) })
 }
 
-// dataTimes returns data·xᵀ.
-func dataTimes(data, x Matrix) Matrix {
-	product := New(data.Rows, x.Rows)
-	var weights []float64
-	for i := range data.Rows {
-		weights = appendFloats(weights[:0], data.Row(i))
-		for j := range x.Rows {
-			product.Set(i, j, graph.Affine(0, weights, x.Row(j)))
-		}
-	}
-	return product
-}
-
 // Gram returns a·aᵀ, exactly symmetric.
 func Gram(a Matrix) Matrix {
 	if worthTiles(a.Rows, a.Cols, a.Rows/2) {

@@ -53,14 +53,6 @@ func lineProducts(t table) {
 	}
 }
 
-// scaled multiplies x, keeping the zeros of a triangular matrix as numbers.
-func scaled(x, factor scalar) scalar {
-	if x == zero {
-		return zero
-	}
-	return x.Mul(factor)
-}
-
 func diagonalProducts(t table) {
 	each := func(v value.Value, f func(x scalar, i, j int) scalar) value.Value {
 		m := asMatrix(v)
@@ -68,15 +60,17 @@ func diagonalProducts(t table) {
 	}
 	t.def("diag_pre_multiply", "vector|row_vector, matrix -> matrix", func(c call, a []value.Value) value.Value {
 		c.match(a[0].Len == a[1].Rows(), a[0], a[1])
-		return each(a[1], func(x scalar, i, _ int) scalar { return scaled(x, a[0].Elems[i]) })
+		return each(a[1], func(x scalar, i, _ int) scalar { return linalg.Scaled(x, a[0].Elems[i]) })
 	})
 	t.def("diag_post_multiply", "matrix, vector|row_vector -> matrix", func(c call, a []value.Value) value.Value {
 		c.match(a[0].Cols() == a[1].Len, a[0], a[1])
-		return each(a[0], func(x scalar, _, j int) scalar { return scaled(x, a[1].Elems[j]) })
+		return each(a[0], func(x scalar, _, j int) scalar { return linalg.Scaled(x, a[1].Elems[j]) })
 	})
 	t.def("quad_form_diag", "matrix, vector|row_vector -> matrix", func(c call, a []value.Value) value.Value {
 		c.match(c.square(a[0]).Rows == a[1].Len, a[0], a[1])
-		return each(a[0], func(x scalar, i, j int) scalar { return scaled(x, a[1].Elems[min(i, j)].Mul(a[1].Elems[max(i, j)])) })
+		return each(a[0], func(x scalar, i, j int) scalar {
+			return linalg.Scaled(x, a[1].Elems[min(i, j)].Mul(a[1].Elems[max(i, j)]))
+		})
 	})
 	t.def("add_diag", "matrix, real|vector|row_vector -> matrix", func(c call, a []value.Value) value.Value {
 		c.match(a[1].IsScalar() || a[1].Len == min(a[0].Rows(), a[0].Cols()), a[0], a[1])

@@ -31,7 +31,7 @@ func multivariate(t table) {
 	})
 	t.density("lkj_cov", false, "matrix, vector, vector, real", func(c call, a []value.Value) scalar {
 		l, sds := c.cholesky("the variate", a[0]), mapped(asMatrix(a[0]).Diagonal(), scalar.Sqrt)
-		correlation := linalg.Build(l.Rows, l.Rows, func(i, j int) scalar { return scaled(l.At(i, j), sds[i].Inverse()) })
+		correlation := linalg.Build(l.Rows, l.Rows, func(i, j int) scalar { return linalg.Scaled(l.At(i, j), sds[i].Inverse()) })
 		scales := c.logDensity(density.Lookup("lognormal"), []value.Value{value.VectorOf(sds), a[1], a[2]})
 		return density.LKJ(correlation, c.shape(a[3])).Add(scales)
 	})
