@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/carlo-mc/carlo/internal/constraint"
 	"github.com/carlo-mc/carlo/internal/density"
@@ -31,6 +32,9 @@ type Density struct {
 	smooth  bool
 	signed  bool // the formula might be negative, and then the log density is +Inf
 	target  *compiled
+	// remote holds starts in places that random ones would miss. With onlyRemote they miss all.
+	remote     [][]float64
+	onlyRemote bool
 }
 
 // NewDensity compiles a density. Sampling fails if it comes upon a point where that is negative.
@@ -54,6 +58,7 @@ func NewDensity(spec DensitySpec) (*Density, error) {
 	if d.smooth, err = d.probe(logDensity); err != nil {
 		return nil, err
 	}
+	d.findRemoteStarts(logDensity)
 	return d, nil
 }
 
@@ -106,11 +111,19 @@ func (d *Density) orderVariables() (*formula.Scope, error) {
 	}
 	for _, r := range d.ranges {
 		if used.Index(r.Name) < 0 && (formula.IsInfinite(r.Low) || formula.IsInfinite(r.High)) {
-			return nil, r.Errorf("%s has an endless range, but is not in the density", r.Name).WithHint(syntax.Suggest(r.Name, used.Names()))
+			return nil, r.Errorf("%s has an endless range, but is not in the density", r.Name).WithHint(meantBy(r.Name, used.Names()))
 		}
 		used.Declare(r.Name)
 	}
 	return used, nil
+}
+
+// meantBy returns a hint for a name that is not among the variables.
+func meantBy(name string, variables []string) string {
+	if i := slices.IndexFunc(variables, func(other string) bool { return strings.Contains(other, name) }); i >= 0 {
+		return variables[i] + " is read as one name; write * between the factors of a product"
+	}
+	return syntax.Suggest(name, variables)
 }
 
 func isBounded(r syntax.Range) bool { return !formula.IsInfinite(r.Low) || !formula.IsInfinite(r.High) }
@@ -247,32 +260,4 @@ func (d *Density) Explain(x []float64) error {
 		return d.at(err, v)
 	}
 	return nil
-}
-
-// Start implements [mcmc.Model].
-func (d *Density) Start(_ int, x []float64) (complete bool, err error) {
-	if len(d.starts) == 0 {
-		return false, nil
-	}
-	complete = len(d.starts) == len(x)
-	v := formula.Values{}
-	for i, r := range d.ranges {
-		low, high, err := v.Bounds(r.Low, r.High)
-		start, given := d.starts[r.Name]
-		if given && err == nil {
-			u := constraint.Unbound(graph.Const(start.value), low, high).Float()
-			if !math.IsNaN(u) && !math.IsInf(u, 0) {
-				x[i] = u
-			} else {
-				err = start.Errorf("%s must start strictly between %v and %v", r.Name, low.Float(), high.Float())
-			}
-		}
-		if err != nil && (complete || len(formula.Variables(r.Low))+len(formula.Variables(r.High)) == 0) {
-			return false, err
-		} else if err != nil { // another random start may leave room for it
-			x[i] = math.NaN()
-		}
-		v[r.Name], _ = constraint.Bound(graph.Const(x[i]), low, high)
-	}
-	return complete, nil
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/carlo-mc/carlo/internal/density"
+	"github.com/carlo-mc/carlo/mcmc"
 	"github.com/carlo-mc/carlo/rng"
 )
 
@@ -273,5 +274,32 @@ func TestRandomMatrices(t *testing.T) {
 	} {
 		_, err := NewJoint(statement)
 		wantFault(t, statement, err, want)
+	}
+}
+
+// A run must find the mass that the formula's own numbers point to, or else fail its verdict.
+func TestRemoteMassIsNotMissed(t *testing.T) {
+	for text, c := range map[string]struct {
+		mean     float64
+		mustPass bool
+	}{
+		"100 < x < 100.001":                     {100.0005, true},
+		"(7000 < x < 7001)*(-3001 < y < -3000)": {7000.5, true},
+		"exp(-x)*(x > 0)*(x < 500)":             {1, true},
+		"(1000 < x < 1001) + (0 < x < 1)":       {500.5, false},
+		"exp(-x^2) + exp(-(2x - 9e4)^2)":        {15000, false},
+		"exp(-x^2) + 1e4*(3 < x < 3.0001)":      {3 / (1 + math.Sqrt(math.Pi)), false},
+	} {
+		d, err := NewDensity(DensitySpec{Formula: text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := mcmc.Sample(t.Context(), d, mcmc.Settings{Seed: 1, Draws: 1000})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if x, ok := r.Variables[0], r.Verdict.OK(); ok && math.Abs(x.Mean-c.mean) > 4.5*x.MCSEMean || c.mustPass && !ok {
+			t.Errorf("%s has the mean %v ± %.2g, want %v; the verdict is %+v", text, x.Mean, x.MCSEMean, c.mean, r.Verdict)
+		}
 	}
 }

@@ -100,6 +100,7 @@ func TestFormulaFaults(t *testing.T) {
 		"expp(x)":          "formula:1:1: there is no function expp; did you mean exp?",
 		"a(1 - x)":         "write a*(…) to multiply",
 		"xe^(-x)":          "write x*e",
+		"P(x > 1)":         "write the event or the formula alone",
 		"log(x, 2)":        "log(x)/log(b)",
 		"x^2 + y^2 - xy":   "write x*y",
 		"x[1]":             "name them x1, x2",

@@ -9,7 +9,6 @@ import (
 
 	"github.com/carlo-mc/carlo/dist"
 	"github.com/carlo-mc/carlo/draws"
-	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/model"
 	"github.com/carlo-mc/carlo/plot"
 )
@@ -73,23 +72,9 @@ func confined(f *model.Formula, region *model.Region) plot.LogDensity {
 			for k, name := range region.Variables() {
 				point[k] = columns[slices.Index(f.Variables(), name)][i]
 			}
-			if len(point) > 0 && !contains(region, point) {
+			if !region.Contains(point...) {
 				out[i] = math.Inf(-1)
 			}
 		}
 	}
-}
-
-func contains(region *model.Region, point []float64) bool {
-	var values []graph.Value
-	for _, x := range point {
-		values = append(values, graph.Const(x))
-	}
-	bounds := region.Graph().Apply(values...)
-	for i, x := range point {
-		if x < bounds[2*i].Float() || x > bounds[2*i+1].Float() {
-			return false
-		}
-	}
-	return true
 }

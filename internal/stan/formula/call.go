@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,6 +17,8 @@ func (r resolver) call(e *syntax.Call) syntax.Expr {
 	}
 	name := stanName(e.Name, len(args))
 	switch f := library.Lookup(name); {
+	case f == nil && r.Index(e.Name) < 0 && slices.Contains([]string{"P", "Pr", "Prob", "E"}, e.Name):
+		panic(e.Errorf("there is no function %s", e.Name).WithHint("leave out " + e.Name + "(…), and write the event or the formula alone"))
 	case f == nil && (r.Index(e.Name) >= 0 || utf8.RuneCountInString(e.Name) == 1):
 		panic(e.Errorf("there is no function %s", e.Name).WithHint("write " + e.Name + "*(…) to multiply"))
 	case f == nil:

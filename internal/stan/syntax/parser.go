@@ -191,6 +191,8 @@ func (p *parser) hint() string {
 		return "write fmod(a, b) for a remainder, and 0.05 for 5%"
 	case t.text == "," && last.class == integer && p.ahead(1).class == integer:
 		return "write decimals with a point"
+	case t.text == "," && p.depth == 0:
+		return "multiply by a condition, as in exp(-x)*(x > 0), and join conditions with &&"
 	case t.text == `\`:
 		return `write a formula, not LaTeX: a/b for \frac{a}{b}, and exp for \exp`
 	case t.text == "/" && last.text == "/":

@@ -138,7 +138,9 @@ func strayCharacter(at Pos, r rune) *Error {
 		err.Hint = "write " + plain(r)
 	case r == '&':
 		err.Hint = `write && for "and"`
-	case r == '_' || r == '.':
+	case r == '.':
+		err.Hint = "a name holds no point; functions have Stan's names, such as normal_lpdf"
+	case r == '_':
 		err.Hint = "a name starts with a letter and holds letters, digits and _"
 	case strings.ContainsRune("“”‘’\"`", r):
 		err.Hint = `only the straight " quotes a string, and a formula has none`
