@@ -11,9 +11,12 @@ import (
 
 // compiled holds the kernels of one function, each made when it is first needed.
 type compiled struct {
-	function *graph.Function
+	// vast marks a graph that is too large to keep. It is given up to the first program that is
+	// made of it, so a log density is then had from the kernel of its gradient.
+	vast bool
 
 	mutex                 sync.Mutex
+	function              *graph.Function
 	sum, gradient, values variant
 }
 
@@ -28,8 +31,11 @@ func newCompiled(f *graph.Function) *compiled {
 	return &compiled{function: f, sum: variant{fuse: fuse.Sum}, gradient: variant{fuse: fuse.Gradient}, values: variant{fuse: fuse.Values}}
 }
 
-func (v *variant) prepare(f *graph.Function) *kernel.Program {
-	if v.program == nil {
+func (c *compiled) prepare(v *variant) *kernel.Program {
+	if f := c.function; v.program == nil {
+		if c.vast {
+			c.function = nil
+		}
 		v.program, v.kernels = v.fuse(f), map[int]*kernel.Kernel{}
 	}
 	return v.program
@@ -38,7 +44,7 @@ func (v *variant) prepare(f *graph.Function) *kernel.Program {
 func (c *compiled) newMachine(v *variant, lanes int) *kernel.Machine {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if program := v.prepare(c.function); v.kernels[lanes] == nil {
+	if program := c.prepare(v); v.kernels[lanes] == nil {
 		v.kernels[lanes] = program.Compile(lanes)
 	}
 	return v.kernels[lanes].NewMachine()
@@ -48,7 +54,7 @@ func (c *compiled) newMachine(v *variant, lanes int) *kernel.Machine {
 func (c *compiled) cost() int {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return max(1, c.gradient.prepare(c.function).Cost())
+	return max(1, c.prepare(&c.gradient).Cost())
 }
 
 func (c *compiled) newDensity(lanes int) mcmc.Evaluator {

@@ -10,18 +10,21 @@ import (
 // A rung is a trace with its kernels. A program whose loops depend on its parameters or draws
 // has a ladder of them, each unrolled further than the one before and made when first needed.
 type rung struct {
-	trace.Trace
-	kernels *compiled    // nil if the trace has no graph
-	next    func() *rung // nil if it has no deeper one
+	trace.Trace // whose Function has gone to the kernels
+	outputs     int
+	kernels     *compiled    // nil if the trace has no graph
+	next        func() *rung // nil if it has no deeper one
 }
 
 func newRung(t trace.Trace) *rung {
+	const vastNodes = 1 << 21
 	r := &rung{Trace: t}
 	if t.Function != nil {
-		r.kernels = newCompiled(t.Function)
+		r.kernels, r.outputs, r.Function = newCompiled(t.Function), len(t.Outputs()), nil
+		r.kernels.vast = t.Graph().Len() > vastNodes
 	}
-	if t.Deeper != nil {
-		r.next = sync.OnceValue(func() *rung { return newRung(t.Deeper()) })
+	if deeper := t.Deeper; deeper != nil {
+		r.next = sync.OnceValue(func() *rung { return newRung(deeper()) })
 	}
 	return r
 }

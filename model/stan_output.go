@@ -93,7 +93,7 @@ func (p *Posterior) newOutputKernel(lanes int) func(x []float64, keys []uint64, 
 			inputs[coordinates+lane] = math.Float64frombits(key)
 		}
 	}
-	if len(p.outputs.Outputs()) == len(p.variables) { // no draw can fail
+	if p.outputs.outputs == len(p.variables) { // no draw can fail
 		m := p.outputs.kernels.newValues(lanes)
 		return func(x []float64, keys []uint64, values []float64) []float64 {
 			load(x, keys)

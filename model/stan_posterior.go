@@ -68,7 +68,13 @@ func (p *Posterior) Explain(x []float64) error { return p.model.Explain(x) }
 
 // NewDensity implements [mcmc.Target].
 func (p *Posterior) NewDensity(lanes int) mcmc.Evaluator {
-	evaluate := p.newEvaluator(lanes, (*compiled).newDensity)
+	evaluate := p.newEvaluator(lanes, func(c *compiled, lanes int) mcmc.Evaluator {
+		if !c.vast {
+			return c.newDensity(lanes)
+		}
+		evaluate, unwanted := c.newGradient(lanes), kernel.Aligned(p.model.Dim*lanes)
+		return func(x, logDensity, _ []float64) error { return evaluate(x, logDensity, unwanted) }
+	})
 	return func(x, logDensity, _ []float64) error { return evaluate(x, logDensity, nil) }
 }
 

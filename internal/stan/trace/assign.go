@@ -18,9 +18,12 @@ type step struct {
 }
 
 func (c *compiler) assign(s *syntax.Assign) stmt {
-	store, source := c.destination(s.Pos, s.Target), c.expr(s.Value)
-	if s.Op != syntax.None {
-		source = c.arithmetic(s.Pos, s.Op, c.expr(s.Target), source)
+	store := c.destination(s.Pos, s.Target)
+	var source expr
+	if s.Op == syntax.None {
+		source = c.expr(s.Value)
+	} else {
+		source = c.operation(s.Pos, s.Op, c.expr(s.Target), s.Value)
 	}
 	return func(m *machine) { store(m, source(m)) }
 }

@@ -19,38 +19,76 @@ func (c *compiler) binary(e *syntax.Binary) expr {
 	if e.Op == syntax.And || e.Op == syntax.Or || e.Op.Compares() {
 		return c.test(e).expr()
 	}
-	return c.arithmetic(e.Pos, e.Op, c.expr(e.X), c.expr(e.Y))
+	return c.operation(e.Pos, e.Op, c.expr(e.X), e.Y)
 }
 
-// arithmetic compiles an operator. Scalar loops spend most of their time in the commonest four,
-// which so skip the library's choice of overload.
-func (c *compiler) arithmetic(at syntax.Pos, op syntax.Op, left, right expr) expr {
-	var scalar func(x, y graph.Value) graph.Value
-	switch op {
-	case syntax.Add:
-		scalar = graph.Value.Add
-	case syntax.Sub:
-		scalar = graph.Value.Sub
-	case syntax.Mul:
-		scalar = graph.Value.Mul
-	case syntax.Div:
-		scalar = graph.Value.Div
-	default:
-		return c.callee(at, op.String()).applied([]expr{left, right})
+// operation compiles left op right.
+//
+// A node plus data times a node becomes one affine node. Scalar loops over rows are mostly that, and
+// it spares them a node for the product, and the search for one that holds the number.
+func (c *compiler) operation(at syntax.Pos, op syntax.Op, left expr, right syntax.Expr) expr {
+	outer := c.operator(at, op)
+	product, ok := right.(*syntax.Binary)
+	if !ok || product.Op != syntax.Mul || op != syntax.Add && op != syntax.Sub || c.formula {
+		return outer.of(left, c.expr(right))
 	}
-	general, formula := c.callee(at, op.String()), c.formula
+	c.nesting++
+	defer func() { c.nesting-- }()
+	inner, first, second := c.operator(product.Pos, syntax.Mul), c.expr(product.X), c.expr(product.Y)
 	return func(m *machine) value.Value {
-		x, y := left(m), right(m)
-		if x.IsScalar() && y.IsScalar() {
-			if formula || x.Kind == value.Real || y.Kind == value.Real {
-				return value.RealOf(scalar(x.Scalar, y.Scalar))
+		a, x, y := left(m), first(m), second(m)
+		if weight, node := x, y; a.Scalar.Graph() != nil && x.IsScalar() && y.IsScalar() {
+			if y.Scalar.Graph() == nil {
+				weight, node = y, x
 			}
-			if op != syntax.Div {
-				return intResult(at, op, x, y, scalar(x.Scalar, y.Scalar))
+			if w, known := weight.Scalar.Number(); known && node.Kind == value.Real && node.Scalar.Graph() != nil {
+				if op == syntax.Sub {
+					w = -w
+				}
+				return value.RealOf(graph.Affine(0, []float64{1, w}, []graph.Value{a.Scalar, node.Scalar}))
 			}
 		}
-		return general.with(m, x, y)
+		return outer.apply(m, a, inner.apply(m, x, y))
 	}
+}
+
+// An operator is a binary one at one place. Scalar loops spend most of their time in the commonest
+// four, which so skip the library's choice of overload.
+type operator struct {
+	*callee
+	op     syntax.Op
+	scalar func(x, y graph.Value) graph.Value // or nil
+}
+
+func (c *compiler) operator(at syntax.Pos, op syntax.Op) *operator {
+	o := &operator{callee: c.callee(at, op.String()), op: op}
+	switch op {
+	case syntax.Add:
+		o.scalar = graph.Value.Add
+	case syntax.Sub:
+		o.scalar = graph.Value.Sub
+	case syntax.Mul:
+		o.scalar = graph.Value.Mul
+	case syntax.Div:
+		o.scalar = graph.Value.Div
+	}
+	return o
+}
+
+func (o *operator) of(left, right expr) expr {
+	return func(m *machine) value.Value { return o.apply(m, left(m), right(m)) }
+}
+
+func (o *operator) apply(m *machine, x, y value.Value) value.Value {
+	if o.scalar != nil && x.IsScalar() && y.IsScalar() {
+		if o.formula || x.Kind == value.Real || y.Kind == value.Real {
+			return value.RealOf(o.scalar(x.Scalar, y.Scalar))
+		}
+		if o.op != syntax.Div {
+			return intResult(o.at, o.op, x, y, o.scalar(x.Scalar, y.Scalar))
+		}
+	}
+	return o.with(m, x, y)
 }
 
 // intResult returns x op y, which is n, as an int. Stan leaves overflow undefined, so it is refused.

@@ -55,7 +55,7 @@ func (c *compiler) truncation(d *syntax.Distribution) *truncation {
 		t.beyond = c.findAny(d, "_lccdf", "_ccdf_log")
 	}
 	if c.find(d.FamilyPos, d.Family+"_lupmf") != nil && t.low != nil {
-		t.low = c.arithmetic(d.FamilyPos, syntax.Sub, t.low, constant(value.OfInt(1)))
+		t.low = c.operator(d.FamilyPos, syntax.Sub).of(t.low, constant(value.OfInt(1)))
 		t.discrete = true
 	}
 	return t
