@@ -25,12 +25,12 @@ type droppedTerms struct {
 // unevenConstants returns the first place that drops terms, if their total differs between some
 // random points. The posterior is then Stan's, but is probably not the one that was meant.
 func (m *machine) unevenConstants(b *Model) syntax.Pos {
-	const points, tolerance = 8, 1e-8
-	if len(m.dropped) == 0 {
+	const tolerance, mostPoints, work = 1e-8, 16, 1 << 21
+	if len(m.dropped) == 0 || b.Dim == 0 {
 		return syntax.Pos{}
 	}
 	var totals []float64
-	for x := range b.RandomPoints(points) {
+	for x := range b.RandomPoints(min(mostPoints, 2+work/m.graph.Len())) {
 		point, total := replay{graph: m.graph, inputs: x}, 0.0
 		holds := func(c graph.Cond) bool { return point.at(c.Mask()).IsSet() == always }
 		for _, d := range m.dropped {
