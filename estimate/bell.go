@@ -48,42 +48,53 @@ func (b *bell) scaled(by float64) *bell {
 	return scaled
 }
 
-// logWeight builds the weight of a point as if the bell were normal all the way out.
+// logWeight builds about the weight of a point, as if the bell's tails were those of a wider normal
+// distribution.
 func (b *bell) logWeight(x []value) value {
 	const logSqrt2Pi = 0.9189385332046727
-	c := (*component)(b)
-	return c.distance(x).Scale(0.5).Shift(math.FMA(float64(len(x)), logSqrt2Pi, c.logVolume()))
+	c, dim := (*component)(b), float64(len(x))
+	half := c.distance(x).Scale(0.5)
+	return half.Min(half.Scale(0.75).Shift(dim / 4)).Shift(math.FMA(dim, logSqrt2Pi, c.logVolume()))
 }
 
 // fitBell fits a bell to a search's points, and then to its own. The trial has no plan unless the
 // bell suits the function and reaches all that the search found.
 func (p *pilot) fitBell(found cloud) trial {
-	const hopeless, promising, suits = 0.01, 0.2, 0.4 // effective shares of the points
-	const refits, narrower, mostNarrowed = 2, 0.94, 3
+	const promising, suits = 0.2, 0.4 // effective shares of the points
+	const mostRounds, worthMore, narrower, mostNarrowed = 12, 1.2, 0.94, 3
 	line := Box(Range{Low: math.Inf(-1), High: math.Inf(1)})
 	x := cloud(slices.Collect(slices.Chunk(
 		cloud{slices.Concat(found...)}.evaluate(func(z []value) value { return line.fromNormal(z).x[0] }), found.size())))
 	t, effective := p.tryBell(new(bell(newCluster(x).component)))
-	for round := 0; round < refits && effective > []float64{hopeless, promising}[round]; round++ {
+	for round, setbacks, most := 0, 0, effective; round < mostRounds && effective > 0 && setbacks < 2; round++ {
 		weights := slices.Clone(t.column(columnSize))
 		floats.Scale(1/slices.Max(weights), weights)
-		evidence, _ := temper(weights, 0)
+		evidence, _ := temper(weights, float64(20*len(x)))
+		if evidence < float64(2*len(x)+8) {
+			break
+		}
 		fitted, _ := cloud(t.kept()).fit(weights, evidence)
-		t, effective = p.tryBell(new(bell(fitted)))
+		settled := effective > suits
+		if t, effective = p.tryBell(new(bell(fitted))); settled {
+			break
+		}
+		if setbacks++; effective > worthMore*most {
+			setbacks, most = 0, effective
+		}
 	}
-	if effective < suits || t.tailIndex() > doubtfulTail {
+	if effective < suits || t.longTailed() {
 		return trial{}
 	}
 	// Sobol points do best when the weights are smoothest, which for a wavy function is not when they
 	// vary least.
 	for i := 0; i < mostNarrowed && !p.goodEnough(t, 1); i++ {
 		next, effective := p.tryBell(t.Bell.scaled(narrower))
-		if effective < promising || next.err > t.err || next.tailIndex() > doubtfulTail {
+		if effective < promising || next.err > t.err || next.longTailed() {
 			break
 		}
 		t = next
 	}
-	if p.unreached(x, t.size(), func(x []value) value { return p.at(point{x: x}.times(t.Bell.logWeight(x))) }).size() >= snapshots {
+	if p.unreached(x, t.size(), lost, func(x []value) value { return p.at(point{x: x}.times(t.Bell.logWeight(x))) }).size() >= snapshots {
 		return trial{}
 	}
 	return t

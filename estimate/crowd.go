@@ -86,7 +86,8 @@ func (p *pilot) tryCrowded() (t trial, ok bool) {
 // planCrowded returns a plan of crowded points, or nil if they would not do better than adapting that
 // costs as much as so many grids.
 func (p *pilot) planCrowded(grids float64) *plan {
-	if p.random || p.space.dim > mostCrowded {
+	const fewest = 4096 // points; a coarser grid cannot follow the crowding itself
+	if n := p.settings.N; p.random || p.space.dim > mostCrowded || n > 0 && n < fewest {
 		return nil
 	}
 	t, ok := p.tryCrowded()

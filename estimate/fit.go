@@ -13,6 +13,7 @@ const (
 	mostReshaped   = 100     // dimensions; beyond them the chains' fit is better than a weighted one
 	mostNumbers    = 1 << 22 // in the points of a round
 	leastShare     = 1e-9    // of the mass, for a component to be kept
+	lost           = 200     // times the usual weighted value, at a point that a proposal does not cover
 	evenShare      = 0.15    // of the points, shared equally so that small components stay measured
 )
 
@@ -20,9 +21,10 @@ const (
 // and then a warp if that may do better. The trial has no plan if nothing was found.
 func (p *pilot) fitProposal() (trial, error) {
 	const affordable = 1 << 19 // points, which cost about as much as fitting a warp
+	const fewDims, fair = 10, 0.05
 	clouds := p.newSearch().run()
 	found := join(clouds)
-	if p.space.boundless && !p.f.event && found.size() > 0 {
+	if p.space.boundless && p.space.dim > 1 && !p.f.event && found.size() > 0 {
 		if t := p.fitBell(found); t.plan != nil {
 			return t, nil
 		}
@@ -36,29 +38,36 @@ func (p *pilot) fitProposal() (trial, error) {
 		goal = cmp.Or(p.settings.RelError, rareError)
 	}
 	excess := mixed.err / mixed.size().Mean / goal
-	if mixed.Unreached <= mostUnreached && excess*excess*float64(mixed.points) < affordable && mixed.tailIndex() < heavyTail {
+	quick := excess*excess*float64(mixed.points) < affordable && !p.roughFit(mixed)
+	// The edges of a small peak lie in a warp's gaps, which only a rare event's error can bear.
+	peaks := !p.f.event && p.space.dim < fewDims && len(mixed.Mixture.Components) > 1 && mixed.size().effective() > fair
+	if (quick || peaks) && mixed.Unreached <= mostUnreached {
 		return mixed, nil
 	}
-	warped, err := p.fitWarp(found)
-	if warped.plan != nil {
+	if warped := p.fitWarp(found, goal); warped.plan != nil && p.beats(warped, mixed) {
+		return warped, nil
 	}
-	if err != nil || warped.plan == nil || warped.Unreached > mostUnreached || !p.beats(warped, mixed) {
-		return mixed, nil //nolint:nilerr // a warp reaches farther than a mixture, and may meet points that have no value
-	}
-	return warped, nil
+	return mixed, nil
 }
 
-// beats reports whether a warp is plainly better than a mixture, which has the wider tails. If they
-// disagree, the one that found less mass has missed some.
+// roughFit reports whether a mixture's error may be worse than it looks: its weights have a heavy
+// tail, or it has to follow the corners of several discrete variables.
+func (p *pilot) roughFit(mixed trial) bool {
+	return len(p.space.discrete) > 3 || mixed.tailIndex() > heavyTail
+}
+
+// beats reports whether a warp is plainly better than a mixture, which has the wider tails.
 func (p *pilot) beats(warped, mixed trial) bool {
-	const plainly = 1.5
-	if mixed.Unreached > mostUnreached || mixed.tailIndex() > heavyTail && warped.tailIndex() < doubtfulTail {
+	margin := 1.5
+	switch {
+	case mixed.Unreached > mostUnreached:
 		return true
-	}
-	if warped.contradicts(mixed) {
+	case warped.contradicts(mixed): // the one that found less mass has missed some
 		return warped.size().Mean > mixed.size().Mean
+	case p.roughFit(mixed):
+		margin = 0.5
 	}
-	return plainly*p.effort(warped)/warped.size().Mean < p.effort(mixed)/mixed.size().Mean
+	return margin*p.effort(warped)/warped.size().Mean < p.effort(mixed)/mixed.size().Mean
 }
 
 // fitMixture fits a mixture to a search's points, and then corrects it from its own weighted points,
@@ -86,7 +95,7 @@ func (p *pilot) fitMixture(clouds []cloud) (last trial, err error) {
 		if len(negligible) > 0 { // their regions are not lost
 			all.add(negligible, evenShare)
 		}
-		missed := p.unreached(found, size, p.weighedBy(all.logWeight))
+		missed := p.unreached(found, size, lost, p.weighedBy(all.logWeight))
 		last.Unreached = float64(missed.size()) / float64(found.size())
 		if repairs++; missed.size() < snapshots || repairs > mostRepairs || len(m.Components) == mostComponents {
 			last.Endless = p.endless(last)
@@ -120,10 +129,9 @@ func (p *pilot) tryMixture(m *mixture) (trial, error) {
 	})
 }
 
-// unreached returns the points of a search at which a proposal's weighted value is far above any
-// that it is likely to meet. They lie in regions that it has lost, which its own points cannot show.
-func (p *pilot) unreached(found cloud, size *moments, weighted func(z []value) value) cloud {
-	const far = 200
+// unreached returns the points of a search at which a proposal's weighted value is so far above
+// the usual ones. They lie in regions that it has lost, which its own points cannot show.
+func (p *pilot) unreached(found cloud, size *moments, far float64, weighted func(z []value) value) cloud {
 	p.evaluations += int64(found.size())
 	var missed []int
 	for i, y := range found.evaluate(weighted) {

@@ -67,13 +67,14 @@ func (f *cdf) fit(evidence float64, dim int) (p polyline) {
 		f, tail = stepped, min(tail, loss/float64(dim))
 		knots = f.allKnots(tail, significant*float64(dim)/loss)
 	}
-	for _, i := range knots {
-		// A gap that holds no points keeps a small share.
-		least := 0.0
-		if n := len(p.From); n > 0 {
-			least = scalar.Phi(p.From[n-1]) + tail/16
-		}
-		p.From, p.To = append(p.From, scalar.InvPhi(min(max(min(f.below[i], 1-tail), tail, least), 1-tail/2))), append(p.To, f.edge(i))
+	// A gap that holds no points keeps the share of one.
+	below, before := make([]float64, len(knots)), tail
+	for k, i := range knots[1:] {
+		reached := min(f.below[i], 1-tail)
+		below[k+1], before = below[k]+max(reached-before, tail/2), reached
+	}
+	for k, i := range knots {
+		p.From, p.To = append(p.From, scalar.InvPhi(math.FMA(below[k]/below[len(knots)-1], 1-2*tail, tail))), append(p.To, f.edge(i))
 	}
 	p.widenCorners(f.step)
 	return p.withTail().mirror().withTail().mirror()

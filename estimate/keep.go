@@ -48,16 +48,16 @@ func (in *integrand) spread(p *plan, points int64) *Spread {
 	if len(in.settings.Quantiles) == 0 || !in.random || in.unnormalised != nil {
 		return nil
 	}
-	n := roundDown(max(fewest, min(points, most)))
+	build := func(src *random.Source) value { return in.at(in.space.fromUniform(uniforms(src, in.space.dim))) }
+	n := roundDown(max(fewest, min(points, most), in.spareBlocks(build)/2*blockSize))
 	d := design{seed: in.settings.Seed, key: keySpread, sobol: true, points: int(min(n, blockSize)), blocks: max(1, n/blockSize)}
 	var quantiles *sketch.Quantiles
-	total, e := in.sweep(d, func(src *random.Source) value { return in.at(in.space.fromUniform(uniforms(src, in.space.dim))) },
-		func(values []float64) {
-			if quantiles == nil {
-				quantiles = sketch.NewQuantiles(values)
-			}
-			quantiles.Add(values)
-		})
+	total, e := in.sweep(d, build, func(values []float64) {
+		if quantiles == nil {
+			quantiles = sketch.NewQuantiles(values)
+		}
+		quantiles.Add(values)
+	})
 	if in.ctx.Err() != nil {
 		return nil
 	}
@@ -85,12 +85,24 @@ func (in *integrand) weightedSD(m proposal, d design, near float64) float64 {
 	return math.Hypot(total.Columns[columnValue].Mean, total.Columns[columnValue].SD)
 }
 
+const mostSpare = 16
+
+// spareBlocks returns how many blocks of a value take too little time to notice. A Go function may
+// be slow, and so has none.
+func (in *integrand) spareBlocks(build func(*random.Source) value) int64 {
+	const instructions = 1 << 28
+	if in.f.formula == nil {
+		return 0
+	}
+	cost := costOf(func(src *random.Source) sample { return sample{measured: []value{build(src)}} })
+	return min(mostSpare, instructions/blockSize/int64(max(1, cost)))
+}
+
 // checkTail judges the tail of a short run from many more points, if a formula makes that cheap. The
 // largest of a few skewed values look like a heavy tail, and a few values can miss one.
 func (r *Run) checkTail(points int64) (none tailCheck) {
-	const mostBlocks, mostInstructions = 16, 1 << 28
 	s := r.state
-	if r.f.formula == nil || 2*points >= mostBlocks*blockSize || s.Job.Event && !s.Job.Proposal || s.Job.Constant {
+	if 2*points >= mostSpare*blockSize || s.Job.Event && !s.Job.Proposal || s.Job.Constant {
 		return none
 	}
 	if whole := s.whole(); s.Shard.Count == 0 { // a shard cannot tell whether the check will be wanted
@@ -98,11 +110,12 @@ func (r *Run) checkTail(points int64) (none tailCheck) {
 			return none
 		}
 	}
-	d := r.design(s.Plan, blockSize, min(mostBlocks, mostInstructions/blockSize/int64(max(1, costOf(r.measure(s.Plan))))))
+	build := func(src *random.Source) value { return r.measure(s.Plan)(src).measured[columnValue] }
+	d := r.design(s.Plan, blockSize, r.spareBlocks(build))
 	if d.key = keyTail; d.blocks*blockSize <= 2*points {
 		return none
 	}
-	total, e := r.sweep(d, func(src *random.Source) value { return r.measure(s.Plan)(src).measured[columnValue] }, nil)
+	total, e := r.sweep(d, build, nil)
 	if !isFinite(total.Columns[columnValue].Mean) {
 		return none
 	}

@@ -92,7 +92,7 @@ func (p *pilot) choose() (*plan, error) {
 		return nil, err
 	}
 	search := searchOverGrid
-	if p.space.boundless { // a bell may save far more than a mixture would
+	if p.space.boundless && p.space.dim > 1 { // a bell may save far more than a mixture would
 		search /= 3
 	}
 	switch index := best.tailIndex(); {

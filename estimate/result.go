@@ -118,6 +118,9 @@ func (s *State) result() *Result {
 		r.Running = append(r.Running, s.step(total, r.Estimate, r.StdError, 0))
 	}
 	r.StdError = math.Hypot(r.StdError, s.Plan.unseen(total))
+	if missed := s.missedMass(columnValue); !s.Job.Unnormalised && math.Abs(missed) <= mostMissed*r.StdError { // more fails the verdict
+		r.StdError = math.Hypot(r.StdError, missed)
+	}
 	last := &r.Running[len(r.Running)-1]
 	*last = s.step(total, r.Estimate, r.StdError, s.skew(total))
 	r.Low, r.High, r.Evaluations = last.Low, last.High, r.PilotEvaluations+last.Evaluations

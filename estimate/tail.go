@@ -187,7 +187,7 @@ func hill(tail []float64, centre float64) float64 {
 // paretoK fits the same index to the excesses over the last value (Zhang and Stephens, 2009). It is
 // noisier than Hill's, but is negative for a tail that ends, and −∞ if there is no tail to fit.
 func paretoK(tail []float64) float64 {
-	const fewest, grid = 5, 40
+	const fewest, grid = 5, 41 // with 40, tied values put a θ at exactly 0
 	var excess []float64
 	for _, x := range tail {
 		if last := tail[len(tail)-1]; x > last {

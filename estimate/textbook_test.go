@@ -90,6 +90,16 @@ func TestImportanceSampling(t *testing.T) {
 	wantNear(t, solve(t, integral.problem(), estimate.Settings{N: 1e5, Proposal: joint("x ~ student_t(3, 1, 1)")}), math.SqrtPi/2)
 }
 
+// The proposal leaves out about 2.7 standard errors' worth.
+func TestErrorAllowsForWhatAProposalMisses(t *testing.T) {
+	for seed := range uint64(5) {
+		r := solve(t, farTail.problem(), estimate.Settings{Seed: seed, N: 1e6, Proposal: joint("z ~ uniform(5, 6)")})
+		if r.Verdict.OK() && math.Abs(r.Estimate-farTail.Exact) > 2.5*r.StdError {
+			t.Errorf("%g ± %g passes", r.Estimate, r.StdError)
+		}
+	}
+}
+
 func TestBadProposalsFail(t *testing.T) {
 	for _, c := range []struct{ formula, proposal, problem string }{
 		{"abs(z) > 5", "z ~ normal(5, 1)", "seldom or never"},
@@ -171,6 +181,10 @@ func TestSpread(t *testing.T) {
 	wantWithin(t, "the sd", spread.SD, math.Sqrt(math.Expm1(0.25)*math.Exp(0.25)), 2e-3)
 	wantWithin(t, "the 5% point", spread.Quantiles[0], math.Exp(-1.6448536/2), 1e-3)
 	wantWithin(t, "the median", spread.Quantiles[1], 1, 1e-3)
+	few := estimate.Settings{Method: estimate.Plain, N: 1e4, Quantiles: s.Quantiles}
+	if sd := solve(t, testCase{Formula: "x^2", Vars: []string{"x ~ student_t(5, 0, 1)"}}.problem(), few).Spread.SD; math.IsInf(sd, 1) {
+		t.Error("a finite sd came out as infinite")
+	}
 	rare := solve(t, testCase{Formula: "k", Vars: []string{"k ~ bernoulli(1e-10)"}}.problem(), s).Spread
 	wantWithin(t, "the sd of a rare count", rare.SD, 1e-5, 2e-3)
 	if sd := solve(t, testCase{Formula: "x", Vars: []string{"x ~ pareto(1, 1.5)"}}.problem(), s).Spread.SD; !math.IsInf(sd, 1) {

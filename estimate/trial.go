@@ -62,6 +62,15 @@ func (t trial) tailIndex() float64 {
 	return index
 }
 
+// longTailed reports whether some values are far above the rest, in a tail that falls off slowly.
+func (t trial) longTailed() bool {
+	return slices.Max(t.largestOfLanes()) > farAbove*t.size().Mean && t.tailIndex() > doubtfulTail
+}
+
+func (t trial) largestOfLanes() []float64 {
+	return row(t.sums, t.columns[columnSize]*sumRows+rowHigh)[:]
+}
+
 // contradicts reports whether the trials disagree, as they do if one has missed mass.
 func (t trial) contradicts(other trial) bool {
 	const mostErrors = 5
@@ -116,6 +125,6 @@ func (p *pilot) steep(t trial, weighted func(u []value) value) bool {
 		y := weighted(u).Abs()
 		return sample{kept: []value{y.IsFinite().Select(y, zero)}}
 	}).column(0)
-	largest := slices.Sorted(slices.Values(row(t.sums, t.columns[columnSize]*sumRows+rowHigh)[:]))
+	largest := slices.Sorted(slices.Values(t.largestOfLanes()))
 	return slices.Max(nearEdges) > farLarger*largest[lanes/2] // one lane may have been lucky
 }

@@ -10,11 +10,14 @@ import (
 const (
 	fewestPoints = 32
 	fewestHits   = 10
+	nearlySure   = 0.999
 	fewestValues = 30 // the effective number of unequal values that an interval needs
 
 	heavyTail = 0.52 // a Hill index; the variance is infinite from 1/2
+	farAbove  = 4    // times the usual size of the values
 	endedTail = 0.1  // a Pareto k below which a steep tail is taken to end
 
+	mostMissed    = 3    // standard errors, by the user's proposal
 	mostAtEdge    = 5e-4 // of the size of the values
 	mostAtEnd     = 1e-9
 	mostUnreached = 0.01 // of the search's points
@@ -69,6 +72,9 @@ func (s *State) judge(r *Result, t tally) {
 			v.Notef("%s More points would lower it.", text)
 		}
 	}
+	if s.Job.Event && s.Job.Random && !s.Job.Constant && r.Estimate > nearlySure {
+		v.Notef("The event is nearly sure. For the small probability that it fails, estimate its opposite.")
+	}
 	if !s.Finished {
 		v.Notef("The run was stopped early.")
 	}
@@ -93,16 +99,17 @@ func (s *State) missed(r *Result, n int64) {
 
 // judgeReach looks for mass that lies where the points cannot go.
 func (s *State) judgeReach(r *Result, t tally) {
-	const mostErrors = 3
 	y := &t.Columns[columnValue]
 	if size := math.Hypot(y.Mean, y.SD); s.Plan.Endless || s.Plan.fitted() != nil &&
 		(t.Columns[columnEdge].Mean > mostAtEdge*size || t.Columns[columnEnd].Mean > mostAtEnd*size || t.Columns[columnDropped].Mean > mostDropped) {
 		r.Verdict.Fail("The mass goes on to the end of what floating point can reach, so the answer appears to diverge.", nextExists)
 	}
-	if s.Plan.Unreached > mostUnreached {
+	// A few of the search's points are strays, but what a poor fit leaves out is mass.
+	const poorFit = 0.02
+	if u := s.Plan.Unreached; u > mostUnreached || y.effective() < poorFit && u > max(mostUnreached/4, 2*r.StdError/math.Abs(y.Mean)) {
 		r.Verdict.Fail("The search found more regions of mass than could be fitted, so some are left out.", "Split the problem into cases, and add their answers.")
 	}
-	if missed := s.missedMass(columnValue); !s.Job.Unnormalised && math.Abs(missed) > mostErrors*r.StdError {
+	if missed := s.missedMass(columnValue); !s.Job.Unnormalised && math.Abs(missed) > mostMissed*r.StdError {
 		r.Verdict.Fail(fmt.Sprintf("The proposal seldom or never goes to a region that adds about %.2g to the answer.", missed), nextProposal)
 	}
 	if s.Job.Unnormalised {
@@ -112,7 +119,7 @@ func (s *State) judgeReach(r *Result, t tally) {
 			r.Verdict.Fail(fmt.Sprintf("About %.2g%% of the density's mass lies outside the range of the proposal, and is left out.", 100*min(0.99, outside/(outside+w.Mean))),
 				"Use a proposal that reaches it or, if the density is meant to end there, multiply it by a condition such as (x > 0).")
 		}
-		if missed > mostErrors*stdError {
+		if missed > mostMissed*stdError {
 			r.Verdict.Fail(fmt.Sprintf("The proposal seldom goes to a region that holds about %.2g%% of the density's mass.", 100*min(0.99, missed/(missed+w.Mean))), nextProposal)
 		}
 	}
@@ -146,6 +153,8 @@ func (s *State) judgeValues(v *diag.Verdict, t tally, stdError float64) {
 	// A fitted proposal's wide tails put an end to a steep tail, so there it matters only if it could
 	// move the estimate: the mass beyond the largest value is about k/(1 − k) times that value's own.
 	harmless := s.Plan.fitted() != nil && largest/float64(n)*tail.Index < (1-tail.Index)*stdError
+	// A bell's values are nearly equal, so any that differ look like a tail.
+	harmless = harmless || s.Plan.Bell != nil && largest < farAbove*math.Hypot(y.Mean, y.SD)
 	switch {
 	case tail.Heavy && !harmless:
 		next := nextExists

@@ -12,7 +12,8 @@ const mostWarped = 256 // dimensions; beyond them the noise of the fits outweigh
 
 // fitWarp fits a warp to a search's points, and then to its own weighted points for as long as that
 // helps. Earlier points stay in each fit, ever fainter, so that one poor round loses no region.
-func (p *pilot) fitWarp(found cloud) (best trial, err error) {
+// The trial has no plan unless the warp covers the search's points closely enough for the error.
+func (p *pilot) fitWarp(found cloud, relError float64) (best trial) {
 	const mostRounds, worthMore, enough, fading = 8, 1.2, 0.7, 0.7
 	histograms, evidence := make([]*histogram, len(found)), float64(found.size())/found.repeats()
 	for i, z := range found {
@@ -24,8 +25,8 @@ func (p *pilot) fitWarp(found cloud) (best trial, err error) {
 			next[i] = h.cumulative().fit(evidence, len(found))
 		}
 		t, err := p.tryWarp(next)
-		if err != nil {
-			return best, err
+		if err != nil { // a warp reaches farther than a mixture, and may meet points that have no value
+			return trial{}
 		}
 		effective := t.size().effective()
 		if worthMore*effective > most { // at a tie, the later fit has the more evidence
@@ -45,11 +46,16 @@ func (p *pilot) fitWarp(found cloud) (best trial, err error) {
 		}
 		evidence = math.FMA(evidence, fading, floats.Sum(weights))
 	}
-	if best.plan != nil {
-		best.Unreached = float64(p.unreached(found, best.size(), p.weighedBy(best.Warp.logWeight)).size()) / float64(found.size())
-		best.Endless = p.endless(best)
+	if best.plan == nil {
+		return best
 	}
-	return best, nil
+	const thinlyCovered = 20
+	missed := p.unreached(found, best.size(), thinlyCovered, p.weighedBy(best.Warp.logWeight))
+	if float64(missed.size()) > max(snapshots, min(10*relError, mostUnreached)*float64(found.size())) {
+		return trial{}
+	}
+	best.Endless = p.endless(best)
+	return best
 }
 
 // counts returns weights that sum to their effective number. It first cuts each to √n times the

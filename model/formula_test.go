@@ -181,7 +181,7 @@ func TestLogDoesNotUnderflow(t *testing.T) {
 func TestMargin(t *testing.T) {
 	for text, want := range map[string]float64{
 		"x > 5": -4, "x + y <= 10": 6, "0 < x < y": 1, "x > 5 || y > 4": -4, "!(x > 5)": 4, "(x > 2)*(y > 5)": -3, "x^2*(y > 4)": -1,
-		"x + y": math.Inf(-1), "x == 1": math.Inf(-1),
+		"x + y": math.Inf(-1), "x == 3.5": -2, "x != 1": math.Inf(-1),
 	} {
 		if got := mustFormula(t, text, "x", "y").Parts().Apply(graph.Const(1), graph.Const(3))[1].Float(); got != want {
 			t.Errorf("the first margin of %s is %v, want %v", text, got, want)

@@ -83,6 +83,8 @@ func (v Values) margin(event syntax.Expr) (graph.Value, bool) {
 		return v.scalar(e.X).Sub(v.scalar(e.Y)), true
 	case syntax.Less, syntax.LessEq:
 		return v.scalar(e.Y).Sub(v.scalar(e.X)), true
+	case syntax.Equal: // in whole steps, or a search would close in on an event that has no probability
+		return v.scalar(e.X).Sub(v.scalar(e.Y)).Abs().Floor().Neg(), true
 	case syntax.And, syntax.Or:
 		x, xOK := v.margin(e.X)
 		y, yOK := v.margin(e.Y)
