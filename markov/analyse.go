@@ -47,7 +47,7 @@ type Analysis struct {
 	LongRun  *LongRun  // from Start
 	Approach *Approach // from Start, or in a small chain from state 0
 
-	Skipped Parts // left out by default for their cost
+	Skipped Parts // left out by default for their cost, though Settings.Only can have them
 	Verdict diag.Verdict
 }
 
@@ -89,8 +89,12 @@ func (a *Analysis) choose(settings Settings) (parts Parts, err error) {
 	const cubic = PassagePart | GapPart | MixingPart
 	if parts = settings.Only; parts == 0 {
 		parts = StationaryPart | AbsorptionPart | cubic
-		if a.Irreducible() && a.Chain.Len() > smallChain {
-			parts, a.Skipped = parts&^cubic, cubic
+		if n := a.Chain.Len(); a.Irreducible() && n > smallChain {
+			if parts &^= cubic; n <= maxEigen {
+				a.Skipped = cubic
+			} else if n <= maxCubic {
+				a.Skipped = cubic &^ GapPart
+			}
 		}
 		if classes := len(a.Closed); classes > 4 && float64(classes)*float64(a.Chain.Moves()) > 2e7 && len(a.Transient) > 0 {
 			a.Skipped = AbsorptionPart

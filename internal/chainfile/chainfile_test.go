@@ -144,6 +144,7 @@ func TestChainReadings(t *testing.T) {
 		{",a,b\na,1,0\nbb,0,1\n", Options{}, `row "bb" has no column, and column "b" has no row`},
 		{",a,b\na,1,0\na,0,1\n", Options{}, `line 3: two rows are labelled "a"`},
 		{",source,target\nsource,.5,.5\ntarget,0,1\n", Options{}, "[source target][[0.5 0.5] [0 1]]"},
+		{"state,a,b\na,n/a,3\nb,5,7\n", Options{Counts: true}, `"n/a" is not a number`},
 		{"from,to,p\n0,00,1\n00,0,1\n", Options{}, "[0 00][[0 1] [1 0]]"},
 		{"from to n p\na a 1 .5\na b 1 .5\nb a 1 .5\nb b 1 .5\n", Options{}, "[a b][[0.5 0.5] [0.5 0.5]]"},
 		{",a,b\na,1,0\nb,02-Jan,02-Jan\n", Options{}, "which a spreadsheet may have made of a fraction"},
@@ -266,7 +267,7 @@ func TestSampleReadings(t *testing.T) {
 		{"id,time,state\n1,01/02/2024,a\n1,02/02/2024,b\n", Options{}, "line 2: dates such as"},
 		{"id,time,state\n1,1,a\n1,soon,b\n", Options{}, "line 3: the time"},
 		{"day,temp,weather\n1,20,sun\n2,15,rain\n3,21,sun\n4,22,sun\n", Options{}, "the lines are not sequences"},
-		{"up UP down Up", Options{}, "[UP down][[0.5 0.5] [1 0]]"},
+		{"up. UP down Up", Options{}, "[UP down][[0.5 0.5] [1 0]]"},
 		{"AA Aa aa AA", Options{}, "[AA Aa aa][[0 1 0] [0 0 1] [1 0 0]]"},
 		{"a A a", Options{}, "differ only in letter case"},
 		{"é e\u0301 é", Options{}, "[é][[1]]"},
@@ -349,7 +350,8 @@ func TestWrittenChainsReadBack(t *testing.T) {
 func FuzzReaders(f *testing.F) {
 	for _, seed := range []string{
 		",a,b\na,1/2,50%\nb,,1\n", "0 1 1\n1 0 .5\n1 1 .5\n0 0 0\n", "id,time,state\n1,2020-01,a\n1,2020-02,b\n", "a b a\nb b\n",
-		"%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 1\n", "x,0,1,sum\n0,33,66,99\n1,1,99,100\n",
+		"%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 1\n", "P = [1 0; 0 1]", "matrix(c(1), 1)", ",0\n0,a\n1,a\n2,b\n",
+		"x,0,1,sum\n0,33,66,99\n1,1,99,100\n",
 	} {
 		for mode := range uint8(4) {
 			f.Add(seed, mode)

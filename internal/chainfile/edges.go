@@ -20,15 +20,17 @@ func findColumn(header row, list string) int {
 }
 
 func isWords(r row) bool {
-	return !slices.ContainsFunc(r, func(c table.Cell) bool { return !isText(c) })
+	return all(r, isText)
 }
 
 // looksLikeEdges tells a list of from, to and probability from a matrix that is three cells wide.
 func looksLikeEdges(first []row, counts bool) bool {
 	header := first[0]
-	if from, to := findColumn(header, fromNames), findColumn(header, toNames); from >= 0 && to >= 0 && !among(header.text(from), "start current") {
-		// A matrix may have states with those names.
-		return !slices.ContainsFunc(first[1:], func(r row) bool { return r.text(0) == header.text(from) || r.text(0) == header.text(to) })
+	if names := header.texts(); len(first) > 1 && isWords(header[1:]) && len(header) > 1 && all(first[1:], func(r row) bool { return slices.Contains(names, r.text(0)) }) {
+		return false // the labels beside it are those above it
+	}
+	if from := findColumn(header, fromNames); from >= 0 && findColumn(header, toNames) >= 0 && !among(header.text(from), "start current") {
+		return true
 	}
 	if isWords(header) {
 		first = first[1:]

@@ -75,7 +75,7 @@ func hasLeadingZero(number []byte) bool {
 	return len(number) > 1 && number[0] == '0' && number[1] != '.'
 }
 
-// mergeSpellings makes one state of Sun, sun and SUN, and renames the lists to match. It leaves all
+// mergeSpellings makes one state of Sun, sun. and SUN, and renames the lists to match. It leaves all
 // as they are if letter case has a meaning: if AA meets aa, say, or AaBb meets AABB.
 func (r *Reading) mergeSpellings(labels []string, lists ...[]int32) []string {
 	const most = 10_000
@@ -86,18 +86,18 @@ func (r *Reading) mergeSpellings(labels []string, lists ...[]int32) []string {
 	var pair string
 	rename, places := make([]int32, len(labels)), map[string]int32{}
 	for id, label := range labels {
-		key := strings.ToLower(norm.NFKC.String(label))
+		key := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(label)), ".")
 		place, met := places[key]
 		if !met {
 			place, merged = int32(len(merged)), append(merged, label)
 		} else if pair = table.Quote(merged[place]) + " and " + table.Quote(label); !isWord(label) || !isWord(merged[place]) {
-			r.notef("%s differ only in letter case, and are taken as two states.", pair)
+			r.notef("%s differ only in letter case or a full stop, and are taken as two states.", pair)
 			return labels
 		}
 		places[key], rename[id] = place, place
 	}
 	if len(merged) < len(labels) {
-		r.notef("Labels that differ only in letter case, such as %s, are taken as one state.", pair)
+		r.notef("Labels that differ only in letter case or a full stop, such as %s, are taken as one state.", pair)
 		renameAll(rename, lists)
 	}
 	return merged

@@ -203,8 +203,10 @@ func (p analysisPage) printPassage(w io.Writer) {
 	if text := strings.Join(facts, "; "); text != "" {
 		fmt.Fprintln(w, strings.ToUpper(text[:1])+text[1:]+".")
 	}
-	if p.Skipped&markov.PassagePart != 0 {
-		fmt.Fprintln(w, "For a chain this large, passage times and mixing need --only passage,gap,mixing.")
+	if p.Skipped&markov.GapPart != 0 {
+		fmt.Fprintln(w, "For a chain this large, passage times, the gap and mixing need --only passage,gap,mixing.")
+	} else if p.Skipped&markov.PassagePart != 0 {
+		fmt.Fprintln(w, "For a chain this large, passage times and mixing need --only passage,mixing.")
 	}
 }
 

@@ -28,6 +28,7 @@ type layout struct {
 	separator byte
 	mark      byte // the decimal mark, or 0 if the file does not show it
 	plainMark byte // the mark that is taken as decimal without question
+	guessed   bool // numbers such as 1.234 are taken to have decimals, with no proof
 	width     int  // the usual number of cells in a row, up to about sampleCells
 	margin    int  // empty columns on the left
 	firstLine int  // below any titles
@@ -250,11 +251,12 @@ func margin(rows []sampled) (columns int) {
 // chooseMark looks for numbers that prove the decimal mark. Without proof a point is decimal,
 // except between semicolons, where it often marks thousands.
 func (l *layout) chooseMark(rows []sampled) {
-	var point, comma bool
+	var point, comma, doubtful bool
 	for _, row := range rows {
 		for _, cell := range row.cells[:min(len(row.cells), 256)] {
 			if bytes.IndexByte(cell, ',') >= 0 || !point && bytes.IndexByte(cell, '.') >= 0 {
-				_, proven, _ := parseNumber(cell, noMark, 0)
+				_, proven, err := parseNumber(cell, noMark, 0)
+				doubtful = doubtful || errors.Is(err, errAmbiguous)
 				point, comma = point || proven == '.', comma || proven == ','
 			}
 		}
@@ -270,7 +272,7 @@ func (l *layout) chooseMark(rows []sampled) {
 	case l.mark == l.separator, l.mark == 0 && (l.separator == ';' || comma):
 		l.plainMark = noMark
 	case l.mark == 0:
-		l.plainMark = '.'
+		l.plainMark, l.guessed = '.', doubtful
 	default:
 		l.plainMark = l.mark
 	}

@@ -22,6 +22,7 @@ type Number struct {
 var (
 	errNotNumber = errors.New("is not a number")
 	errRange     = errors.New("is too large or too small for 64-bit arithmetic")
+	errLateComma = errors.New("has a decimal comma, so the points above it may mark thousands; say which with --decimal point or --decimal comma")
 	errAmbiguous = errors.New("could have decimals or thousands; say which mark is the decimal one with --decimal point or --decimal comma")
 )
 
@@ -40,7 +41,7 @@ func (r *Reader) Float(text []byte) (float64, bool) {
 	if x, size := scanNumber(text, r.plainMark); size > 0 && size == len(text) {
 		return x, true
 	}
-	n, _, err := parseNumber(text, r.plainMark, r.mark)
+	n, err := r.parse(text)
 	return n.Value, err == nil
 }
 
@@ -55,11 +56,19 @@ func (c Cell) Number() (Number, error) {
 			return Number{Value: x, Step: math.Pow10(-len(decimals)), Whole: len(decimals) == 0}, nil
 		}
 	}
-	n, _, err := parseNumber(c.Text, c.reader.plainMark, c.reader.mark)
+	n, err := c.reader.parse(c.Text)
 	if err != nil {
 		return Number{}, c.Errorf("%s %v", Quote(c.Text), err)
 	}
 	return n, nil
+}
+
+func (l *layout) parse(text []byte) (Number, error) {
+	n, proven, err := parseNumber(text, l.plainMark, l.mark)
+	if proven == ',' && l.guessed {
+		err = errLateComma
+	}
+	return n, err
 }
 
 // IsNumber reports whether the cell is spelt as a number, even one that Float would refuse.

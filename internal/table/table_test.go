@@ -90,6 +90,8 @@ func TestReadings(t *testing.T) {
 		{"x;y\n1,234;2\n", Options{Decimal: "point"}, "[1234 2]"},
 		{"x;y\n1.234;0,5\n", Options{}, "[1234 0.5]"},
 		{"x,y\n1.234,2\n", Options{}, "[1.234 2]"},
+		{"x\ty\n" + strings.Repeat("1.234\t2\n", 70) + "1\t0,5\n", Options{}, "line 72, column 2: \"0,5\" has a decimal comma"},
+		{"x\ty\n١٫٥\t\u200e2×10⁻³\n", Options{}, "[1.5 0.002]"},
 		{"x:y\n1:2\n", Options{Separator: ":"}, "[x y][1 2]"},
 		{"\xe9,y\n1,2\n", Options{}, "line 1: this is not UTF-8 text"},
 		{"\xe9,y\n1,2\n", Options{Encoding: "latin1"}, "[é y][1 2]"},
