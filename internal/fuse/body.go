@@ -110,9 +110,9 @@ func (b *body) build(clusters []int32) {
 	}
 	switch {
 	case root == absent:
-		b.sinks = append(b.sinks, result{value: b.nextNumber(), place: placeAt(b.out, clusters)})
+		b.sinks = append(b.sinks, result{value: b.nextNumber(), place: b.placeOfOutputs(clusters)})
 	case int(c) < len(b.outputs):
-		b.sinks = append(b.sinks, result{value: b.operand(root, c), place: placeAt(b.out, clusters)})
+		b.sinks = append(b.sinks, result{value: b.operand(root, c), place: b.placeOfOutputs(clusters)})
 	case from.Op(root) == graph.OpCall:
 		for i, v := range results {
 			b.share(v, []graph.ID{root + 1 + graph.ID(i)})
@@ -147,13 +147,13 @@ func (b *body) affine() graph.Value {
 	b.numbers = b.numbers[len(weights):]
 	pair := func(i int) (x, y graph.Value) {
 		x, y = b.args[i], weights[i]
-		if b.goal != eachOutput && x.Op() == graph.OpMul && math.Abs(y.Float()) == 1 {
+		if b.goal != storeOutputs && x.Op() == graph.OpMul && math.Abs(y.Float()) == 1 {
 			return x.Operand(0).Mul(y), x.Operand(1)
 		}
 		return x, y
 	}
 	sum := b.nextNumber()
-	if b.unroll == 1 || b.goal == eachOutput {
+	if b.unroll == 1 || b.goal == storeOutputs {
 		return graph.Dot(sum, len(weights), pair)
 	}
 	for i := range weights { // the unrolled turns are chains enough

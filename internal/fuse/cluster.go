@@ -19,6 +19,7 @@ type partition struct {
 	g        *graph.Graph
 	outputs  []graph.Value
 	clusters []cluster
+	uses     counts
 	owners   []int32 // for each node, its cluster, or one of the values below
 
 	stamps  []int32 // the walk that last met each node
@@ -44,6 +45,7 @@ func newPartition(f *graph.Function) *partition {
 	}
 	p.clusters = make([]cluster, 0, len(p.outputs)+len(p.outputs)/8+16)
 	uses, depths := make(counts, n), make(counts, n)
+	p.uses = uses
 	for i, v := range p.outputs {
 		p.clusters = append(p.clusters, cluster{root: absent})
 		if v.Graph() != nil {
@@ -58,7 +60,7 @@ func newPartition(f *graph.Function) *partition {
 		if p.owners[id] == unowned {
 			continue
 		}
-		if p.isOneOfManyResults(id) {
+		if p.isSharedResult(id) {
 			p.owners[g.Operands(id)[0]] = contested
 			continue
 		}
@@ -66,11 +68,11 @@ func newPartition(f *graph.Function) *partition {
 			p.startCluster(id)
 			depths[id] = 0
 		}
-		operands := g.Operands(id)
-		for _, operand := range operands {
+		large := isLargeCall(g, id)
+		for _, operand := range g.Operands(id) {
 			p.claim(operand, p.owners[id])
 			depths[operand] = max(depths[operand], depths[id]+1)
-			if isLong(id) && p.isHeavy(operand, uses) {
+			if isLong(id) && p.isHeavy(operand) || large && !isLeaf(g, operand) {
 				p.owners[operand] = contested // so that the operands of a long sum can roll
 			}
 		}
@@ -101,16 +103,21 @@ func isLeaf(g *graph.Graph, id graph.ID) bool {
 	return g.Op(id) == graph.OpConst || g.Op(id) == graph.OpInput
 }
 
-func (p *partition) isOneOfManyResults(id graph.ID) bool {
-	return p.g.Op(id) == graph.OpResult && p.g.Routine(p.g.Operands(id)[0]).Outputs > 1
+// isSharedResult reports whether a node is a result of a call that is a cluster of its own.
+func (p *partition) isSharedResult(id graph.ID) bool {
+	if p.g.Op(id) != graph.OpResult {
+		return false
+	}
+	call := p.g.Operands(id)[0]
+	return p.g.Routine(call).Outputs > 1 || isLargeCall(p.g, call)
 }
 
 // isHeavy reports whether a node is more than one instruction on values that are stored anyway.
-func (p *partition) isHeavy(id graph.ID, uses counts) bool {
+func (p *partition) isHeavy(id graph.ID) bool {
 	operands := p.g.Operands(id)
 	heavy := p.g.Op(id) == graph.OpApply || len(operands) > 3
 	for _, operand := range operands {
-		heavy = heavy || uses[operand] == 1 && !isLeaf(p.g, operand)
+		heavy = heavy || p.uses[operand] == 1 && !isLeaf(p.g, operand)
 	}
 	return heavy
 }

@@ -11,18 +11,23 @@ import (
 type goal int
 
 const (
-	eachOutput goal = iota
+	storeOutputs goal = iota
+	addOutputs
 	sumOnly
 	sumAndGradient
 )
 
-// An emitter writes the program for a schedule.
+func (g goal) sums() bool { return g >= sumOnly }
+
+// An emitter adds the loops for a function to a program.
 type emitter struct {
 	*partition
 	goal    goal
 	program *kernel.Program
-	// The frame holds each value that passes between stages, with its adjoint in the next row.
+	// The frame holds each value that passes between stages, and frameRows further on its adjoint.
 	x, out, gradient, frame kernel.Buffer
+	frameRows               int32
+	inputRows, outputRows   []int32 // in x and out, unless they count from 0
 	direct                  bool    // the program is one stretch of straight-line code, so it stores what others accumulate
 	rows                    []int32 // for each node, its row in x or in the frame
 	required                []bool  // for each node, whether it is never on a side not taken
@@ -30,51 +35,73 @@ type emitter struct {
 
 const noRow = -1
 
-func emit(f *graph.Function, goal goal) *kernel.Program {
+func newProgram(f *graph.Function, goal goal) *kernel.Program {
 	p := kernel.NewProgram()
-	e := &emitter{partition: newPartition(f), goal: goal, program: p, x: p.Argument(), out: p.Argument()}
+	e := &emitter{goal: goal, program: p, x: p.Argument(), out: p.Argument()}
 	if goal == sumAndGradient {
-		e.gradient, e.required = p.Argument(), e.g.Required(e.outputs...)
+		e.gradient, e.required = p.Argument(), f.Graph().Required(f.Outputs()...)
 	}
+	e.emit(f)
+	return p
+}
+
+func (e *emitter) emit(f *graph.Function) {
+	e.partition = newPartition(f)
 	stages := e.schedule()
-	e.frame = p.Scratch(e.assignRows(stages))
-	e.direct = len(stages) == 1 && stages[0].turns == 1
-	if goal != eachOutput && !e.direct {
+	e.assignRows(stages)
+	if e.goal == sumAndGradient {
+		e.frame = e.program.Scratch(2 * int(e.frameRows))
+	} else {
+		e.frame = e.program.Scratch(int(e.frameRows))
+	}
+	e.direct = e.goal.sums() && len(stages) == 1 && stages[0].turns == 1
+	if e.goal.sums() && !e.direct {
 		e.clear()
 	}
 	var reverse []func()
 	for _, s := range stages {
-		b := e.newBody(s)
-		forward, after := b.forward(), func() {}
-		if goal != eachOutput && len(b.sinks) > 0 {
-			after = forward.total()
+		if root := e.clusters[s.clusters[0]].root; isLargeCall(e.g, root) {
+			reverse = append(reverse, e.emitCall(root))
+		} else {
+			reverse = append(reverse, e.newBody(s).emit())
 		}
-		if goal == sumAndGradient {
-			reverse = append(reverse, b.differentiate(forward))
+	}
+	for _, emitReverse := range slices.Backward(reverse) {
+		if emitReverse != nil {
+			emitReverse()
 		}
-		forward.finish()
-		after()
 	}
-	for _, emitPass := range slices.Backward(reverse) {
-		emitPass()
-	}
-	return p
 }
 
-// assignRows gives a row of the frame to each value that leaves its turn,
-// and returns the size of the frame.
-func (e *emitter) assignRows(stages []*stage) int {
+// emit adds the body's forward pass, and returns the function that adds its reverse pass, if any.
+func (b *body) emit() (emitReverse func()) {
+	forward, after := b.forward(), func() {}
+	if b.goal.sums() && len(b.sinks) > 0 {
+		after = forward.total()
+	}
+	if b.goal == sumAndGradient {
+		emitReverse = b.differentiate(forward)
+	}
+	forward.finish()
+	after()
+	return emitReverse
+}
+
+// assignRows gives a row of the frame to each value that leaves its turn.
+func (e *emitter) assignRows(stages []*stage) {
 	e.rows = slices.Repeat([]int32{noRow}, e.g.Len())
 	for i, input := range e.g.Inputs() {
-		e.rows[e.g.Node(input)] = int32(i)
+		e.rows[e.g.Node(input)] = rowOf(e.inputRows, int32(i))
 	}
-	step, size := int32(1), int32(0)
-	if e.goal == sumAndGradient {
-		step = 2
+	for _, s := range stages {
+		if root := e.clusters[s.clusters[0]].root; isLargeCall(e.g, root) {
+			e.reserveCall(root)
+		}
 	}
 	assign := func(id graph.ID) {
 		if e.rows[id] == noRow {
-			e.rows[id], size = size, size+step
+			e.rows[id] = e.frameRows
+			e.frameRows++
 		}
 	}
 	turnOf, turn := make([]int32, len(e.clusters)), int32(0)
@@ -102,7 +129,25 @@ func (e *emitter) assignRows(stages []*stage) int {
 			}
 		}
 	}
-	return int(size)
+}
+
+func rowOf(rows []int32, i int32) int32 {
+	if rows == nil {
+		return i
+	}
+	return rows[i]
+}
+
+// placeOfOutputs returns where a column of sinks goes.
+func (e *emitter) placeOfOutputs(sinks []int32) place {
+	if e.goal.sums() {
+		return place{buffer: e.out}
+	}
+	rows := make([]int32, len(sinks))
+	for turn, c := range sinks {
+		rows[turn] = rowOf(e.outputRows, c)
+	}
+	return placeAt(e.out, rows)
 }
 
 func (e *emitter) bufferOf(id graph.ID) kernel.Buffer {
@@ -131,9 +176,9 @@ func (e *emitter) adjointOf(p place) place {
 		p.buffer = e.gradient
 		return p
 	}
-	p.first, p.rows = p.first+1, slices.Clone(p.rows)
+	p.first, p.rows = p.first+int(e.frameRows), slices.Clone(p.rows)
 	for i := range p.rows {
-		p.rows[i]++
+		p.rows[i] += e.frameRows
 	}
 	return p
 }

@@ -15,11 +15,11 @@ import (
 // Gradient returns a program for the one output of f and its gradient. Its arguments are the
 // inputs, a row each; the value, one row; and the gradient, a row for each input. Sums may be
 // reordered and products fused.
-func Gradient(f *graph.Function) *kernel.Program { return emit(simplify(f), sumAndGradient) }
+func Gradient(f *graph.Function) *kernel.Program { return newProgram(simplify(f), sumAndGradient) }
 
 // Sum is [Gradient] without the gradient and its argument.
-func Sum(f *graph.Function) *kernel.Program { return emit(simplify(f), sumOnly) }
+func Sum(f *graph.Function) *kernel.Program { return newProgram(simplify(f), sumOnly) }
 
 // Values returns a program for the outputs of f, with the arithmetic as written. Its arguments
 // are the inputs, a row each, and the outputs, a row each.
-func Values(f *graph.Function) *kernel.Program { return emit(f, eachOutput) }
+func Values(f *graph.Function) *kernel.Program { return newProgram(f, storeOutputs) }

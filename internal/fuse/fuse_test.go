@@ -142,7 +142,7 @@ func codeSize(name string, n int) (written, run int) {
 }
 
 func TestCodeDoesNotGrowWithData(t *testing.T) {
-	for _, name := range []string{"logistic", "wide poisson", "recurrence", "hidden Markov", "filter", "long chain", "branches on shared values"} {
+	for _, name := range []string{"logistic", "wide poisson", "recurrence", "hidden Markov", "filter", "long chain", "branches on shared values", "large calls"} {
 		if written, _ := codeSize(name, 20_000); written > 2000 {
 			t.Errorf("%s: about %d instructions", name, written)
 		}

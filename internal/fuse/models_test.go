@@ -1,6 +1,7 @@
 package fuse
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -51,6 +52,39 @@ var cube = func() *graph.Routine {
 	}
 	return r
 }()
+
+// neighbours returns the routine that gives log(x[i]·x[i+1]) for each i.
+func neighbours(n int) *graph.Routine {
+	r := graph.Pointwise("neighbours", n+1, n, func(in, out []float64) {
+		for i := range out {
+			out[i] = math.Log(in[i] * in[i+1])
+		}
+	})
+	r.Pullback = func(in, _, adjoints []graph.Value) []graph.Value {
+		results := make([]graph.Value, n+1)
+		for i, adjoint := range adjoints {
+			results[i], results[i+1] = results[i].Add(adjoint.Div(in[i])), adjoint.Div(in[i+1])
+		}
+		return results
+	}
+	return r
+}
+
+// largeCalls has operands that are numbers, inputs, repeats and other calls' results. Some results
+// are not used, and the last call gives NaN where its side is not taken.
+func largeCalls(r *rand.Rand, x []graph.Value, n int) graph.Value {
+	routine, operands := neighbours(n), make([]graph.Value, n+1)
+	for i := range operands {
+		operands[i] = [...]graph.Value{
+			graph.Const(2 + r.Float64()), x[r.IntN(4)].Square().Shift(2), vmath.Exp(x[r.IntN(inputs)]).Shift(2 + r.Float64()),
+		}[r.IntN(3)]
+	}
+	first := routine.Call(operands...)
+	second := routine.Call(append(slices.Clone(first), operands[0])...)
+	third := routine.Call(append(slices.Clone(first), x[5])...)
+	total := overRows(n, func(i int) graph.Value { return second[i/2].Mul(operands[i]).Add(first[i/3]) })
+	return total.Add(x[5].Greater(graph.Const(0)).Select(third[n-1].Add(third[0]), x[6]))
+}
 
 const inputs = 48
 
@@ -171,6 +205,7 @@ var models = map[string]model{
 			return vmath.Log(overRows(40, func(k int) graph.Value { return vmath.Exp(x[k].Shift(y).Square().Neg()) }))
 		})
 	},
+	"large calls":  largeCalls,
 	"random terms": randomTerms,
 }
 

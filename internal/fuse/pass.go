@@ -31,9 +31,12 @@ func (b *body) forward() *pass {
 			p.store(place{buffer: b.gradient, first: i}, graph.Const(0))
 		}
 	}
-	if b.goal == eachOutput {
-		for _, sink := range b.sinks {
+	for _, sink := range b.sinks {
+		switch b.goal {
+		case storeOutputs:
 			p.store(sink.place, sink.value)
+		case addOutputs:
+			p.accumulate(sink.place, sink.value)
 		}
 	}
 	return p
@@ -54,7 +57,7 @@ func (p *pass) address(at place) kernel.Address {
 		slices.Reverse(rows)
 		return at.buffer.Indexed(rows)
 	case at.rows != nil:
-		return at.buffer.Indexed(at.rows)
+		return at.indexed()
 	case p.reversed:
 		return at.buffer.Each(at.first+(p.turns-1)*at.stride, -at.stride)
 	default:

@@ -51,8 +51,12 @@ func (q *sequence) stages() []*stage {
 			stages, start = append(stages, &stage{clusters: q.list[start:i], turns: turns, sequential: true}), i
 			continue
 		}
+		alone := isLargeCall(q.g, q.clusters[q.list[i]].root)
+		if alone {
+			flush(i)
+		}
 		size += q.shapeAt(i).size
-		if i++; size > maxStraightSize {
+		if i++; alone || size > maxStraightSize {
 			flush(i)
 		}
 	}

@@ -31,7 +31,7 @@ func (b *body) differentiate(forward *pass) (emitReverse func()) {
 	}
 	if len(b.results) == 0 {
 		accumulate(forward)
-		return func() {}
+		return nil
 	}
 	loads := b.tape(forward, gradient, firstSeed)
 	return func() {

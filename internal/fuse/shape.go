@@ -151,7 +151,7 @@ func (p *partition) newShape(members []graph.ID, sink bool) *shape {
 		case graph.OpAffine:
 			s.widest = max(s.widest, len(p.g.Operands(id)))
 		case graph.OpCall:
-			s.unique = s.unique || p.g.Routine(id).Outputs != 1
+			s.unique = s.unique || p.g.Routine(id).Outputs != 1 || isLargeCall(p.g, id)
 		}
 	}
 	return s

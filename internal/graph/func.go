@@ -48,7 +48,7 @@ type Routine struct {
 	// Cost is roughly the instructions that a lane takes, or 0 if that is not known.
 	Cost int
 	// New returns an evaluator for one goroutine. It reads input i of a lane at in[i*lanes+lane],
-	// and writes out likewise.
+	// which it must not change, and writes out likewise.
 	New func(lanes int) func(in, out []float64)
 	// Pullback returns the adjoint of each input, given those of the outputs. It may call other
 	// routines. If it is nil the derivative is 0, as for a routine that a Func expands to.

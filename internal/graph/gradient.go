@@ -1,5 +1,7 @@
 package graph
 
+import "slices"
+
 // A Seed starts a reverse sweep: it gives the derivative of the final result by Value.
 type Seed struct {
 	Value, Adjoint Value
@@ -160,22 +162,35 @@ func partials(node, y Value, x Args) Args {
 
 func (s *sweep) propagateCall(id ID) {
 	r, ids := s.g.Routine(id), s.g.Operands(id)
-	if r.Pullback == nil {
-		return
-	}
 	in, out, adjoints := make([]Value, r.Inputs), make([]Value, r.Outputs), make([]Value, r.Outputs)
 	for i, operand := range ids {
 		in[i] = s.g.Value(operand)
 	}
-	ignored := Bool(s.optional)
 	for i := range out {
 		result := id + 1 + ID(i)
 		out[i], adjoints[i] = s.g.Value(result), s.nodes[result].adjoint
-		ignored = ignored.And(adjoints[i].Equal(zero))
 	}
-	for i, adjoint := range r.Pullback(in, out, adjoints) {
-		s.add(ids[i], ignored.Select(zero, s.at(adjoint)), one)
+	for i, adjoint := range r.Backward(in, out, adjoints, s.optional) {
+		s.add(ids[i], s.at(adjoint), one)
 	}
+}
+
+// Backward is the routine's Pullback, or nothing if it has none. Optional is as in a [Seed].
+func (r *Routine) Backward(in, out, adjoints []Value, optional bool) []Value {
+	if r.Pullback == nil {
+		return nil
+	}
+	ignored := Bool(optional)
+	for _, adjoint := range adjoints {
+		if optional {
+			ignored = ignored.And(adjoint.Equal(zero))
+		}
+	}
+	results := slices.Clone(r.Pullback(in, out, adjoints))
+	for i, v := range results {
+		results[i] = ignored.Select(zero, v)
+	}
+	return results
 }
 
 // Required reports, for each node, whether a derivative reaches it from one of the roots along a

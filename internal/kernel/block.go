@@ -72,10 +72,11 @@ type cursor struct {
 
 const indexTable = -1
 
-// A call runs a routine on rows of the machine's call buffer. Its inputs start at row in.
+// A call runs a routine on rows of a buffer: its inputs from row first on, and then its outputs.
 type call struct {
 	routine *graph.Routine
-	in, out int
+	buffer  Buffer
+	first   int
 }
 
 // prune drops the instructions that no effect needs.

@@ -15,14 +15,16 @@ func (p *Program) Cost() int {
 	total := 0
 	for _, l := range p.loops {
 		turn := len(l.writes)
+		if l.call != nil {
+			turn += costOf(l.call.routine)
+		}
 		for id := range graph.ID(l.g.Len()) {
 			switch l.g.Op(id) {
 			case graph.OpConst, graph.OpInput:
 			case graph.OpApply:
 				turn += funcCost
 			case graph.OpCall:
-				r := l.g.Routine(id)
-				turn += cmp.Or(r.Cost, routineCost*(r.Inputs+r.Outputs))
+				turn += costOf(l.g.Routine(id))
 			default:
 				turn += max(1, len(l.g.Operands(id))-2)
 			}
@@ -31,3 +33,5 @@ func (p *Program) Cost() int {
 	}
 	return total
 }
+
+func costOf(r *graph.Routine) int { return cmp.Or(r.Cost, routineCost*(r.Inputs+r.Outputs)) }

@@ -30,6 +30,7 @@ type stage struct {
 	pieces  []piece  // unless the turns are Given
 	index   []int32  // a row of offsets for each turn
 	runs    []runner // the unrolled block, if any, then one for the remaining turns
+	call    *call    // in place of all the above
 }
 
 // An extent is the span of offsets that a cursor is used with.
@@ -44,7 +45,9 @@ func (p *Program) CompileFor(backend Backend, lanes int) *Kernel {
 	k := &Kernel{lanes: lanes, buffers: append(slices.Clone(p.buffers), buffer{})}
 	k.callBuffer = Buffer{len(p.buffers)}
 	for _, l := range p.loops {
-		if l.turns != 0 && len(l.writes) > 0 {
+		if l.call != nil {
+			k.stages = append(k.stages, &stage{call: l.call})
+		} else if l.turns != 0 && len(l.writes) > 0 {
 			k.stages = append(k.stages, k.newStage(l))
 		}
 	}
@@ -143,7 +146,7 @@ func (s *stage) locate(r read, turn int) access {
 // reserveCall gives a call rows of its own, so that its results can stay where they are written.
 func (k *Kernel) reserveCall(r *graph.Routine) call {
 	rows := &k.buffers[k.callBuffer.id].rows
-	c := call{routine: r, in: *rows, out: *rows + r.Inputs}
+	c := call{routine: r, buffer: k.callBuffer, first: *rows}
 	*rows += r.Inputs + r.Outputs
 	return c
 }

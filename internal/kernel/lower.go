@@ -216,14 +216,14 @@ func (w *lowering) call(id graph.ID, turn int) {
 	c := w.stage.kernel.reserveCall(routine)
 	row := func(i int) uint64 { return w.access(read{Address: w.stage.kernel.callBuffer.At(i)}, 0) }
 	for i, operand := range w.g.Operands(id) {
-		w.emit(opStore, row(c.in+i), w.value(operand, turn))
+		w.emit(opStore, row(c.first+i), w.value(operand, turn))
 	}
 	w.emit(opPause, uint64(len(w.calls)))
 	w.calls = append(w.calls, c)
 	for i := range routine.Outputs {
 		result := id + 1 + graph.ID(i)
 		w.varies[result] = w.varies[id]
-		*w.slot(result, turn) = w.emit(opLoad, row(c.out+i))
+		*w.slot(result, turn) = w.emit(opLoad, row(c.first+routine.Inputs+i))
 	}
 }
 

@@ -55,6 +55,9 @@ func (m *Machine) Run(turns int, arguments ...[]float64) {
 		m.memory[a.buffer] = arguments[i]
 	}
 	for _, s := range k.stages {
+		if s.call != nil {
+			m.call(*s.call)
+		}
 		pieces := s.pieces
 		if s.turns == Given {
 			for i, c := range s.cursors {
@@ -85,6 +88,6 @@ func (m *Machine) call(c call) {
 		evaluate = c.routine.New(lanes)
 		m.routines[c.routine] = evaluate
 	}
-	rows := m.memory[m.kernel.callBuffer.id]
-	evaluate(rows[c.in*lanes:c.out*lanes], rows[c.out*lanes:(c.out+c.routine.Outputs)*lanes])
+	rows, in := m.memory[c.buffer.id][c.first*lanes:], c.routine.Inputs*lanes
+	evaluate(rows[:in], rows[in:in+c.routine.Outputs*lanes])
 }

@@ -88,6 +88,7 @@ type Loop struct {
 	loaded  map[read]graph.Value
 	writes  []write
 	written map[Address]int
+	call    *call // if not nil, it is all that the loop does
 }
 
 type read struct {
@@ -108,6 +109,12 @@ func (p *Program) Loop(turns int) *Loop {
 	l := &Loop{g: graph.New(), turns: turns, unroll: 1, loaded: map[read]graph.Value{}, written: map[Address]int{}}
 	p.loops = append(p.loops, l)
 	return l
+}
+
+// Call appends a call of a routine on rows of a buffer: its inputs from row first on, and then
+// its outputs. Unlike a call in a loop, it copies nothing.
+func (p *Program) Call(r *graph.Routine, b Buffer, first int) {
+	p.Loop(1).call = &call{routine: r, buffer: b, first: first}
 }
 
 // Unroll makes the loop work on n turns at once, which hides the latency of a long body. No turn
