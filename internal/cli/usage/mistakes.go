@@ -91,9 +91,6 @@ var otherNames = []struct{ flags, others string }{
 }
 
 func unknownFlag(cmd *cobra.Command, typed string) error {
-	if cmd.HasSubCommands() && !strings.HasPrefix("version", strings.ToLower(strings.TrimLeft(typed, "-"))) {
-		return fmt.Errorf("%s must follow a command that takes it", typed)
-	}
 	name := strings.ToLower(strings.ReplaceAll(strings.TrimLeft(typed, dashes), "_", "-"))
 	var names, meant []string
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
@@ -107,7 +104,9 @@ func unknownFlag(cmd *cobra.Command, typed string) error {
 			return fmt.Errorf("unknown flag %s; did you mean --%s?", typed, flag)
 		}
 	}
-	if name == "seed" {
+	if cmd.HasSubCommands() {
+		return fmt.Errorf("%s must follow a command that takes it", typed)
+	} else if name == "seed" {
 		return fmt.Errorf("%s gives the same result each time, so it takes no --seed", cmd.CommandPath())
 	}
 	return fmt.Errorf("unknown flag %s", typed)

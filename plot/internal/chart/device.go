@@ -49,7 +49,7 @@ type Lettering struct {
 	Angle  float64 // in degrees, anticlockwise
 }
 
-// A device is a page in one format.
+// A device is a white page in one format.
 type device interface {
 	// fill paints polygons, and outlines them if the pen has a width.
 	fill(polygons [][]Point, colour Colour, edge Pen)
@@ -58,6 +58,6 @@ type device interface {
 	// text sets a line of text, with its baseline through the point.
 	text(at Point, text string, l Lettering)
 	// picture stretches an image over a box, with sharp cells.
-	picture(b box, img image.Image)
+	picture(b box, img *image.RGBA)
 	writeTo(w io.Writer) error
 }

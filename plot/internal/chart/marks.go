@@ -2,6 +2,7 @@ package chart
 
 import (
 	"image"
+	"image/color"
 	"math"
 	"slices"
 
@@ -162,10 +163,10 @@ type Field struct {
 
 func (m Field) draw(f frame) { f.picture(f.box, m.image()) }
 
-func (m Field) image() image.Image {
-	img := image.NewNRGBA(image.Rect(0, 0, m.Columns, len(m.Levels)/m.Columns))
+func (m Field) image() *image.RGBA {
+	img := image.NewRGBA(image.Rect(0, 0, m.Columns, len(m.Levels)/m.Columns))
 	for i, level := range m.Levels {
-		img.SetNRGBA(i%m.Columns, i/m.Columns, Ramp(level))
+		img.SetRGBA(i%m.Columns, i/m.Columns, color.RGBA(Ramp(level))) // it is opaque
 	}
 	return img
 }

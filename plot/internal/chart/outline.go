@@ -24,7 +24,7 @@ func widened(line []Point, half float64) (outline []Point) {
 	}
 	back := slices.Clone(line[:len(line)-1])
 	slices.Reverse(back)
-	loop := append(line, back...)
+	loop := slices.Concat(line, back)
 	heading := func(i int) float64 {
 		a, b := loop[i%(len(loop)-1)], loop[i%(len(loop)-1)+1]
 		return math.Atan2(b.Y-a.Y, b.X-a.X) * 180 / math.Pi

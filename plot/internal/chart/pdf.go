@@ -91,7 +91,7 @@ func (d *pdfDevice) text(at Point, text string, l Lettering) {
 	d.TransformEnd()
 }
 
-func (d *pdfDevice) picture(b box, img image.Image) {
+func (d *pdfDevice) picture(b box, img *image.RGBA) {
 	// Some viewers blur an image, so give them one whose cells are many pixels wide.
 	size := img.Bounds().Size()
 	large := image.NewRGBA(image.Rectangle{Max: size.Mul(max(1, 600/max(size.X, size.Y)))})

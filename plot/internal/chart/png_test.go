@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"image/png"
 	"math"
+	"reflect"
 	"testing"
 )
 
 // inked returns the area, in square points, that black ink covers on a white page.
 func inked(draw func(d *pngDevice, black Colour)) (area float64) {
 	d := newPNG(100, 100)
-	d.fill([][]Point{Rectangle(0, 0, 100.1, 100.1)}, White, Pen{})
 	draw(d, rgb(0))
-	for i := 0; i < len(d.canvas.Pix); i += 4 {
-		area += 1 - float64(d.canvas.Pix[i])/255
+	for i := 0; i < len(d.Pix); i += 4 {
+		area += 1 - float64(d.Pix[i])/255
 	}
 	return area / (dotsPerPoint * dotsPerPoint)
 }
@@ -38,15 +38,14 @@ func TestLinesCoverTheirArea(t *testing.T) {
 	}
 }
 
-func TestPNGStatesItsResolution(t *testing.T) {
-	var file bytes.Buffer
-	if err := newPNG(10, 10).writeTo(&file); err != nil {
-		t.Fatal(err)
-	}
-	if !bytes.Contains(file.Bytes(), []byte("pHYs\x00\x00\x2e\x23\x00\x00\x2e\x23\x01")) {
+func TestPNGReadsBack(t *testing.T) {
+	d := newPNG(10, 7)
+	d.dots([]Point{{3, 3}, {10, 7}}, 2, Orange)
+	file := encodePNG(d.RGBA)
+	if !bytes.Contains(file, []byte("pHYs\x00\x00\x2e\x23\x00\x00\x2e\x23\x01")) {
 		t.Error("there is no chunk for 11,811 pixels a metre")
 	}
-	if _, err := png.Decode(&file); err != nil {
-		t.Error(err)
+	if got, err := png.Decode(bytes.NewReader(file)); err != nil || !reflect.DeepEqual(got, d.RGBA) {
+		t.Errorf("the image differs (%v)", err)
 	}
 }

@@ -42,7 +42,6 @@ func (s Sheet) Write(w io.Writer, format string) (undrawn []string, err error) {
 	default:
 		return nil, fmt.Errorf("unknown format %q; expected svg, png or pdf", format)
 	}
-	p.fill([][]Point{Rectangle(0, 0, width, total)}, White, Pen{})
 	s.drawPanels(p, columns, rows)
 	for i, row := range legend {
 		p.drawKeys(row, width, height+lineHeight*(float64(i)+0.5))

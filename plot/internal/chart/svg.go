@@ -23,6 +23,7 @@ func newSVG(width, height float64, title string) *svgDevice {
 	fmt.Fprintf(d, `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="%gpt" height="%gpt" viewBox="0 0 %d %d"`+
 		` font-family="Liberation Sans, Arial, Helvetica, sans-serif" stroke-linecap="round" stroke-linejoin="round" role="img">`+"\n<title>%s</title>\n",
 		width, height, units(width), units(height), html.EscapeString(visible(title)))
+	d.fill([][]Point{Rectangle(0, 0, width, height)}, White, Pen{})
 	return d
 }
 
@@ -90,7 +91,7 @@ func (d *svgDevice) text(at Point, text string, l Lettering) {
 	fmt.Fprintf(d, ">%s</text>\n", html.EscapeString(text))
 }
 
-func (d *svgDevice) picture(b box, img image.Image) {
+func (d *svgDevice) picture(b box, img *image.RGBA) {
 	fmt.Fprintf(d, `<image x="%d" y="%d" width="%d" height="%d" preserveAspectRatio="none" image-rendering="optimizeSpeed" style="image-rendering:pixelated" xlink:href="data:image/png;base64,%s"/>`+"\n",
 		units(b.left), units(b.top), units(b.width), units(b.height), base64.StdEncoding.EncodeToString(encodePNG(img)))
 }
