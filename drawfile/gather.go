@@ -59,7 +59,7 @@ func (g *gatherer) room() int {
 	}
 	share := float64(max(m.read/2, m.read-readAhead)) / float64(m.size)
 	most := min(MaxRows, MaxValues/len(g.columns))
-	return max(g.rows+g.rows/4, int(min(1.05*float64(g.rows)/share, float64(most))))
+	return max(g.rows+g.rows/4, int(1.05*min(float64(g.rows)/share, float64(most))))
 }
 
 // scatter copies a block of rows to the columns, from the given row on.

@@ -53,6 +53,10 @@ func (in *input) readText(ctx context.Context, source io.Reader) (_ []*sheet, er
 	if err := r.readHeader(); err != nil {
 		return nil, err
 	}
+	const spareLines = 100 // for the header and comments
+	if in.size > 2*int64(len(r.names))*int64(r.mostRows()) && table.Exceeds(in.file, in.size, '\n', r.mostRows()+spareLines) {
+		return nil, unreadable(in.name, errTooLarge)
+	}
 	for more := r.headless || r.Next(); more; more = r.Next() {
 		if err := r.readRow(ctx); in.Trim && errors.Is(err, errCutShort) {
 			break

@@ -23,8 +23,8 @@ func ReadFile(path string, o table.Options) (*Set, error) {
 			return nil, err
 		}
 		defer f.Close()
-		if info, err := f.Stat(); err == nil && info.Size() > MaxFileSize {
-			return nil, tooLarge(path)
+		if err := checkSize(f); err != nil {
+			return nil, err
 		}
 		name, input = path, f
 	}
@@ -46,6 +46,21 @@ func ReadFile(path string, o table.Options) (*Set, error) {
 	}
 	o.Encoding = ""
 	return readTable(name, buffered, o)
+}
+
+// checkSize refuses at once a file that reading would find to be too large.
+func checkSize(f *os.File) error {
+	switch info, err := f.Stat(); {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return fmt.Errorf("%s is a folder, not a file of data", f.Name())
+	case info.Size() > MaxFileSize:
+		return tooLarge(f.Name())
+	case table.Exceeds(f, info.Size(), ',', MaxNumbers):
+		return fmt.Errorf("%s holds more than the limit of %d numbers", f.Name(), MaxNumbers)
+	}
+	return nil
 }
 
 // firstLine returns the first line that is neither blank nor a comment.

@@ -3,6 +3,7 @@ package data
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -133,7 +134,7 @@ func (r *rReader) repeat(a *Array, count, first, step float64) {
 	if count > float64(maxImplied-r.implied) {
 		r.fail("the file holds more than the limit of %d numbers in sequences", maxImplied)
 	}
-	r.implied += int(count)
+	r.implied, a.Values = r.implied+int(count), slices.Grow(a.Values, int(count))
 	for i := range int(count) {
 		r.push(a, first+float64(i)*step, true)
 	}
