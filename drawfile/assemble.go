@@ -72,7 +72,7 @@ func (s *sheet) tidy(given axes) ([]chain, error) {
 		return nil, errors.New("there are no draws")
 	}
 	for j := range s.columns {
-		s.columns[j].name = untuple(s.columns[j].name)
+		s.columns[j].name = usualName(s.columns[j].name)
 	}
 	if s.nameSamplerColumns(); s.find(".log_weight") >= 0 {
 		return nil, errors.New("the draws have weights (.log_weight), which a summary would ignore; resample them first")
@@ -81,23 +81,13 @@ func (s *sheet) tidy(given axes) ([]chain, error) {
 		return s.cut(func(row int) (string, int) { return fmt.Sprint(row/s.chainLength + 1), s.chainLength }), nil
 	}
 	n, err := s.takeNumbering()
+	if err == nil {
+		err = s.reshape(&n, given)
+	}
+	if err == nil {
+		err = s.keepNumbers(n.position.values != nil)
+	}
 	if err != nil {
-		return nil, err
-	}
-	if s.headless {
-		s.numberColumns()
-	}
-	if n.chain.values == nil && (given == nil || slices.Contains(given, chainAxis)) {
-		s.stackChains(&n, given)
-	}
-	s.countOccurrences(&n)
-	if key, _ := s.findLong(); key >= 0 || !n.inOrder() {
-		s.sortRows(&n.chain, &n.position)
-		if err := s.widen(&n); err != nil {
-			return nil, err
-		}
-	}
-	if err := s.keepNumbers(n.position.values != nil); err != nil {
 		return nil, err
 	}
 	return s.cut(func(first int) (string, int) {
@@ -107,6 +97,25 @@ func (s *sheet) tidy(given axes) ([]chain, error) {
 		id, rest := n.chain.values[first], n.chain.values[first:]
 		return n.chain.label(first), sort.Search(len(rest), func(i int) bool { return rest[i] != id })
 	}), nil
+}
+
+// reshape gives each draw one row, and puts the rows in order.
+func (s *sheet) reshape(n *numbering, given axes) error {
+	if s.headless {
+		s.numberColumns()
+	}
+	if n.chain.values == nil && (given == nil || slices.Contains(given, chainAxis)) {
+		if err := s.stackChains(n, given); err != nil {
+			return err
+		}
+	}
+	if key, _ := s.findLong(); key >= 0 && n.position.values == nil {
+		n.countOccurrences(s.columns[key].values)
+	} else if key < 0 && n.inOrder() {
+		return nil
+	}
+	s.sortRows(&n.chain, &n.position)
+	return s.widen(n)
 }
 
 // cut divides the rows into chains, given the label and the length of one that starts at a row.
@@ -133,13 +142,13 @@ func (s *sheet) keepNumbers(numbered bool) error {
 	var numbers []draws.Column
 	for _, c := range s.columns {
 		switch {
-		case c.name == "":
+		case c.name == "" && c.labels == nil:
 			return errors.New("a column that does not number the rows has no name")
 		case hasGroups(c) && !numbered:
 			return fmt.Errorf("the column %s puts the rows in groups, such as %s and %s; name it chain if they are chains, "+
 				"name it variable and the numbers value if they are variables, or else remove it", c.name, table.Quote(c.labels[0]), table.Quote(c.labels[1]))
 		case c.labels != nil:
-			s.notef("has text in the column %s, which is left out.", c.name)
+			s.notef("has no numbers in the column %s, which is left out.", c.name)
 		default:
 			numbers = append(numbers, draws.Column{Name: c.name, Values: c.values})
 		}

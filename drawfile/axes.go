@@ -17,7 +17,7 @@ func parseAxes(text string) (a axes, err error) {
 		a = append(a, strings.TrimSuffix(word, "s"))
 	}
 	named := slices.DeleteFunc(slices.Clone(a), func(word string) bool { return word == variableAxis })
-	if a != nil && !slices.Contains([]string{"draw", "chain,draw", "draw,chain"}, axes(named).String()) {
+	if a != nil && !slices.Contains([]string{"draw", "chain,draw", "draw,chain"}, named.String()) {
 		return nil, fmt.Errorf("--axes is %q; list chain, draw and variable in the order of the axes, as in draw,chain", text)
 	}
 	return a, nil

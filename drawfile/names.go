@@ -7,6 +7,9 @@ import (
 	"github.com/carlo-mc/carlo/draws"
 )
 
+// stanSamplerColumns are in CmdStan's order.
+var stanSamplerColumns = []string{draws.LogDensity, draws.Acceptance, draws.StepSize, draws.TreeDepth, draws.Leapfrogs, draws.Divergent, draws.Energy}
+
 // samplerName returns the name here of what ArviZ, PyMC, NumPyro or Turing records of each step, or "".
 func samplerName(name string) string {
 	switch name {
@@ -44,6 +47,15 @@ func (s *sheet) nameSamplerColumns() {
 			s.columns[j].name = name
 		}
 	}
+}
+
+// usualName undoes what ArviZ or a spreadsheet may have done to the name of a column.
+func usualName(name string) string {
+	lower := strings.ToLower(name)
+	if slices.Contains(stanSamplerColumns, lower) {
+		return lower
+	}
+	return untuple(name)
 }
 
 // untuple reads the names that ArviZ's InferenceData.to_dataframe gives: ('posterior', 'theta[0]', 'Choate')

@@ -193,7 +193,7 @@ func (in *input) readParquet(ctx context.Context, file *io.SectionReader) (*shee
 	}
 	s := &sheet{source: in.name, columns: make([]column, len(f.Names))}
 	for _, name := range f.Skipped {
-		s.notef("has dates or nothing in the column %s, which is left out.", name)
+		s.notef("has no numbers in the column %s, which is left out.", name)
 	}
 	var group errgroup.Group
 	group.SetLimit(in.Threads)

@@ -9,7 +9,7 @@ import (
 	"github.com/carlo-mc/carlo/internal/table"
 )
 
-// A textColumn is one whose first cell is text.
+// A textColumn is one whose first cell is text, or is empty.
 type textColumn struct {
 	labels  []string
 	indices map[string]int
@@ -69,7 +69,7 @@ func (r *textReader) rowName(cell table.Cell) float64 {
 
 // noticeText looks at the first cell of column j.
 func (r *textReader) noticeText(j int, cell table.Cell) {
-	if len(cell.Text) == 0 || cell.IsNumber() {
+	if cell.IsNumber() {
 		return
 	}
 	if _, err := value(cell); err != nil {

@@ -1,6 +1,7 @@
 package drawfile
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,51 +29,69 @@ func splitChain(name string) (chain, variable string) {
 	return found[1] + found[3] + found[6], variable
 }
 
-// stackChains rearranges a table that has a column for each variable in each chain.
-func (s *sheet) stackChains(n *numbering, given axes) {
-	// The columns of a table that pandas has pivoted are named by the chains alone.
-	bare := slices.Contains(given, chainAxis) ||
-		n.position.values != nil && !slices.ContainsFunc(s.columns, func(c column) bool { return strings.Trim(c.name, "0123456789") != "" })
-	var chains, variables []string
-	cells, seen := map[[2]string][]float64{}, map[string]bool{}
-	for _, c := range s.columns {
+// A grid is the columns of a table, by the chain and the variable that their names give.
+type grid struct {
+	chains, variables []string
+	cells             map[[2]string][]float64
+}
+
+// gridOf returns the columns whose names have a chain. If bare is set, any other name is that of a chain.
+func gridOf(columns []column, bare bool) grid {
+	g, seen := grid{cells: map[[2]string][]float64{}}, map[string]bool{}
+	for _, c := range columns {
 		chain, variable := splitChain(c.name)
 		if chain == "" && bare {
 			chain, variable = c.name, unnamed
-		}
-		if chain == "" || c.labels != nil {
-			return
+		} else if chain == "" {
+			continue
 		}
 		if !seen[chain] {
-			chains, seen[chain] = append(chains, chain), true
+			g.chains, seen[chain] = append(g.chains, chain), true
 		}
-		if chain == chains[0] {
-			variables = append(variables, variable)
+		if chain == g.chains[0] {
+			g.variables = append(g.variables, variable)
 		}
-		cells[[2]string{chain, variable}] = c.values
+		g.cells[[2]string{chain, variable}] = c.values
 	}
-	if len(chains) < 2 || len(cells) != len(s.columns) || len(cells) != len(chains)*len(variables) {
-		return
-	}
-	stacked := make([]column, len(variables))
-	for j, variable := range variables {
-		stacked[j] = column{name: variable, values: make([]float64, 0, len(chains)*s.rows())}
-		for _, chain := range chains {
-			if cells[[2]string{chain, variable}] == nil {
-				return
+	return g
+}
+
+// stack returns a column for each variable, chain after chain, or nil if a chain lacks one.
+func (g grid) stack() (columns []column) {
+	for _, variable := range g.variables {
+		pieces := make([][]float64, len(g.chains))
+		for k, chain := range g.chains {
+			if pieces[k] = g.cells[[2]string{chain, variable}]; pieces[k] == nil {
+				return nil
 			}
-			stacked[j].values = append(stacked[j].values, cells[[2]string{chain, variable}]...)
 		}
+		columns = append(columns, column{name: variable, values: slices.Concat(pieces...)})
 	}
-	if given == nil {
-		s.notef("is read as %d chains side by side; --axes draw would make each column a variable.", len(chains))
+	return columns
+}
+
+// stackChains rearranges a table that has a column for each variable in each chain.
+func (s *sheet) stackChains(n *numbering, given axes) error {
+	numbers := slices.DeleteFunc(slices.Clone(s.columns), func(c column) bool { return c.labels != nil })
+	// The columns of a table that pandas has pivoted are named by the chains alone.
+	pivoted := n.position.values != nil && !slices.ContainsFunc(numbers, func(c column) bool { return strings.Trim(c.name, "0123456789") != "" })
+	g := gridOf(numbers, pivoted || given != nil)
+	stacked := g.stack()
+	switch {
+	case len(g.chains) < 2 || stacked == nil:
+		return nil
+	case len(g.chains)*len(g.variables) != len(numbers):
+		return errors.New("some columns are named as chains side by side, and others are not; remove those, or give --axes draw to make each a variable")
+	case given == nil:
+		s.notef("is read as %d chains side by side; --axes draw would make each column a variable.", len(g.chains))
 	}
-	n.chain = column{labels: chains}
-	for k := range chains {
+	n.chain = column{labels: g.chains}
+	for k := range g.chains {
 		n.chain.values = append(n.chain.values, slices.Repeat([]float64{float64(k)}, s.rows())...)
 	}
 	if n.position.values != nil {
-		n.position.values = slices.Repeat(n.position.values, len(chains))
+		n.position.values = slices.Repeat(n.position.values, len(g.chains))
 	}
 	s.columns = stacked
+	return nil
 }

@@ -22,14 +22,12 @@ func (s *sheet) findLong() (key, value int) {
 }
 
 // countOccurrences numbers the draws of a long table that does not: by how often each variable has come.
-func (s *sheet) countOccurrences(n *numbering) {
-	if key, _ := s.findLong(); key >= 0 && n.position.values == nil {
-		seen := map[[2]float64]float64{}
-		for row, variable := range s.columns[key].values {
-			which := [2]float64{n.chain.at(row), variable}
-			seen[which]++
-			n.position.values = append(n.position.values, seen[which])
-		}
+func (n *numbering) countOccurrences(variables []float64) {
+	seen := map[[2]float64]float64{}
+	for row, variable := range variables {
+		which := [2]float64{n.chain.at(row), variable}
+		seen[which]++
+		n.position.values = append(n.position.values, seen[which])
 	}
 }
 

@@ -73,13 +73,12 @@ const cmdStanTiming = "# \n#  Elapsed Time: 0 seconds (Warm-up)\n#              
 
 // stanSampler returns the sampler columns in CmdStan's order. Its readers need lp__.
 func stanSampler(t *draws.Table) []draws.Column {
-	order := []string{draws.LogDensity, draws.Acceptance, draws.StepSize, draws.TreeDepth, draws.Leapfrogs, draws.Divergent, draws.Energy}
 	columns := slices.Clone(t.Sampler)
 	if t.Values(draws.LogDensity) == nil {
 		columns = append(columns, draws.Column{Name: draws.LogDensity, Values: make([]float64, t.Chains*t.Draws)})
 	}
 	slices.SortStableFunc(columns, func(a, b draws.Column) int {
-		return cmp.Compare(uint(slices.Index(order, a.Name)), uint(slices.Index(order, b.Name))) // others last
+		return cmp.Compare(uint(slices.Index(stanSamplerColumns, a.Name)), uint(slices.Index(stanSamplerColumns, b.Name))) // others last
 	})
 	return columns
 }

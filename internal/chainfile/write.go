@@ -34,25 +34,24 @@ func Write(w io.Writer, c *markov.Chain, omitted []int, separator byte) error {
 		_, _ = out.WriteString("from" + comma + "to" + comma + "probability\n")
 	}
 	var line []byte
+	var formatter decimal.Formatter
+	dense := make([]float64, n)
 	for i := range n {
 		if _, skip := slices.BinarySearch(omitted, i); skip {
 			continue
 		}
 		to, p := c.Row(i)
 		if line = line[:0]; asMatrix {
-			line = append(line, cells[i]...)
-			for j := range int32(n) {
-				if line = append(line, separator); len(to) > 0 && to[0] == j {
-					line, to, p = decimal.Append(line, p[0]), to[1:], p[1:]
-				} else {
-					line = append(line, '0')
-				}
+			clear(dense)
+			for k, j := range to {
+				dense[j] = p[k]
 			}
-			line = append(line, '\n')
-		}
-		for k, j := range to {
-			line = append(append(append(append(line, cells[i]...), separator), cells[j]...), separator)
-			line = append(decimal.Append(line, p[k]), '\n')
+			line = formatter.AppendRows(append(append(line, cells[i]...), separator), dense, n, separator)
+		} else {
+			for k, j := range to {
+				line = append(append(append(append(line, cells[i]...), separator), cells[j]...), separator)
+				line = append(decimal.Append(line, p[k]), '\n')
+			}
 		}
 		_, _ = out.Write(line)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"syscall"
 
 	"github.com/carlo-mc/carlo/drawfile"
 	"github.com/carlo-mc/carlo/internal/drawrun"
@@ -51,7 +52,7 @@ func (r *drawRun) pursue(ctx context.Context) (*result, error) {
 		c.remarkf("Shards that were made with --json hold no draws, so all the draws are being made again.")
 		err = r.deliver(ctx)
 	}
-	if err != nil {
+	if err != nil && (!errors.Is(err, syscall.EPIPE) || r.result().verdict.OK()) { // a closed pipe hides no failed verdict
 		return nil, err
 	}
 	return r.result(), nil

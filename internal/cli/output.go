@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"syscall"
 
 	"github.com/carlo-mc/carlo/internal/outfile"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
@@ -19,6 +20,8 @@ type output struct {
 	path   string        // as the user gave it
 	file   *outfile.File // nil for a stream
 	stream io.Writer
+	// reported is set if the work is also for a report, and so goes on when the stream's reader has left.
+	reported bool
 }
 
 func (o *output) Write(p []byte) (int, error) {
@@ -26,7 +29,9 @@ func (o *output) Write(p []byte) (int, error) {
 		return o.file.Write(p)
 	}
 	n, err := o.stream.Write(p)
-	if err != nil {
+	if o.reported && errors.Is(err, syscall.EPIPE) {
+		return len(p), nil
+	} else if err != nil {
 		err = fmt.Errorf("cannot write to standard output: %w", cmp.Or(errors.Unwrap(err), err))
 	}
 	return n, err
@@ -56,11 +61,11 @@ func (c *command) create(path string, inputs ...string) (*output, error) {
 			return nil, badInputf("only one result can go to standard output; write the other to a file")
 		}
 		c.stdoutTaken = true
-		return &output{path: path, stream: c.OutOrStdout()}, nil
+		return &output{path: path, stream: c.OutOrStdout(), reported: c.wantsFigures()}, nil
 	case isStream(existing, c.ErrOrStderr()): // perhaps a log, which is not to be replaced
 		return &output{path: path, stream: c.ErrOrStderr()}, nil
 	}
-	f, err := outfile.Create(path)
+	f, err := c.createFile(path, existing)
 	if err != nil {
 		return nil, badInput(err)
 	}
@@ -71,6 +76,13 @@ func (c *command) create(path string, inputs ...string) (*output, error) {
 	}
 	c.outputs = append(c.outputs, f)
 	return &output{path: path, file: f}, nil
+}
+
+func (c *command) createFile(path string, existing fs.FileInfo) (*outfile.File, error) {
+	if existing != nil && existing.Mode()&fs.ModeNamedPipe != 0 { // opening it waits for a reader
+		return interruptible(c.Context(), func() (*outfile.File, error) { return outfile.Create(path) })
+	}
+	return outfile.Create(path)
 }
 
 // isInput reports whether the file is among the paths, or is one that the command is known to read.

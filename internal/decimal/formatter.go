@@ -21,6 +21,7 @@ const (
 type Formatter struct {
 	machine *kernel.Machine
 	batch   *batch
+	count   int // of all the numbers that it has been given
 }
 
 // A batch is some numbers on their way to text.
@@ -47,7 +48,7 @@ func (f *Formatter) AppendRows(dst []byte, numbers []float64, width int, separat
 		f.batch = new(batch)
 	}
 	// A few numbers do not repay the compiling, and on the portable back end none do.
-	if f.machine == nil && len(numbers) >= 4*batchSize && kernel.Default() != kernel.Portable {
+	if f.count += len(numbers); f.machine == nil && f.count >= 4*batchSize && kernel.Default() != kernel.Portable {
 		f.machine = spellingKernel().NewMachine()
 	}
 	b, lineEnd := f.batch, width-1

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/decimal"
@@ -25,18 +26,28 @@ type Numbers []float64
 
 // MarshalJSON implements [json.Marshaler].
 func (xs Numbers) MarshalJSON() ([]byte, error) {
-	text := append(make([]byte, 0, 2+24*len(xs)), '[')
-	for i, x := range xs {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = appendNumber(text, x)
-	}
-	return append(text, ']'), nil
+	return append(appendNumbers(new(decimal.Formatter), []byte{'['}, xs), ']'), nil
 }
 
+// appendNumbers appends the numbers with commas between them.
+func appendNumbers(f *decimal.Formatter, text []byte, xs []float64) []byte {
+	if len(xs) == 0 {
+		return text
+	}
+	if len(xs) > 1 && !slices.ContainsFunc(xs, notFinite) {
+		text = f.AppendRows(text, xs, len(xs), ',')
+	} else {
+		for _, x := range xs {
+			text = append(appendNumber(text, x), ',')
+		}
+	}
+	return text[:len(text)-1]
+}
+
+func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
+
 func appendNumber(text []byte, x float64) []byte {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
+	if notFinite(x) {
 		return append(text, "null"...)
 	}
 	return decimal.Append(text, x)
@@ -86,8 +97,17 @@ func writeList(w *bufio.Writer, n int, item func(i int)) {
 // Rows returns a list of lists of numbers.
 func Rows[T int | float64](key string, rows [][]T) List {
 	return List{key, func(w *bufio.Writer) {
+		const pieceSize = 1024
+		var formatter decimal.Formatter
+		var piece []float64
 		writeList(w, len(rows), func(i int) {
-			writeList(w, len(rows[i]), func(j int) { _, _ = w.Write(appendNumber(w.AvailableBuffer(), float64(rows[i][j]))) })
+			writeList(w, (len(rows[i])+pieceSize-1)/pieceSize, func(k int) {
+				piece = piece[:0]
+				for _, x := range rows[i][k*pieceSize : min(len(rows[i]), (k+1)*pieceSize)] {
+					piece = append(piece, float64(x))
+				}
+				_, _ = w.Write(appendNumbers(&formatter, w.AvailableBuffer(), piece))
+			})
 		})
 	}}
 }

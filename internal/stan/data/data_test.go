@@ -132,6 +132,7 @@ var tableCases = []struct{ declarations, text, want string }{
 	{regression, "y,X.1,X.2,name\n1.5,1,2,ann\n2.5,3,4.0,bo\n", "N=[]i[2] K=[]i[2] y=[2]r[1.5 2.5] X=[2 2]i[1 2 3 4]"},
 	{regression, "\uFEFFTrial one\r\n\r\nx2;Y;x1\r\n2;1,5;1\r\n\r\n4;2,5;3\r\n", "N=[]i[2] K=[]i[2] y=[2]r[1.5 2.5] X=[2 2]i[1 2 3 4]"},
 	{regression, "\"\",y,X\n\"1\",TRUE,5\n\"2\",false,6\n", "N=[]i[2] K=[]i[1] y=[2]i[1 0] X=[2 1]i[5 6]"},
+	{regression, "y,X,\n1,5,0\n2,6,1\n", "N=[]i[2] K=[]i[1] y=[2]i[1 2] X=[2 1]i[5 6]"},
 	{"int N; array[N] int n;", "n\n4\n4\n", "N=[]i[2] n=[2]i[4 4]"},
 	{"int N; real s; vector[N] y;", "y,s,N\n1,0.5,2\n2,0.5,\n", "N=[]i[2] s=[]r[0.5] y=[2]i[1 2]"},
 	{"int J; vector[J] u; vector[3] y;", "J,u,y\n2,1,1\n,2,2\n,,3\n", "J=[]i[2] u=[2]i[1 2] y=[3]i[1 2 3]"},

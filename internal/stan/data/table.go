@@ -21,6 +21,7 @@ type column struct {
 type sheet struct {
 	*table.Reader
 	columns []*column
+	width   int // of the header, whose last cells may be empty
 	rows    int
 	jumps   []jump
 }
@@ -67,6 +68,7 @@ func (s *sheet) readHeader() error {
 		return s.Errorf("the table has more than the limit of %d columns", maxColumns)
 	}
 	named := false
+	s.width = s.Width()
 	for i, name := range names {
 		cell := s.Cell(i)
 		named = named || !cell.IsNumber()
@@ -100,7 +102,7 @@ func (s *sheet) readRow(row []float64) error {
 		}
 		return nil
 	}
-	if n := s.Len(); n > len(row) {
+	if n := s.Len(); n > s.width {
 		return s.Errorf("the row has %d cells, but the header names %d; if the first column holds row names, give it a name too", n, len(row))
 	}
 	for i, c := range s.columns {
