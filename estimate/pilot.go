@@ -40,7 +40,7 @@ func (in *integrand) plan() (*plan, *worker, error) {
 	}
 	var tried *worker
 	for _, t := range p.reusable {
-		if t.plan == chosen && t.points == blockSize {
+		if t.plan == chosen && t.points == blockSize && t.summed <= 2 {
 			tried = t.worker
 		} else {
 			t.release()

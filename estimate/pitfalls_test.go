@@ -89,6 +89,14 @@ func TestSmoothIntegralsReachTwelveDigits(t *testing.T) {
 	}
 }
 
+// The peak is far narrower than the gaps between the pilot's points.
+func TestPeakInsideAFunction(t *testing.T) {
+	needle := testCase{Formula: "exp(x + 8*exp(-1e9*(x - 0.6)^2))", Over: unitLine}
+	for seed := range uint64(5) {
+		wantNear(t, solve(t, needle.problem(), estimate.Settings{Seed: seed, RelError: 0.01}), 1.8320997138599486)
+	}
+}
+
 func TestFewSkewedValues(t *testing.T) {
 	for seed := range uint64(20) {
 		s := estimate.Settings{Seed: seed, Method: estimate.Plain, N: 1000}

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -167,9 +168,10 @@ func (s *State) estimate(t tally) (mean, stdError float64) {
 		return mean, 0
 	}
 	// A function may lose half its digits near a bound, as (1 − cos x)/x² does. Crowded points show that
-	// as noise, but the bias is many times the noise.
+	// as noise, but the bias is many times the noise. Some special functions have a smooth error, which
+	// shows nothing, so more than nine digits are claimed only when they are asked for.
 	if s.Plan.Crowded {
-		stdError = max(stdError, min(32*stdError, 0x1p-26*math.Abs(mean)))
+		stdError = max(stdError, min(32*stdError, 0x1p-26*math.Abs(mean)), min(0x1p-30, cmp.Or(s.Goal.RelError, 1)/4)*math.Abs(mean))
 	}
 	// All replicates can agree by chance on which side of a jump a point lies, and all values can
 	// miss a small exception. So the error is never less than what one point could change.

@@ -192,7 +192,7 @@ func TestMargin(t *testing.T) {
 func TestParts(t *testing.T) {
 	for text, want := range map[string]int{
 		"fmax(x, 0)": 1, "fmin(x, 3)": 2, "max([x, y, -x]) > 5": 3, "min({x, y}) < 0": 2, "max([[x, y], [y, x]]) > 5": 1,
-		"exp(x + y)": 1, "x - 2*(y + 1)/x": 3, "x > 5 || y > 4": 2, "fmin(x, fmin(y, -x)) < 0": 3, "x > 0 ? y : x": 2, "[x, y]*([1, 2]' + [y, x]')": 2,
+		"exp(x + y)": 1, "log(1 + exp(x))": 1, "log(1 + exp(-x^2))": 2, "x - 2*(y + 1)/x": 3, "x > 5 || y > 4": 2, "fmin(x, fmin(y, -x)) < 0": 3, "x > 0 ? y : x": 2, "[x, y]*([1, 2]' + [y, x]')": 2,
 	} {
 		if got := len(mustFormula(t, text, "x", "y").Parts().Outputs()) / 2; got != want {
 			t.Errorf("%s has %d parts, want %d", text, got, want)

@@ -40,6 +40,8 @@ func split(e syntax.Expr, depth int) (parts []syntax.Expr) {
 			}
 		case syntax.Div:
 			pairs(split(e.X, depth), []syntax.Expr{e.Y}, join)
+		case syntax.Pow:
+			parts = innerPeaks(e, e.X, e.Pos, depth)
 		case syntax.Greater, syntax.GreaterEq:
 			pairs(arguments(e.X, "fmax"), arguments(e.Y, "fmin"), join)
 		case syntax.Less, syntax.LessEq:
@@ -60,12 +62,49 @@ func split(e syntax.Expr, depth int) (parts []syntax.Expr) {
 					parts = append(parts, binary(e.Pos, syntax.Mul, &syntax.Binary{Pos: e.Pos, Op: wins, X: x, Y: e.Args[1-i]}, x))
 				}
 			}
+		} else if len(e.Args) == 1 {
+			parts = innerPeaks(e, e.Args[0], e.Pos, depth)
 		}
 	}
 	if len(parts) == 0 || len(parts) > mostParts {
 		return []syntax.Expr{e}
 	}
 	return parts
+}
+
+// innerPeaks returns e, a function of the argument, and then e where each bell-shaped term of the
+// argument is large, since a narrow one is as easy to miss there as in a plain sum.
+func innerPeaks(e, argument syntax.Expr, at syntax.Pos, depth int) []syntax.Expr {
+	const most = 4
+	parts, terms := []syntax.Expr{e}, split(argument, depth)
+	size := &syntax.Call{Pos: at, Name: "hypot", Args: []syntax.Expr{argument, &syntax.IntLit{Pos: at, Value: 1}}}
+	for _, term := range terms {
+		if len(terms) > 1 && contains(term, isBell) {
+			parts = append(parts, binary(at, syntax.Mul, e, binary(at, syntax.Div, term, size)))
+		}
+	}
+	if len(parts) > 1+most {
+		return parts[:1]
+	}
+	return parts
+}
+
+// isBell reports whether e is like exp(−x²), exp(−|x|) or cosh(x), and unlike exp(x).
+func isBell(e syntax.Expr) bool {
+	call, ok := e.(*syntax.Call)
+	return ok && (call.Name == "cosh" || call.Name == "exp" && contains(e, func(e syntax.Expr) bool {
+		power, isBinary := e.(*syntax.Binary)
+		inner, isCall := e.(*syntax.Call)
+		return isBinary && power.Op == syntax.Pow || isCall && (inner.Name == "abs" || inner.Name == "square")
+	}))
+}
+
+func contains(e syntax.Expr, is func(syntax.Expr) bool) (found bool) {
+	syntax.Walk(e, func(e syntax.Expr) bool {
+		found = found || is(e)
+		return !found
+	})
+	return found
 }
 
 // winning returns the comparison by which fmax or fmin chooses.
