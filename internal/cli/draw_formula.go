@@ -86,11 +86,11 @@ func (in *drawInput) typed(kind, text string) (*drawSource, error) {
 
 // parseBound reads a positive number, which may be a formula such as 135/64.
 func parseBound(text string) (float64, error) {
-	f, err := model.NewFormula(text)
+	f, err := model.NewFormula(text, "unused") // with its variables named, e is the constant
 	if err != nil {
 		return 0, fmt.Errorf("--bound: %w", err)
 	}
-	if bound, err := f.At(); err == nil && bound > 0 {
+	if bound, err := f.At(math.NaN()); err == nil && bound > 0 {
 		return bound, nil
 	}
 	return 0, fmt.Errorf("--bound is %s, but must be a positive number", text)

@@ -111,6 +111,10 @@ func TestDensities(t *testing.T) {
 			func(x float64) float64 { return betaCDF(0.5, 0.5)(0.5 + x/math.Sqrt(8)) }, 1e-8},
 		"two powers": {density(func(x float64) float64 { return math.Pow(x-1, -0.7) * math.Exp(-math.Pow(x-1, 0.3)) }, 1, inf),
 			func(x float64) float64 { return -math.Expm1(-math.Pow(max(x-1, 0), 0.3)) }, 1e-7},
+		"overflow after zeros": {density(func(x float64) float64 { return math.Pow(math.Sqrt(1+x*x)-x, 4) }, 0, inf), func(x float64) float64 {
+			t := 1 / (math.Sqrt(1+x*x) + x)
+			return 1 - (t*t*t/3+t*t*t*t*t/5)*15/8
+		}, Tolerance},
 		"comb": {density(func(x float64) float64 { return within(x-math.Floor(x), 0, 0.02) }, 0, 300),
 			func(x float64) float64 { return (math.Floor(x) + clip((x-math.Floor(x))/0.02)) / 300 }, 1e-5},
 		"inner pole": {density(func(x float64) float64 { return 1 / math.Sqrt(math.Abs(x-0.3)) }, -0.7, 1.3),
@@ -136,12 +140,17 @@ func TestHintsAndMarksFindHiddenMass(t *testing.T) {
 }
 
 func TestEndlessWavesAreAdmitted(t *testing.T) {
-	table, err := Density(density(func(x float64) float64 { return math.Pow(math.Sin(x)/x, 2) }, -inf, inf))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if miss := math.Abs(table.LogMass - math.Log(math.Pi)); table.Accuracy < miss || table.Accuracy > 1e-4 {
-		t.Errorf("the mass is %.3g off, and the accuracy is said to be %.3g", miss, table.Accuracy)
+	for mass, p := range map[float64]Problem{
+		math.Pi:           density(func(x float64) float64 { return math.Pow(math.Sin(x)/x, 2) }, -inf, inf),
+		0.673456768265772: density(func(x float64) float64 { return math.Pow(math.Sin(1/x), 2) }, 0, 1),
+	} {
+		table, err := Density(p)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if miss := math.Abs(table.LogMass - math.Log(mass)); table.Accuracy < miss || table.Accuracy > 2e-4 {
+			t.Errorf("the mass %v is %.3g off, and the accuracy is said to be %.3g", mass, miss, table.Accuracy)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package invert
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -68,7 +69,7 @@ func (s *survey) fitPole(at, side float64) (best pole, found bool) {
 		xs[i] = at + math.Ldexp(side*math.Phi, exponent-50+2*i) // a round distance would hide rounding
 	}
 	near := s.probe(xs)
-	if len(near) < checked {
+	if len(near) < checked || !slices.IsSortedFunc(near[:checked], func(a, b probe) int { return cmp.Compare(b.y, a.y) }) {
 		return best, false
 	}
 	slope := func(i, j int) float64 { return (near[j].y - near[i].y) / scalar.Log((near[j].x-at)/(near[i].x-at)) }

@@ -116,7 +116,7 @@ func merge(many, few []probe) []probe {
 		_, found := slices.BinarySearchFunc(many, p.x, byPlace)
 		return found
 	})
-	merged := append(many, few...)
+	merged := slices.Grow(many, len(few))[:len(many)+len(few)]
 	for k, p := range slices.Backward(few) {
 		i, _ := slices.BinarySearchFunc(many, p.x, byPlace)
 		copy(merged[i+k+1:], many[i:])

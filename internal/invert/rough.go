@@ -13,7 +13,14 @@ func (s *survey) isSpiky(tops []int) bool {
 	const sharp = 0.01 // a fall of the logarithm, to the next probe
 	n := 0
 	for _, i := range tops {
-		if 0 < i && i+1 < len(s.probes) && s.masses[i] >= negligible && s.probes[i].y-min(s.probes[i-1].height(), s.probes[i+1].height()) > sharp {
+		after := i + 1
+		for after < len(s.probes) && s.probes[after].y == s.probes[i].y {
+			after++
+		}
+		if i == 0 || after == len(s.probes) || s.masses[i] < negligible {
+			continue
+		}
+		if y, left, right := s.probes[i].y, s.probes[i-1].height(), s.probes[after].height(); right < y && y-min(left, right) > sharp {
 			n++
 		}
 	}

@@ -192,7 +192,8 @@ func (s *survey) checkValues() error {
 		from, to := s.probes[start].x, s.probes[end].x
 		farOut := max(-from, to) > farthest/100 && math.Abs(beside.x) > max(s.spread, 1) && s.share(beside, math.Abs(beside.x)) < slight
 		underflowed := !slices.ContainsFunc(s.probes[max(start-2, 0):min(end+3, len(s.probes))], isPositive)
-		overflow := (farOut || underflowed) && math.IsNaN(s.probes[edge].y) && !s.Negative(s.typical(edge, s.spread))
+		huge := math.Abs(s.probes[edge].x) > 1e100 // where squares overflow
+		overflow := ((farOut || underflowed) && math.IsNaN(s.probes[edge].y) || underflowed && huge) && !s.Negative(s.typical(edge, s.spread))
 		if !overflow && !(s.narrow(to-from) && s.share(beside, to-from) < slight) {
 			return s.badValue(s.typical(edge, s.spread))
 		}
