@@ -39,7 +39,8 @@ func newTypedTarget(kind, text string, over []string) (*typedTarget, error) {
 	}
 	t := &typedTarget{kind: kind, region: region, variables: slices.Clone(region.Variables())}
 	for _, name := range formula.Variables() {
-		if !slices.Contains(t.variables, name) {
+		// Beside other variables, e is the constant unless it has a range.
+		if !slices.Contains(t.variables, name) && (name != "e" || len(t.variables) == 0 && len(formula.Variables()) == 1) {
 			t.variables = append(t.variables, name)
 		}
 	}
@@ -86,11 +87,15 @@ func (in *drawInput) typed(kind, text string) (*drawSource, error) {
 
 // parseBound reads a positive number, which may be a formula such as 135/64.
 func parseBound(text string) (float64, error) {
-	f, err := model.NewFormula(text, "unused") // with its variables named, e is the constant
+	f, err := model.NewFormula(text)
 	if err != nil {
 		return 0, fmt.Errorf("--bound: %w", err)
 	}
-	if bound, err := f.At(math.NaN()); err == nil && bound > 0 {
+	var at []float64
+	if slices.Equal(f.Variables(), []string{"e"}) {
+		at = []float64{math.E}
+	}
+	if bound, err := f.At(at...); err == nil && bound > 0 {
 		return bound, nil
 	}
 	return 0, fmt.Errorf("--bound is %s, but must be a positive number", text)
