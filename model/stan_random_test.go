@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// A writer makes random Stan code that branches, loops and indexes on its variables.
+// A writer makes random Stan code that branches, loops, indexes and slices on its variables.
 type writer struct {
 	*rand.Rand
 	names     int
@@ -43,6 +43,8 @@ func (w *writer) real() string {
 	choices := []func() string{
 		simple, simple, simple, text("v[%s]", w.index), text("sin(%s + %s)", w.real, simple), text("(%s * tanh(%s))", simple, simple),
 		text("(%s ? %s : %s)", w.test, simple, w.real), text("(x > 0 ? sqrt(x) : %s)", simple),
+		text("sum(v[%s:%s])", w.index, w.index), text("mean(head(v, %s))", w.index), text("sum(rest(v, %s) * x)", w.index),
+		text("0.1 * normal_lpdf(v[k:] | %s, 2)", simple),
 	}
 	if w.canCall {
 		choices = append(choices, text("f(%s, %s)", simple, simple))
@@ -75,6 +77,7 @@ func (w *writer) statement(depth int, inLoop bool) string {
 		text("%s = %s;", w.word("x y"), w.real), text("v[%s] += %s;", w.index, w.real),
 		text("k = %s;", w.index), text("n[%s] = %s;", w.index, w.index), text("v[n] = v;"),
 		text("{ real "+own+" = %s; if (%s) "+own+" = %s; y += sin("+own+"); }", w.real, w.test, w.real),
+		text("v[:k] = tanh(v[4 - k:]) * %s;", w.real),
 		text("if (b > 1.2 && %s) reject(1);", w.test),
 	}
 	if inLoop {
@@ -86,6 +89,7 @@ func (w *writer) statement(depth int, inLoop bool) string {
 	if depth > 0 {
 		inner, body := w.block(depth-1, inLoop), w.block(depth-1, true)
 		choices = append(choices, text("if (%s) %s", w.test, inner), text("if (%s) %s else %s", w.test, inner, inner),
+			text("{ vector[%s] "+own+"; %s y += size("+own+"); }", w.index, inner),
 			text("for ("+own+" in 1:%s) %s", w.index, body),
 			text("{ real "+own+" = %s; while ("+own+" < 2) { "+own+" += 0.77; %s } }", w.word("0 tanh(x)"), body))
 	}
@@ -103,7 +107,8 @@ func TestRandomProgramsAgreeWithRunsOnNumbers(t *testing.T) {
 	)
 	for seed := range programs {
 		w := writer{Rand: rand.New(rand.NewPCG(seed, 0)), canReturn: true}
-		source := "functions { real f(real a, real b) {\n" + locals + w.block(2, false)() + "return " + result + "; } }\n"
+		source := "functions { vector rest(vector v, int k) { int i = k; if (v[1] > 0.2) i = 2; return v[i:]; }\n"
+		source += "real f(real a, real b) {\n" + locals + w.block(2, false)() + "return " + result + "; } }\n"
 		w.canReturn, w.canCall = false, true
 		source += "parameters { real a; real b; }\nmodel {\n" + locals + w.block(2, false)() + "target += " + result + "; }\n"
 		w.canDraw = true
