@@ -16,6 +16,8 @@ import (
 // A Formula is a function of real variables, written as a Stan expression and read as a person
 // means it: 1/2 is 0.5, 0 < x < y is a chain, and pi needs no brackets. It is safe for
 // concurrent use.
+//
+// The methods that return graphs are for Carlo's other packages to build into their kernels.
 type Formula struct {
 	text      string
 	variables []string
@@ -74,8 +76,7 @@ func (f *Formula) String() string { return f.text }
 // Variables returns the names of the variables. The caller must not change the slice.
 func (f *Formula) Variables() []string { return f.variables }
 
-// Graph returns the formula in the form that Carlo's other packages build into their kernels:
-// an input for each variable, and one output.
+// Graph returns the graph of the formula: an input for each variable, and one output.
 func (f *Formula) Graph() *graph.Function { return f.function }
 
 // IsEvent reports whether the formula is a condition, so that its value is 1 or 0.

@@ -3,6 +3,8 @@ package model
 import (
 	"context"
 	"io"
+	"slices"
+	"sync"
 
 	"github.com/carlo-mc/carlo/internal/stan/check"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
@@ -10,7 +12,10 @@ import (
 )
 
 // A Program is a Stan program that is ready for its data.
-type Program struct{ code *trace.Program }
+type Program struct {
+	code  *trace.Program
+	notes []string
+}
 
 // Compile compiles the text of a Stan program. The name stands for it in errors. The text may not
 // use #include, so it cannot reach any file.
@@ -22,18 +27,26 @@ func Compile(name, source string) (*Program, error) {
 func CompileFile(path string) (*Program, error) { return compile(syntax.ParseFile(path)) }
 
 func compile(source *syntax.Program, err error) (*Program, error) {
-	if err == nil {
-		err = check.Program(source)
-	}
 	if err != nil {
 		return nil, err
 	}
-	code, err := trace.Compile(source)
+	doubts, err := check.Program(source)
 	if err != nil {
 		return nil, err
 	}
-	return &Program{code}, nil
+	p := &Program{}
+	for _, doubt := range doubts {
+		p.notes = append(p.notes, doubt.Summary()+".")
+	}
+	if p.code, err = trace.Compile(source); err != nil {
+		return nil, err
+	}
+	return p, nil
 }
+
+// Notes names the places that are valid Stan but probably slips, such as 1 / 2, which is 0. The
+// verdict of a run repeats them.
+func (p *Program) Notes() []string { return slices.Clone(p.notes) }
 
 // Settings are those of [Program.Bind]. The zero value serves.
 type Settings struct {
@@ -56,7 +69,8 @@ func (p *Program) Bind(ctx context.Context, data Data, settings Settings) (*Post
 	if err != nil {
 		return nil, err
 	}
-	posterior := &Posterior{model: m, starts: settings.Starts}
+	posterior := &Posterior{model: m, starts: settings.Starts, notes: p.Notes()}
+	posterior.smooth = sync.OnceValue(posterior.isSmooth)
 	variables, err := m.Variables()
 	if err != nil {
 		return nil, err
@@ -64,6 +78,10 @@ func (p *Program) Bind(ctx context.Context, data Data, settings Settings) (*Post
 	density, err := m.Density(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if at := density.Uneven; at.Source != nil {
+		posterior.notes = append(posterior.notes, at.String()+": as in Stan, ~ drops constants, but here the parameters decide "+
+			"which, and that changes the posterior. To keep them, write target += and the _lpdf or _lpmf.")
 	}
 	outputs, err := m.Outputs(ctx)
 	if err != nil {

@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/kernel"
@@ -19,26 +20,22 @@ type Posterior struct {
 	places           []int // of each variable among the program's, which include the copies
 	starts           []Data
 	density, outputs *rung
+	notes            []string
+	smooth           func() bool
 }
 
 // Describe implements [mcmc.Model].
 func (p *Posterior) Describe() mcmc.Description {
 	const pointAtATime = 1_000_000
-	d := mcmc.Description{Dim: p.model.Dim, Variables: p.variables, Copies: p.copies, Smooth: true, Cost: pointAtATime, Plain: p.model.Plain}
+	d := mcmc.Description{Dim: p.model.Dim, Variables: p.variables, Copies: p.copies, Smooth: p.smooth(), Cost: pointAtATime, Plain: p.model.Plain}
 	if p.density.kernels != nil {
 		d.Cost = p.density.kernels.cost()
 	}
 	return d
 }
 
-// Verdict has a note if the constants that the program drops are not the same at every point.
-func (p *Posterior) Verdict() (verdict diag.Verdict) {
-	if at := p.model.Uneven; at.Source != nil {
-		verdict.Notes = append(verdict.Notes, at.String()+": as in Stan, ~ drops constants, but here the parameters decide "+
-			"which, and that changes the posterior. To keep them, write target += and the _lpdf or _lpmf.")
-	}
-	return verdict
-}
+// Verdict has notes on what the program may not mean. [mcmc.Sample] adds them to its own.
+func (p *Posterior) Verdict() diag.Verdict { return diag.Verdict{Notes: slices.Clone(p.notes)} }
 
 // Start implements [mcmc.Model].
 func (p *Posterior) Start(chain int, x []float64) (complete bool, err error) {

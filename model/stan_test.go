@@ -241,16 +241,37 @@ func TestImpossibleDataAreRefusedBeforeSampling(t *testing.T) {
 	}
 }
 
-func TestDroppedConstantsThatDifferGetANote(t *testing.T) {
+func TestProbableSlipsGetANote(t *testing.T) {
 	for code, want := range map[string]int{
 		`if (u > 0) u ~ normal(0, 1); else u ~ normal(0, 3);`: 1,
 		`u ~ normal(0, u > 0 ? 1 : 3);`:                       1,
 		`if (u > 0) u ~ normal(0, 2); else u ~ normal(1, 2);`: 0,
 		`if (u > 1) reject("no"); u ~ normal(0, 2);`:          0,
+		`u ~ normal(-1 / 2, 4 / 2); target += 0 < u < 1;`:     2,
 		`real s = u > 0 ? 1 : 3; u ~ normal(0, s);`:           0,
 	} {
 		if notes := must(bind(t, "parameters { real u; } model { "+code+" }", model.Settings{}))(t).Verdict().Notes; len(notes) != want {
 			t.Errorf("%s gives the notes %q", code, notes)
 		}
+	}
+}
+
+func TestADensityFullOfJumpsIsSampledWithoutGradients(t *testing.T) {
+	const preamble = `transformed data { array[60] int y; for (n in 1:60) y[n] = n <= 20 ? 9 : 1; }
+		parameters { real<lower=0, upper=60> x; real<lower=0> early; real<lower=0> late; }
+		model { early ~ gamma(9, 1); late ~ exponential(1); for (n in 1:60) `
+	for code, smooth := range map[string]bool{
+		`y[n] ~ poisson(n < x ? early : late); }`:                 false,
+		`y[n] ~ poisson(early + step(n - x) * (late - early)); }`: false,
+		`y[n] ~ poisson(late + (n < x ? x - n : 0)); }`:           true,
+		`y[n] ~ poisson(x < 30 ? early : late); }`:                true,
+	} {
+		if got := must(bind(t, preamble+code, model.Settings{}))(t).Describe().Smooth; got != smooth {
+			t.Errorf("%s: smooth is %v", code, got)
+		}
+	}
+	r := sample(t, preamble+`y[n] ~ poisson(n < x ? early : late); }`)
+	if x := r.Variables[0]; !r.Verdict.OK() || math.Abs(x.Mean-20.5) > 0.01+4.5*x.MCSEMean { // the next place has a chance of 0.3%
+		t.Errorf("x is %v ± %.2g, with the verdict %+v", x.Mean, x.MCSEMean, r.Verdict)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/internal/cli/display"
 	"github.com/carlo-mc/carlo/internal/cli/usage"
 	"github.com/carlo-mc/carlo/model"
@@ -32,7 +33,7 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return nil, badInput(err)
 		}
-		found, text := checkedJSON{Model: args[0]}, "no errors in the program"
+		found, text, verdict := checkedJSON{Model: args[0]}, "no errors in the program", diag.Verdict{Notes: program.Notes()}
 		if len(in.files)+len(in.assignments) > 0 {
 			data, err := in.read(in.files, in.assignments)
 			if err != nil {
@@ -42,9 +43,11 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return nil, badInput(err)
 			}
-			found.Dimensions = new(posterior.Describe().Dim)
+			found.Dimensions, verdict = new(posterior.Describe().Dim), posterior.Verdict()
 			text += fmt.Sprintf(" or its data; free parameters: %d", *found.Dimensions)
 		}
-		return &result{json: found, certain: true, print: func(w io.Writer) { fmt.Fprintf(w, "%s: %s\n", display.Harmless(args[0]), text) }}, nil
+		return &result{json: found, verdict: verdict, certain: true, print: func(w io.Writer) {
+			fmt.Fprintf(w, "%s: %s\n", display.Harmless(args[0]), text)
+		}}, nil
 	})
 }

@@ -56,14 +56,23 @@ func UnknownFunction(at syntax.Pos, name string, others []string) *syntax.Error 
 		return err.WithHint("it is a distribution: its log density is " + Normalised(library.Density(name).Name))
 	case library.Density(stem) != nil && hasSuffix(name, "_pdf", "_pmf", "_lpdf", "_lpmf", "_lupdf", "_lupmf"):
 		return err.WithHint("the log density is " + Normalised(library.Density(stem).Name))
-	case name == "ifelse" || name == "where":
-		return err.WithHint("write condition ? a : b")
+	case inStan(name) != "":
+		return err.WithHint("write " + inStan(name))
 	case name[0] == 'd' && familyInR(name[1:]) != "":
 		return err.WithHint("write exp(" + Normalised(library.Density(familyInR(name[1:])).Name) + "(x | …)), with Stan's parameters")
 	case name[0] == 'p' && familyInR(name[1:]) != "":
 		return err.WithHint("write " + familyInR(name[1:]) + "_cdf(x | …), with Stan's parameters")
 	}
 	return err.WithHint(syntax.Suggest(name, append(library.Names(), others...)))
+}
+
+// inStan returns how Stan says what a function of R or NumPy does, or "".
+func inStan(name string) string {
+	return map[string]string{
+		"ifelse": "condition ? a : b", "where": "condition ? a : b", "c": "[a, b]' for a vector, or {a, b} for an array",
+		"t": "x'", "length": "size", "len": "size", "nrow": "rows", "ncol": "cols", "rep": "rep_vector or rep_array",
+		"ln": "log", "factorial": "tgamma(n + 1)", "var": "variance", "solve": `A \ b or inverse`, "chol": "cholesky_decompose",
+	}[name]
 }
 
 // familyInR returns Stan's name for the family in a name such as R's dnorm or pgamma, or "".

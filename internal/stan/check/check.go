@@ -28,13 +28,14 @@ type checker struct {
 	block     block
 	function  *function // whose body this is, or nil
 	functions map[string][]*function
-	loops     int           // around this statement
+	loops     int // around this statement
+	doubts    []*syntax.Error
 	origin    syntax.Origin // of the expressions checked since it was cleared
 }
 
-// Program returns the first fault of a program as a [*syntax.Error], or nil. It fills in the
-// fields of the tree that are marked as the checker's.
-func Program(p *syntax.Program) (err error) {
+// Program returns the first fault of a program as a [*syntax.Error] or, if it has none, what is
+// valid but doubtful. It fills in the fields of the tree that are marked as the checker's.
+func Program(p *syntax.Program) (doubts []*syntax.Error, err error) {
 	defer syntax.Catch(&err)
 	c := &checker{scope: newScope(), functions: map[string][]*function{}}
 	c.checkFunctions(p.Functions)
@@ -45,7 +46,7 @@ func Program(p *syntax.Program) (err error) {
 	c.block = model
 	c.stmt(&syntax.Block{Stmts: p.Model})
 	c.statements(generatedQuantities, p.GeneratedQuantities)
-	return nil
+	return c.doubts, nil
 }
 
 func (c *checker) declarations(b block, decls []*syntax.Decl) {

@@ -34,7 +34,8 @@ func parseAndCheck(source syntax.Source) error {
 	if err != nil {
 		return err
 	}
-	return Program(p)
+	_, err = Program(p)
+	return err
 }
 
 // A comment "// error: PATTERN" marks the line of a program's fault. Other programs must pass.
@@ -62,7 +63,10 @@ func TestSources(t *testing.T) {
 func TestPromotionIsMarked(t *testing.T) {
 	for text, want := range map[string]bool{"1 ? 2 : 3": false, "1 ? 2 : 3.0": true, "1 ? 2.0 : 3.0": false} {
 		p, err := syntax.ParseProgram("m", "transformed data { real x = "+text+"; }", nil)
-		if err != nil || Program(p) != nil {
+		if err == nil {
+			_, err = Program(p)
+		}
+		if err != nil {
 			t.Fatal(text, err)
 		}
 		if got := p.TransformedData[0].(*syntax.Decl).Init.(*syntax.Conditional).Promote; got != want {
@@ -83,7 +87,7 @@ func TestPosteriorDBPasses(t *testing.T) {
 	for _, path := range paths {
 		p, err := syntax.ParseFile(path)
 		if err == nil {
-			err = Program(p)
+			_, err = Program(p)
 		}
 		if err != nil {
 			t.Error(err)

@@ -19,6 +19,7 @@ func (c *checker) typeOf(e syntax.Expr) value.Type {
 	case *syntax.Unary:
 		return operation(e.Pos, e.Op, c.expr(e.X))
 	case *syntax.Binary:
+		c.doubt(e)
 		return operation(e.Pos, e.Op, c.expr(e.X), c.expr(e.Y))
 	case *syntax.Conditional:
 		return c.conditional(e)

@@ -3,6 +3,7 @@ package check
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/internal/stan/value"
@@ -61,6 +62,8 @@ func (c *checker) lookUp(id *syntax.Ident) variable {
 	switch {
 	case ended:
 		err.Hint = "the one at " + at.String() + " is local to its braces"
+	case strings.EqualFold(id.Name, "true") || strings.EqualFold(id.Name, "false"):
+		err.Hint = "write 1 for true and 0 for false"
 	case c.functions[id.Name] != nil || takesNothing(id.Name):
 		err.Hint = "it is a function: call it with brackets"
 	case err.Hint == "" && c.function != nil:

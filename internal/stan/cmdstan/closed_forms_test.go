@@ -22,13 +22,13 @@ model { target += %s; }`
 func TestClosedForms(t *testing.T) {
 	e := math.Exp(-0.5)
 	for expression, want := range map[string][2]float64{
-		"integrate_1d_double_exponential(decay, 0, positive_infinity(), a)":        {2, -4},
-		"integrate_1d_gauss_kronrod_tol(decay, 0, 1, 1e-8, 0, 15, a)":              {2 - 2*e, 6*e - 4},
-		"dae(halved, [2, 1]', [0, 0]', 0, {1}, a)[1, 2]":                           {e, -e},
-		"a + bernoulli_logit_lpmf({0, 1} | {negative_infinity(), 1 / 0.0})":        {0.5, 1},
-		"a + poisson_log_lpmf(0 | negative_infinity())":                            {0.5, 1},
-		"poisson_log_lpmf({0, 1} | a + log([0, 1]))":                               {0.5 - 1/e, 1 - 1/e},
-		"inc_beta(0, 2, a) + inc_beta(2, 0, a) + inc_beta(2, 1, a)":                {1.25, 1},
+		"integrate_1d_double_exponential(decay, 0, positive_infinity(), a)":            {2, -4},
+		"integrate_1d_gauss_kronrod_tol(decay, 0, 1, 1e-8, 0, 15, a)":                  {2 - 2*e, 6*e - 4},
+		"dae(halved, [2, 1]', [0, 0]', 0, {1}, a)[1, 2]":                               {e, -e},
+		"a + bernoulli_logit_lpmf({0, 1} | {negative_infinity(), 1 / 0.0})":            {0.5, 1},
+		"a + poisson_log_lpmf(0 | negative_infinity())":                                {0.5, 1},
+		"poisson_log_lpmf({0, 1} | a + log([0, 1]))":                                   {0.5 - 1/e, 1 - 1/e},
+		"inc_beta(0, 2, a) + inc_beta(2, 0, a) + inc_beta(2, 1, a)":                    {1.25, 1},
 		"log_modified_bessel_first_kind(-1, a) - log_modified_bessel_first_kind(1, a)": {0, 0},
 		// With no drift, the chance of the upper boundary is the bias.
 		"exp(wiener_lcdf_unnorm(0.4, 1, 0.2, a, 0, 0, 0.2, 0.3)) + exp(wiener_lccdf_unnorm(0.4, 1, 0.2, a, 0, 0, 0.2, 0.3))": {0.5, 1},

@@ -3,6 +3,7 @@ package formula
 import (
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
+	"github.com/carlo-mc/carlo/internal/stan/trace"
 )
 
 // IsEvent reports whether e is a comparison, or is made of them, and so is 0 or 1.
@@ -118,10 +119,7 @@ func jumps(e syntax.Expr) bool {
 	case *syntax.Binary:
 		return IsEvent(e) || e.Op == syntax.Mod || e.Op == syntax.IntDiv
 	case *syntax.Call:
-		switch e.Name {
-		case "step", "int_step", "floor", "ceil", "round", "trunc", "to_int", "fmod", "if_else", "atan2":
-			return true
-		}
+		return trace.HasSteps(e.Name)
 	}
 	return IsEvent(e)
 }

@@ -66,6 +66,9 @@ func (p *parser) suggestTitle() string {
 	if p.at("}") {
 		return "this brace closes nothing"
 	}
+	if p.atType() || p.at("void") {
+		return "a variable belongs in a block such as parameters { }, and a function in functions { }"
+	}
 	return Suggest(text, titles[:])
 }
 

@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // block parses {statements}.
 func (p *parser) block() *Block {
@@ -50,6 +53,9 @@ func (p *parser) stmt() Stmt {
 		return p.block()
 	}
 	s := p.simpleStmt()
+	if tilde, ok := s.(*Tilde); ok && !p.at(";") && slices.Contains([]string{"dnorm", "dbern", "dbin", "dpois", "dgamma", "dunif", "dbeta"}, tilde.Family) {
+		panic(tilde.FamilyPos.Errorf("this is BUGS or JAGS, not Stan").WithHint("Stan declares its variables, ends statements with ; and gives normal a standard deviation"))
+	}
 	p.semicolon()
 	return s
 }

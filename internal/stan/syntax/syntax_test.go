@@ -96,6 +96,8 @@ var formulas = map[string]string{
 	"a>0 and b or c & d": "(((a>0)&&b)||(c&&d))",
 	"np.exp(math.pi)":    "exp(pi)",
 	" ‘exp{-x}’":         "exp((-x))",
+	"OR > 1 or or":       "((OR>1)||or)",
+	"1 > |x| and y":      "((1>abs(x))&&y)",
 	"int + in":           "(int+in)",
 }
 

@@ -114,7 +114,7 @@ func (s *scanner) formulaName(at Pos, rest string) int {
 		n = len(rest)
 	}
 	name := Name(rest[:n])
-	if op := foreignOperator(name); op != "" {
+	if op := foreignOperator(name); op != "" && len(s.tokens) > 0 && s.tokens[len(s.tokens)-1].endsOperand() { // else OR is an odds ratio
 		s.emit(at, symbol, op)
 		return n
 	}
@@ -139,10 +139,12 @@ func strayCharacter(at Pos, r rune) *Error {
 	case r == '&':
 		err.Hint = `write && for "and"`
 	case r == '.':
-		err.Hint = "a name holds no point; functions have Stan's names, such as normal_lpdf"
+		err.Hint = "a name holds no point: write _ in a variable, and Stan's name for a function"
 	case r == '_':
 		err.Hint = "a name starts with a letter and holds letters, digits and _"
-	case strings.ContainsRune("“”‘’\"`", r):
+	case r == '`':
+		err.Hint = "leave out the marks around the code"
+	case strings.ContainsRune(`“”‘’"`, r):
 		err.Hint = `only the straight " quotes a string, and a formula has none`
 	case strings.ContainsRune("∑∏∫", r):
 		err.Hint = "write the terms out, or use a Stan program"

@@ -19,6 +19,7 @@ type callee struct {
 	weight  int  // what a call adds to the depth
 	density bool // called by a name that promises the constants
 	formula bool
+	steps   bool
 	origins []syntax.Origin // of the arguments
 }
 
@@ -27,7 +28,7 @@ func (c *compiler) find(at syntax.Pos, name string) *callee {
 	const nestingPerCall = 32 // deeply nested code takes as much stack as a call
 	f := &callee{
 		at: at, site: c.site(), name: name, builtin: library.Lookup(name), weight: 1 + c.nesting/nestingPerCall,
-		density: isDensity(name), formula: c.formula,
+		density: isDensity(name), formula: c.formula, steps: HasSteps(name),
 	}
 	if id, ok := c.named[check.Normalised(name)]; ok {
 		f.user = c.program.overloads[id]
@@ -35,6 +36,15 @@ func (c *compiler) find(at syntax.Pos, name string) *callee {
 		return nil
 	}
 	return f
+}
+
+// HasSteps reports whether a function of the library may jump as its arguments move.
+func HasSteps(name string) bool {
+	switch name {
+	case "step", "int_step", "floor", "ceil", "round", "trunc", "to_int", "fmod", "if_else", "atan2":
+		return true
+	}
+	return false
 }
 
 func isDensity(name string) bool {
@@ -125,6 +135,7 @@ func (f *callee) call(m *machine, args []value.Value) value.Value {
 	}
 	m.library.DropConstants, m.library.Varying = !m.normalised && !f.density, uint64(f.varying(m))
 	result := f.builtin.Call(&m.library, args...)
+	m.branches = m.branches || f.steps && !result.Known()
 	if m.steps += stepsOfBuiltin; !result.IsScalar() {
 		m.spend(result.Size / scalarsPerStep)
 	}

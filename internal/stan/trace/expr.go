@@ -175,6 +175,7 @@ func (c *compiler) comparison(e *syntax.Binary) test {
 		if !x.IsScalar() || !y.IsScalar() {
 			panic(e.Errorf("%v compares two numbers, not %v and %v", e.Op, x.Type, y.Type))
 		}
+		m.branches = m.branches || x.Scalar.Graph() != nil || y.Scalar.Graph() != nil
 		return m.decide(compare(x.Scalar, y.Scalar))
 	}
 }

@@ -25,9 +25,6 @@ type Model struct {
 	Dim int
 	// Plain lists the coordinates that are parameters as they stand.
 	Plain []int
-	// Uneven is set by [Model.Density] to a place where the constants that are dropped differ from
-	// point to point, if there is one.
-	Uneven syntax.Pos
 }
 
 // Bind reads the data and runs the transformed data block, which draws from the seed. Output,
@@ -118,6 +115,10 @@ type Trace struct {
 	Hidden, Cut bool
 	// Prints says that the run may reach a print statement.
 	Prints bool
+	// Branches says that it holds a condition on the parameters, or a function with steps.
+	Branches bool
+	// Uneven is a place where the constants that are dropped differ from point to point, or nowhere.
+	Uneven syntax.Pos
 	// Deeper, if set, returns a trace that unrolls loops further. Its Function is nil if there is none.
 	Deeper func() Trace
 }
@@ -130,7 +131,7 @@ func (b *Model) Density(ctx context.Context) (Trace, error) {
 	t, err := b.trace(ctx, MaxNodes, func(m *machine, next func(int) []graph.Value) []graph.Value {
 		logDensity := m.density(next)
 		if m.rung == firstRung {
-			b.Uneven = m.unevenConstants(b)
+			m.uneven = m.unevenConstants(b)
 		}
 		if m.laddered {
 			logDensity = logDensity.Add(m.shortfall(m.graph.Input()))
@@ -172,5 +173,5 @@ func (m *machine) record(run recipe) (Trace, error) {
 	case err != nil:
 		return Trace{}, err
 	}
-	return Trace{Function: m.graph.Function(outputs...), Hidden: m.hidden, Cut: m.cut, Prints: m.printed}, nil
+	return Trace{Function: m.graph.Function(outputs...), Hidden: m.hidden, Cut: m.cut, Prints: m.printed, Branches: m.branches, Uneven: m.uneven}, nil
 }

@@ -131,3 +131,7 @@ model { target += ode_rk45(f, [1]', 0, {1.0}, 2.5)[1]; } // error: needs a funct
 model { target += get_real(1); } // error: get_real is not supported
 ---
 model { print({{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{1}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}); } // error: limit of 32 dimensions
+---
+model { array[2, 2] real a; a[:][1] = {1, 2}; } // error: one pair of brackets
+---
+model { target += length({1}); } // error: write size

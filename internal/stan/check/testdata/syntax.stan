@@ -69,3 +69,17 @@ model { print("a); } // error: not closed
 functions { real f(vector[3] x) { return 1; } } // error: has no sizes
 ---
 #include other.stan // error: read from a file
+---
+model { y[i] ~ dnorm(mu, tau) } // error: BUGS or JAGS
+---
+model { lp__ <- lp__ + 1; } // error: target \+=
+---
+model { 1 ~ normal(mean = 0, sd = 1); } // error: arguments have no names
+---
+model { 1 ~ normal(0, 1) T(0, ); } // error: write a truncation as
+---
+model { int i = 0; i++; } // error: write \+= 1
+---
+parameters { vector[3]<lower=0> y; } // error: write bounds as
+---
+real f(real x) { return x; } // error: a function in functions
