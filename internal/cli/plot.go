@@ -58,7 +58,7 @@ func (k plotKind) takes() []string {
 	if k.ofChain() {
 		return strings.Fields(k.flags + " layout from counts")
 	}
-	return strings.Fields(k.flags + " variables warmup thin trim")
+	return strings.Fields(k.flags + " variables warmup thin trim axes")
 }
 
 func plotHelp() string {
@@ -84,13 +84,16 @@ func plotCommand() *cobra.Command {
 	c := newCommand(&cobra.Command{
 		Use:   "plot KIND FILE...",
 		Short: "Draw a figure of draws, or of a Markov chain",
-		Long:  plotHelp(),
 		Example: `  carlo plot trace draws.csv --variables mu,tau -o trace.pdf
   carlo plot histogram draws.csv --exact 'gamma(2.5, 1)' -o histogram.png
   carlo plot diagram '0.9 0.1; 0.5 0.5' -o chain.svg`,
 		SuggestFor: plotKindNames(),
 		Args:       usage.Arguments(2, -1, "a kind of figure and a file, as in carlo plot histogram draws.csv"),
 	}, withThreads|withOutput|withFormula)
+	c.SetHelpFunc(func(cmd *cobra.Command, args []string) { // so that other commands do not wait for the text
+		cmd.Long = plotHelp()
+		cmd.Root().HelpFunc()(cmd, args)
+	})
 	p, flags := &plotRun{c: c}, c.Flags()
 	flags.Lookup("output").Usage = "write the figure to `FILE` (default SVG to standard output)"
 	flags.Lookup("format").Usage = "the `FORMAT` of -o: svg, png or pdf (default by its extension)"

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestRounded(t *testing.T) {
@@ -21,10 +22,35 @@ func TestRounded(t *testing.T) {
 	}
 }
 
+func TestPlusMinus(t *testing.T) {
+	for want, c := range map[string][2]float64{
+		"0.500008 ± 0.000016": {0.500008, 1.6e-5}, "2.867e-07 ± 6.8e-09": {2.8665157e-7, 6.8e-9}, "0.333333333333333 ± 3.2e-14": {1.0 / 3, 3.2e-14},
+	} {
+		if got := PlusMinus(c[0], c[1]); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestTableAlignsAnyScript(t *testing.T) {
 	var got strings.Builder
 	Table(&got, []string{"state", "p"}, [][]string{{"晴れ", "0.25"}, {"e\u0301", "10"}, {"\x1b[2J", "-"}})
 	if want := "state        p\n晴れ      0.25\ne\u0301        10\n\\x1b[2J   -\n"; got.String() != want {
 		t.Errorf("got\n%swant\n%s", &got, want)
+	}
+}
+
+func TestProgressLine(t *testing.T) {
+	if got, want := progressLine("warm-up", 9, 20, 61400*time.Millisecond), "warm-up [=========           ]  45% 1m1s"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestNearest(t *testing.T) {
+	choices := []string{"sample", "examples", "over", "output", "set"}
+	for word, want := range map[string]string{"samples": "sample", "Smaple": "sample", "out": "output", "iter": "", "": ""} {
+		if got := Nearest(word, choices); got != want {
+			t.Errorf("%q: got %q, want %q", word, got, want)
+		}
 	}
 }

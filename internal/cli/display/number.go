@@ -36,6 +36,15 @@ func Rounded(x, se float64) string {
 	return text
 }
 
+// PlusMinus shows an estimate and its standard error, in the same notation.
+func PlusMinus(x, se float64) string {
+	estimate, size := Rounded(x, se), Rounded(se, se)
+	if _, decimals, plain := strings.Cut(estimate, "."); plain && !strings.Contains(decimals, "e") && len(decimals) <= 9 && se > 0 {
+		size = Fixed(se, len(decimals))
+	}
+	return estimate + " ± " + size
+}
+
 // Exponent returns the power of ten of the first digit of x, once rounded to so many digits.
 func Exponent(x float64, digits int) int {
 	_, power, _ := strings.Cut(strconv.FormatFloat(x, 'e', digits-1, 64), "e")

@@ -62,7 +62,7 @@ func (o *outcome) compare(quantity, computed, exact string, agrees bool) {
 // near compares an estimate that has a standard error.
 func (o *outcome) near(quantity string, x, se, exact float64) {
 	const errors = 4.5 // a true estimate is further out once in 150,000
-	o.compare(quantity, display.Rounded(x, se)+" ± "+display.Rounded(se, se), display.Significant(exact, 8), math.Abs(x-exact) <= errors*se)
+	o.compare(quantity, display.PlusMinus(x, se), display.Significant(exact, 8), math.Abs(x-exact) <= errors*se)
 }
 
 // within compares a number that should be right to a share of its size.

@@ -17,7 +17,7 @@ const helpWidth = 100
 // order of their definition.
 var flagGroups = []struct{ heading, names string }{
 	{"Output", "output format variables all json report figures quiet"},
-	{"Reading a file", "layout from counts columns trim separator decimal encoding"},
+	{"Reading a file", "layout from counts columns axes trim separator decimal encoding"},
 	{"Running", "seed threads"},
 	{"Long runs", "checkpoint shard slurm slurm-dir sbatch wait"},
 }
