@@ -39,7 +39,7 @@ type Analysis struct {
 	Stationary  []Stationary // for each closed class
 	Absorption  *Absorption
 	Passage     *Passage
-	SpectralGap float64
+	SpectralGap *Gap
 	MixingTime  float64
 
 	Start    []float64
@@ -61,7 +61,7 @@ const smallChain = 200
 
 // Analyse finds what the settings ask for, and judges its accuracy.
 func Analyse(ctx context.Context, c *Chain, settings Settings) (*Analysis, error) {
-	a := &Analysis{Chain: c, Structure: c.Structure(), SpectralGap: math.NaN(), MixingTime: math.NaN()}
+	a := &Analysis{Chain: c, Structure: c.Structure(), MixingTime: math.NaN()}
 	if settings.Start == nil && settings.Steps > 0 {
 		settings.Start = c.From(0)
 	}

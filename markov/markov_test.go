@@ -41,7 +41,7 @@ func TestMixingOfTwoStates(t *testing.T) {
 		b := a / 2
 		result := must(markov.Analyse(t.Context(), chainOf([]float64{1 - a, a}, []float64{b, 1 - b}), markov.Settings{}))
 		gap := min(a+b, 2-a-b)
-		near(t, "gap", result.SpectralGap, gap, 1e-11)
+		near(t, "gap", result.SpectralGap.Value, gap, 1e-11)
 		near(t, "mixing time", result.MixingTime, math.Ceil(math.Log(0.25*1.5)/math.Log1p(-gap)), 1e-11)
 	}
 }
@@ -54,7 +54,27 @@ func TestGapOfBiasedWalk(t *testing.T) {
 		rows[i] = make([]float64, n)
 		rows[i][min(i+1, n-1)], rows[i][max(i-1, 0)] = up, 1-up
 	}
-	near(t, "gap", must(chainOf(rows...).SpectralGap(t.Context())), 1-2*math.Sqrt(up*(1-up))*math.Cos(math.Pi/n), 1e-11)
+	near(t, "gap", must(chainOf(rows...).SpectralGap(t.Context())).Value, 1-2*math.Sqrt(up*(1-up))*math.Cos(math.Pi/n), 1e-11)
+}
+
+// A lazy count of successes in a row has every eigenvalue but the first at 1/2. A lazy cycle has
+// them on a circle.
+func TestGapIsRightOrOnlyABound(t *testing.T) {
+	for _, n := range []int{3, 4, 6, 10, 50} {
+		runs, cycle := make([][]float64, n), make([][]float64, n)
+		for i := range n {
+			runs[i], cycle[i] = make([]float64, n), make([]float64, n)
+			runs[i][i], cycle[i][i], cycle[i][(i+1)%n] = 0.5, 0.5, 0.5
+			runs[i][0] += 0.125
+			runs[i][min(i+1, n-1)] += 0.375
+		}
+		if gap := must(chainOf(runs...).SpectralGap(t.Context())); gap.Value > 0.5+1e-6 || !gap.AtLeast && gap.Value < 0.5-1e-6 {
+			t.Errorf("%d states: the gap is %+v, want 0.5", n, gap)
+		}
+		if gap := must(chainOf(cycle...).SpectralGap(t.Context())); gap.AtLeast || math.Abs(gap.Value-1+math.Cos(math.Pi/float64(n))) > 1e-13 {
+			t.Errorf("a cycle of %d states has the gap %+v", n, gap)
+		}
+	}
 }
 
 func TestPassageTimesSolveTheirEquations(t *testing.T) {

@@ -109,6 +109,7 @@ type analysisJSON struct {
 	Returns         numbers `json:"mean_return_times,omitempty"`
 	Kemeny          *number `json:"kemeny_constant,omitempty"`
 	Gap             *number `json:"spectral_gap,omitempty"`
+	LeastGap        *number `json:"spectral_gap_at_least,omitempty"`
 	Mixing          *number `json:"mixing_time,omitempty"`
 	After           numbers `json:"after_steps,omitempty"`
 	LongRun         numbers `json:"long_run,omitempty"`
@@ -132,7 +133,7 @@ func newAnalysisJSON(r *chainfile.Reading, a *markov.Analysis) analysisJSON {
 	j := analysisJSON{
 		readingJSON: newReadingJSON(r), Irreducible: a.Irreducible(), Ergodic: a.Ergodic(),
 		Transient: append([]int{}, a.Transient...), Absorbing: append([]int{}, a.Absorbing...),
-		Gap: found(a.SpectralGap), Mixing: found(a.MixingTime), After: a.After,
+		Mixing: found(a.MixingTime), After: a.After,
 	}
 	for _, class := range a.Closed {
 		j.Periods = append(j.Periods, class.Period)
@@ -148,6 +149,11 @@ func newAnalysisJSON(r *chainfile.Reading, a *markov.Analysis) analysisJSON {
 	}
 	if a.Passage != nil {
 		j.Returns, j.Kemeny = a.Passage.Returns, found(a.Passage.Kemeny)
+	}
+	if gap := a.SpectralGap; gap != nil && gap.AtLeast {
+		j.LeastGap = found(gap.Value)
+	} else if gap != nil {
+		j.Gap = found(gap.Value)
 	}
 	if a.LongRun != nil {
 		j.LongRun, j.Endings = a.LongRun.P, a.LongRun.Weights

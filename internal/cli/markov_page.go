@@ -194,8 +194,10 @@ func (p analysisPage) printPassage(w io.Writer) {
 			printSquare(w, p.Chain, func(i, j int) string { return display.Significant(p.Passage.Times[i][j], 5) })
 		}
 	}
-	if !math.IsNaN(p.SpectralGap) {
-		facts = append(facts, "spectral gap "+display.Significant(p.SpectralGap, 6))
+	if gap := p.SpectralGap; gap != nil && gap.AtLeast {
+		facts = append(facts, "spectral gap at least "+display.Significant(math.Floor(gap.Value*1e4)/1e4, 4))
+	} else if gap != nil && !math.IsNaN(gap.Value) {
+		facts = append(facts, "spectral gap "+display.Significant(gap.Value, 6))
 	}
 	if p.MixingTime < math.Inf(1) {
 		facts = append(facts, "mixing time "+display.Significant(p.MixingTime, 9))
