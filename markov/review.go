@@ -36,6 +36,9 @@ func (f *Fit) Review(ctx context.Context, sequences [][]int32) (r *Review, err e
 			return nil, err
 		}
 	}
+	if sequences == nil && f.hasFractions() {
+		r.Verdict.Notef("Some counts are not whole numbers. The intervals take them for numbers of moves seen, so they are wrong for shares or weights.")
+	}
 	switch p := r.Test.PValue; {
 	case sequences == nil:
 		r.Verdict.Notef("Counts cannot test the Markov property; that takes sequences.")
@@ -48,6 +51,15 @@ func (f *Fit) Review(ctx context.Context, sequences [][]int32) (r *Review, err e
 		r.Verdict.Notef("There is some sign that the next state depends on the previous one too (p = %.2g).", p)
 	}
 	return r, nil
+}
+
+func (f *Fit) hasFractions() bool {
+	for i := range f.Totals {
+		if slices.ContainsFunc(f.Chain.m.Targets(i), func(j int32) bool { count := f.Count(i, int(j)); return count != math.Round(count) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // A StationaryEstimate is a probability for each state, with its 95% interval. In a fit, a state that

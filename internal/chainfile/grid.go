@@ -113,30 +113,42 @@ func (g *grid) isFootnote(cells row) bool {
 
 // interpret decides which of the first row and the first column are labels.
 func (g *grid) interpret() error {
-	top, rows := g.top, len(g.side)
-	switch {
+	switch top := g.top; {
 	case slices.ContainsFunc(top[1:], isText) || len(top) == 1 && isText(top[0]):
-		corner := len(top[0].Text) == 0 || len(top) >= g.body && !slices.ContainsFunc(g.side[1:], func(s string) bool { return keyOf(s) == keyOf(top.text(0)) })
-		switch {
-		case corner && (g.worded || len(top[0].Text) == 0 || rows-1 < len(top) && g.sideIsIn(top[1:])):
-			return g.label(top[1:])
-		case g.worded || g.body == len(top)+1:
-			return g.label(top)
-		}
-		return g.labelByTop()
-	case g.worded && (len(top[0].Text) == 0 || rows == g.width && isNumbering(top[1:])):
+		return g.withWordsAbove()
+	case g.worded && (len(top[0].Text) == 0 || len(g.side) == g.width && isNumbering(top[1:])):
 		return g.label(top[1:])
-	case g.worded:
+	case g.worded, isText(top[0]) && len(g.side) == 1:
 		return g.labelBySide()
-	case isText(top[0]) && rows == 1:
-		return g.labelBySide()
-	case isText(top[0]) && (g.sideIsIn(top[1:]) || isNumbering(top[1:])):
+	}
+	return g.withNumbersOnly()
+}
+
+// withWordsAbove finds whether the header has a corner, and whether the rows have labels too.
+func (g *grid) withWordsAbove() error {
+	top := g.top
+	blank, first := len(top[0].Text) == 0, keyOf(top.text(0))
+	corner := blank || len(top) >= g.body && !slices.ContainsFunc(g.side[1:], func(s string) bool { return keyOf(s) == first })
+	switch {
+	case corner && (g.worded || blank || len(g.side) <= len(top) && g.sideIsIn(top[1:])):
+		return g.label(top[1:])
+	case g.worded || g.body == len(top)+1:
+		return g.label(top)
+	}
+	return g.labelByTop()
+}
+
+// withNumbersOnly reads a table that has no word, unless in its corner. Numbers are labels only
+// where the table would be no transition matrix with them.
+func (g *grid) withNumbersOnly() error {
+	top, rows := g.top, len(g.side)
+	cornerAndNumbers := len(top) > 1 && (g.sideIsIn(top[1:]) || isNumbering(top[1:]))
+	switch {
+	case cornerAndNumbers && (isText(top[0]) || len(top[0].Text) == 0 && !g.isStochastic()):
 		return g.label(top[1:])
 	case isText(top[0]) && rows == g.width+1:
 		return g.labelByTop()
-	case len(top[0].Text) == 0 && len(top) > 1 && (isNumbering(top[1:]) || g.sideIsIn(top[1:])) && !g.isStochastic():
-		return g.label(top[1:])
-	case len(top) == g.body-1 && rows == g.body && g.sideIsIn(top) && !g.isStochastic(): // numbers with no corner
+	case len(top) == g.body-1 && rows == g.body && g.sideIsIn(top) && !g.isStochastic(): // no corner
 		return g.label(top)
 	case rows == g.width+1 && len(top) == g.width && (g.padded != rows || !g.isStochastic() || isNumbering(top)) && areDistinctIntegers(top):
 		return g.labelByTop()

@@ -1,6 +1,7 @@
 package chainfile
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -14,6 +15,8 @@ type panel struct {
 	idNames, stateNames names
 	ids, states, lines  []int32
 	times               timeColumn
+	lastID              int32 // which most rows repeat
+	lastText            []byte
 }
 
 // readLong gathers the rows by id, in order of time.
@@ -51,10 +54,12 @@ func (d *observations) readLong(l layout) ([][]int32, error) {
 }
 
 func (d *observations) addRow(p *panel, line int, cell func(column int) []byte) error {
-	id := int32(0)
 	if p.id >= 0 {
-		id = p.idNames.state(cell(p.id))
+		if text := cell(p.id); len(p.ids) == 0 || !bytes.Equal(text, p.lastText) {
+			p.lastID, p.lastText = p.idNames.state(text), append(p.lastText[:0], text...)
+		}
 	}
+	id := p.lastID
 	if p.time >= 0 {
 		if when := cell(p.time); isMissing(when) {
 			id = missing
