@@ -73,6 +73,27 @@ func TestNpyKeepsTheChains(t *testing.T) {
 	}
 }
 
+// A fullDisk takes a number of writes.
+type fullDisk int
+
+func (d *fullDisk) Write(p []byte) (int, error) {
+	if *d--; *d < 0 {
+		return 0, io.ErrShortWrite
+	}
+	return len(p), nil
+}
+
+func TestAFailedWriteIsAnError(t *testing.T) {
+	table := normals(4, 20_000, "a", "b")
+	for _, o := range []WriteOptions{{CSV, 1}, {CSV, 4}, {Parquet, 1}, {Npy, 1}} {
+		for writes := range 4 {
+			if err := Write(new(fullDisk(writes)), table, o); !errors.Is(err, io.ErrShortWrite) {
+				t.Errorf("%v: %v", o, err)
+			}
+		}
+	}
+}
+
 func TestFormulasStayText(t *testing.T) {
 	var file strings.Builder
 	if err := Write(&file, normals(1, 1, "=A1", "-x", "a-b"), WriteOptions{}); err != nil || !strings.HasPrefix(file.String(), "'=A1,'-x,a-b,") {

@@ -43,13 +43,12 @@ func WriteCmdStan(w io.Writer, t *draws.Table, chain int, info CmdStanInfo) erro
 			t.Chain(step, chain)[0], strings.Repeat(", 1", max(0, len(variables)-1)))
 	}
 	text := newTextWriter(w, names, ',', 1)
-	first := &text.blocks[0].text
-	*first = fmt.Appendf(nil, cmdStanSettings+"%s%s",
-		identifier(cmp.Or(info.Model, "carlo")), t.Draws, max(1, info.Warmup), algorithm, chain+1, info.Seed, *first, adaptation)
+	text.text = fmt.Appendf(nil, cmdStanSettings+"%s%s",
+		identifier(cmp.Or(info.Model, "carlo")), t.Draws, max(1, info.Warmup), algorithm, chain+1, info.Seed, text.text, adaptation)
 	if err := text.Write(values); err != nil {
 		return err
 	}
-	*first = append(*first, cmdStanTiming...)
+	text.text = append(text.text, cmdStanTiming...)
 	return text.Close()
 }
 
