@@ -5,6 +5,7 @@
 package iterate
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -69,4 +70,28 @@ func (l Loop) evaluator(p programs, lanes int) func(in, out []float64) {
 		}
 		finish.Run(0, state, out)
 	}
+}
+
+// OrElse returns r, except that it calls f, in plain Go, for each lane whose first output is NaN.
+func OrElse(r *graph.Routine, f func(in, out []float64)) *graph.Routine {
+	mended := *r
+	mended.New = func(lanes int) func(in, out []float64) {
+		usual, laneIn, laneOut := r.New(lanes), make([]float64, r.Inputs), make([]float64, r.Outputs)
+		return func(in, out []float64) {
+			usual(in, out)
+			for lane, first := range out[:lanes] {
+				if !math.IsNaN(first) {
+					continue
+				}
+				for i := range laneIn {
+					laneIn[i] = in[i*lanes+lane]
+				}
+				f(laneIn, laneOut)
+				for i, y := range laneOut {
+					out[i*lanes+lane] = y
+				}
+			}
+		}
+	}
+	return &mended
 }

@@ -150,6 +150,8 @@ func solveRoutine(n, m int) *graph.Routine {
 
 func solveTile(c, d Matrix) Matrix { return SolveLower(d, c.T()).T() }
 
+func solveTileT(c, d Matrix) Matrix { return SolveLowerT(d, c.T()).T() }
+
 // choleskyRoutine factorises a packed matrix, a column of tiles at a time.
 func choleskyRoutine(n int) *graph.Routine {
 	return shared("Cholesky factor", n, 0, 0, func() *graph.Routine {
@@ -190,7 +192,7 @@ func choleskyPullback(n int) *graph.Routine {
 			Inputs: 2 * triangle(n), Outputs: triangle(n), Cost: n * n * n / 3,
 			New: inGroups(n*n, func(g *group) func(in, out []float64) {
 				l, bar, column := g.panel(n, n), g.panel(n, n), g.panel(tile, n)
-				solve := l.eliminationKernel(func(c, d Matrix) Matrix { return SolveLowerT(d, c.T()).T() }, true)
+				solve := l.eliminationKernel(solveTileT, true)
 				factor, transpose := l.eliminationKernel(factorAdjoint, false), l.transposingKernel()
 				return func(in, out []float64) {
 					l.fill(in, 0, lower)

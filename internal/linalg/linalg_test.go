@@ -18,6 +18,16 @@ func positiveDefinite(a Matrix) Matrix { return Gram(a).Add(Identity(a.Rows)) }
 
 func dominant(a Matrix) Matrix { return a.Add(Identity(a.Rows).Map(double)) }
 
+// crossed has a tiny first element, and is large along its other diagonal.
+func crossed(a Matrix) Matrix {
+	d := dominant(a)
+	m := Build(a.Rows, a.Rows, func(i, j int) graph.Value { return d.At(a.Rows-1-i, j) })
+	if a.Rows > 1 {
+		m.Elems[0] = m.Elems[0].Scale(1e-12)
+	}
+	return m
+}
+
 func tall(a Matrix) Matrix { return a.Block(0, 0, a.Rows, (a.Cols+1)/2) }
 
 func fixed(n int) Matrix { return random(rand.New(rand.NewPCG(3, 4)), n) }
@@ -35,14 +45,16 @@ var operations = map[string]func(a Matrix) Matrix{
 		x := list(70, func(i int) graph.Value { return a.Elems[i%len(a.Elems)].Square().Shift(float64(i) / 100) })
 		return Mul(fixed(70).Lower().Block(0, 0, 67, 70), Column(x))
 	},
-	"lower solve":     func(a Matrix) Matrix { return SolveLower(dominant(a), a) },
-	"upper solve":     func(a Matrix) Matrix { return SolveLowerT(dominant(a), tall(a)) },
-	"solve":           func(a Matrix) Matrix { return Solve(dominant(a).T(), tall(a)) },
-	"unpivoted":       func(a Matrix) Matrix { return Unpivoted(dominant(a))(tall(a)) },
-	"determinant":     func(a Matrix) Matrix { return only(Determinant(dominant(a)).Scale(math.Ldexp(1, -a.Rows))) },
-	"log determinant": func(a Matrix) Matrix { return only(LogDeterminant(dominant(a))) },
-	"exponential":     func(a Matrix) Matrix { return Exp(a.Map(double)) },
-	"pseudo-inverse":  func(a Matrix) Matrix { return PseudoInverse(tall(dominant(a))) },
+	"lower solve":                   func(a Matrix) Matrix { return SolveLower(dominant(a), a) },
+	"upper solve":                   func(a Matrix) Matrix { return SolveLowerT(dominant(a), tall(a)) },
+	"solve":                         func(a Matrix) Matrix { return Solve(dominant(a).T(), tall(a)) },
+	"solve that needs pivots":       func(a Matrix) Matrix { return Solve(crossed(a), tall(a)) },
+	"determinant that needs pivots": func(a Matrix) Matrix { return only(Determinant(crossed(a)).Scale(math.Ldexp(1, -a.Rows))) },
+	"unpivoted":                     func(a Matrix) Matrix { return Unpivoted(dominant(a))(tall(a)) },
+	"determinant":                   func(a Matrix) Matrix { return only(Determinant(dominant(a)).Scale(math.Ldexp(1, -a.Rows))) },
+	"log determinant":               func(a Matrix) Matrix { return only(LogDeterminant(dominant(a))) },
+	"exponential":                   func(a Matrix) Matrix { return Exp(a.Map(double)) },
+	"pseudo-inverse":                func(a Matrix) Matrix { return PseudoInverse(tall(dominant(a))) },
 	"eigen": func(a Matrix) Matrix {
 		values, vectors := EigenSym(a.Add(a.T()))
 		return Mul(vectors.Map(graph.Value.Square), Diagonal(values))
@@ -180,7 +192,7 @@ func TestEigenvectorsOfAwkwardMatrices(t *testing.T) {
 // A large matrix is done a vector of lanes at a time, which must change no bit.
 func TestGroupsOfLanesAgree(t *testing.T) {
 	const n = 66
-	for _, r := range []*graph.Routine{choleskyRoutine(n), choleskyPullback(n), solveRoutine(n, 5), productRoutine(5, n, n)} {
+	for _, r := range []*graph.Routine{choleskyRoutine(n), choleskyPullback(n), solveRoutine(n, 5), productRoutine(5, n, n), largeSolve(n, 3)} {
 		stream := rand.New(rand.NewPCG(1, 2))
 		in, out := make([]float64, r.Inputs*2*lanes), make([]float64, r.Outputs*2*lanes)
 		for i := range in {

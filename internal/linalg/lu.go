@@ -7,8 +7,10 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/iterate"
 	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
@@ -59,21 +61,30 @@ func Solve(a, b Matrix) Matrix {
 	case n <= smallLU || m == 0:
 		u, c, _ := eliminate(a, b)
 		return SolveLower(u.reversed(), c.reversed()).reversed()
+	case known(a.Elems):
+		return Matrix{m, n, graph.Pointwise("solve", n*n+m*n, m*n, pivotedSolve(n, m)).Call(slices.Concat(a.Elems, b.T().Elems)...)}.T()
 	}
-	r := shared("solve", n, m, 0, func() *graph.Routine {
-		r := graph.Pointwise("", n*n+n*m, n*m, finiteOnly(func(in, out []float64) bool {
-			lu, pivots, ok := factorLU(n, in)
-			copy(out, in[n*n:])
-			lapack64.Getrs(blas.NoTrans, lu, blas64.General{Rows: n, Cols: m, Stride: m, Data: out}, pivots)
-			return ok
-		}))
-		r.Pullback = func(in, out, adjoints []graph.Value) []graph.Value {
-			bBar := Solve(Matrix{n, n, in[:n*n]}.T(), Matrix{n, m, adjoints})
-			return slices.Concat(Mul(bBar, Matrix{n, m, out}.T()).Map(graph.Value.Neg).Elems, bBar.Elems)
-		}
-		return r
+	return Matrix{m, n, shared("solve", n, m, 0, func() *graph.Routine { return largeSolve(n, m) }).Call(slices.Concat(a.Elems, b.T().Elems)...)}.T()
+}
+
+// largeSolve takes a and then the right-hand sides, as rows.
+func largeSolve(n, m int) *graph.Routine {
+	r := iterate.OrElse(unpivotedSolve(n, m), pivotedSolve(n, m))
+	r.Pullback = func(in, out, adjoints []graph.Value) []graph.Value {
+		bBar := Solve(Matrix{n, n, in[:n*n]}.T(), Matrix{m, n, adjoints}.T())
+		return slices.Concat(Mul(bBar, Matrix{m, n, out}).Map(graph.Value.Neg).Elems, bBar.T().Elems)
+	}
+	return r
+}
+
+func pivotedSolve(n, m int) func(in, out []float64) {
+	return finiteOnly(func(in, out []float64) bool {
+		lu, pivots, ok := factorLU(n, in)
+		x := mat.DenseCopyOf(mat.NewDense(m, n, in[n*n:]).T())
+		lapack64.Getrs(blas.NoTrans, lu, x.RawMatrix(), pivots)
+		mat.NewDense(m, n, out).Copy(x.T())
+		return ok
 	})
-	return Matrix{n, m, r.Call(slices.Concat(a.Elems, b.Elems)...)}
 }
 
 // maxUnpivoted is the most multiplications that [Unpivoted] spends on straight-line code.
@@ -82,9 +93,21 @@ const maxUnpivoted = 30_000
 // Unpivoted returns the map from b to a⁻¹·b, for an a whose diagonal dominates. It keeps the zeros
 // of a sparse matrix, which pivoting would lose.
 func Unpivoted(a Matrix) func(b Matrix) Matrix {
+	l, u, ok := factorUnpivoted(a)
+	if !ok {
+		inverse := Inverse(a)
+		return func(b Matrix) Matrix { return Mul(inverse, b) }
+	}
+	u = u.reversed()
+	return func(b Matrix) Matrix { return SolveLower(u, SolveLower(l, b).reversed()).reversed() }
+}
+
+// factorUnpivoted returns a = l·u, with ones on the diagonal of l, unless that takes too much code.
+// What stands below the diagonal of u means nothing.
+func factorUnpivoted(a Matrix) (l, u Matrix, ok bool) {
 	n, work := a.Rows, 0
-	l, u := Identity(n), Matrix{n, n, slices.Clone(a.Elems)}
-	for k := range n {
+	l, u = Identity(n), Matrix{n, n, slices.Clone(a.Elems)}
+	for k := 0; k < n && work <= maxUnpivoted; k++ {
 		for i := k + 1; i < n; i++ {
 			if u.At(i, k) == zero {
 				continue
@@ -97,13 +120,8 @@ func Unpivoted(a Matrix) func(b Matrix) Matrix {
 				}
 			}
 		}
-		if work > maxUnpivoted {
-			inverse := Inverse(a)
-			return func(b Matrix) Matrix { return Mul(inverse, b) }
-		}
 	}
-	u = u.reversed()
-	return func(b Matrix) Matrix { return SolveLower(u, SolveLower(l, b).reversed()).reversed() }
+	return l, u, work <= maxUnpivoted
 }
 
 // Inverse returns a⁻¹.
@@ -137,24 +155,32 @@ func LogDiagonal(a Matrix) graph.Value { return graph.Sum(Column(a.Diagonal()).M
 
 func largeDeterminant(a Matrix) (log, sign graph.Value) {
 	n := a.Rows
-	out := shared("determinant", n, 0, 0, func() *graph.Routine {
-		r := graph.Pointwise("", n*n, 2, finiteOnly(func(in, out []float64) bool {
-			lu, pivots, _ := factorLU(n, in)
-			out[0], out[1] = 0, 1
-			for i, pivot := range pivots {
-				x := lu.Data[i*n+i]
-				if out[0] += vmath.Log(graph.Const(math.Abs(x))).Float(); (x < 0) != (pivot != i) {
-					out[1] = -out[1]
-				}
+	pivoted := finiteOnly(func(in, out []float64) bool {
+		lu, rows, _ := factorLU(n, in)
+		for i, row := range rows {
+			if out[i] = lu.Data[i*n+i]; row != i {
+				out[i] = -out[i]
 			}
-			return true
-		}))
-		r.Pullback = func(in, _, adjoints []graph.Value) []graph.Value {
-			return Inverse(Matrix{n, n, in}).T().Map(adjoints[0].Mul).Elems
 		}
-		return r
-	}).Call(a.Elems...)
-	return out[0], out[1]
+		return true
+	})
+	r := graph.Pointwise("pivots", n*n, n, pivoted)
+	if !known(a.Elems) {
+		r = shared("pivots", n, 0, 0, func() *graph.Routine {
+			r := iterate.OrElse(unpivotedDiagonal(n), pivoted)
+			// Only the product of the pivots is used, so the log of each has the same adjoint.
+			r.Pullback = func(in, out, adjoints []graph.Value) []graph.Value {
+				return Inverse(Matrix{n, n, in}).T().Map(adjoints[0].Mul(out[0]).Mul).Elems
+			}
+			return r
+		})
+	}
+	pivots := r.Call(a.Elems...)
+	sign = one
+	for _, x := range pivots {
+		sign = sign.Xor(x.And(graph.Bits(graph.SignBit)))
+	}
+	return graph.Sum(Column(pivots).Map(graph.Value.Abs).Map(vmath.Log).Elems), sign
 }
 
 func factorLU(n int, a []float64) (lu blas64.General, pivots []int, ok bool) {

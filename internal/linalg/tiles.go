@@ -86,13 +86,14 @@ type layout uint8
 
 const (
 	full         layout = iota // padded with zeros
+	square                     // padded with the identity
 	lower                      // a packed triangle, padded with the identity
 	lowerAdjoint               // a packed triangle, padded with zeros
 )
 
 // listed returns how many elements of row i a list holds, or would if the row were not padding.
 func (p *panel) listed(i int, shape layout) int {
-	if shape == full {
+	if shape == full || shape == square {
 		return p.cols
 	}
 	return i + 1
@@ -108,7 +109,7 @@ func (p *panel) fill(list []float64, first int, shape layout) {
 			held, first = held[n*p.width:], first+n
 		}
 		clear(held)
-		for lane := 0; shape == lower && i >= p.rows && lane < p.width; lane++ {
+		for lane := 0; (shape == lower || shape == square) && i >= p.rows && lane < p.width; lane++ {
 			p.from(i, i)[lane] = 1
 		}
 	}

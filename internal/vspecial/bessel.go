@@ -26,7 +26,7 @@ func bessel(name string, f func(order, x float64) float64, shift float64) *graph
 	const cost = 500
 	at := func(order, x, _ float64) float64 { return f(order, x) }
 	byX := func(order, x, _ float64) float64 { return special.LogBesselIByPoint(order, x) + shift }
-	r := orElse(besselSeries(shift).Routine(name, cost), onLists(at, byX))
+	r := iterate.OrElse(besselSeries(shift).Routine(name, cost), onLists(at, byX))
 	slope := output(r, 1, byX, nil)
 	byOrder := pointwise("special.LogBesselIByOrder", 2, func(order, x, _ float64) float64 { return special.LogBesselIByOrder(order, x) }, nil)
 	return output(r, 0, at, func(x graph.Args, _ value) graph.Args {

@@ -74,7 +74,7 @@ func (f *family) newFunc(v variant) *graph.Func {
 	}
 	loop := fraction{f, v}.loop()
 	loop.Inputs, loop.Outputs = arity, len(plains)
-	r := orElse(loop.Routine(f.name, cost), onLists(plains...))
+	r := iterate.OrElse(loop.Routine(f.name, cost), onLists(plains...))
 	slopes := make([]*graph.Func, len(places))
 	for i := range slopes {
 		slopes[i] = output(r, 1+i, plains[1+i], nil)

@@ -39,30 +39,6 @@ func pointwise(name string, arity int, f plain, partials func(x graph.Args, y va
 	return output(graph.Pointwise(name, arity, 1, onLists(f)), 0, f, partials)
 }
 
-// orElse returns r, except that it calls f, in plain Go, for each lane whose first output is NaN.
-func orElse(r *graph.Routine, f func(in, out []float64)) *graph.Routine {
-	mended := *r
-	mended.New = func(lanes int) func(in, out []float64) {
-		usual, laneIn, laneOut := r.New(lanes), make([]float64, r.Inputs), make([]float64, r.Outputs)
-		return func(in, out []float64) {
-			usual(in, out)
-			for lane, first := range out[:lanes] {
-				if !math.IsNaN(first) {
-					continue
-				}
-				for i := range laneIn {
-					laneIn[i] = in[i*lanes+lane]
-				}
-				f(laneIn, laneOut)
-				for i, y := range laneOut {
-					out[i*lanes+lane] = y
-				}
-			}
-		}
-	}
-	return &mended
-}
-
 // onLists returns the form of the functions that a routine calls.
 func onLists(fs ...plain) func(in, out []float64) {
 	return func(in, out []float64) {
