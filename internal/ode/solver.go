@@ -2,7 +2,9 @@ package ode
 
 import (
 	"math"
+	"slices"
 
+	"github.com/carlo-mc/carlo/internal/fuse"
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/vmath"
@@ -23,25 +25,31 @@ type solver struct {
 	*system
 	Settings
 	times, lanes              int
-	memory                    []float64
+	memory, spare             []float64       // each kernel reads the one and writes the other
 	start, explicit, implicit *kernel.Machine // implicit is compiled when it is first needed
 }
 
 func newSolver(sys *system, settings Settings, times, lanes int) *solver {
 	s := &solver{system: sys, Settings: settings, times: times, lanes: lanes}
 	s.memory = kernel.Aligned((stateRow + 2*s.size + s.params) * lanes)
+	s.spare = kernel.Aligned(len(s.memory))
 	s.start, s.explicit = s.compile((*frame).begin), s.compile((*frame).explicitStep)
 	return s
 }
 
 func (s *solver) rows(first, n int) []float64 { return s.memory[first*s.lanes:][:n*s.lanes] }
 
+func (s *solver) run(m *kernel.Machine) {
+	m.Run(0, s.memory, s.spare)
+	s.memory, s.spare = s.spare, s.memory
+}
+
 func (s *solver) solve(in, out []float64) {
 	for _, rows := range [][2]int{{timeRow, 1}, {stateRow, s.states}, {stateRow + 2*s.size, s.params}} {
 		in = in[copy(s.rows(rows[0], rows[1]), in):]
 	}
 	copy(s.rows(targetRow, 1), in[len(in)-s.lanes:])
-	s.start.Run(0, s.memory)
+	s.run(s.start)
 	for range s.times {
 		in = in[copy(s.rows(targetRow, 1), in):]
 		clear(s.rows(countRow, 1))
@@ -68,13 +76,13 @@ func (s *solver) step() bool {
 		}
 	}
 	if explicit {
-		s.explicit.Run(0, s.memory)
+		s.run(s.explicit)
 	}
 	if implicit {
 		if s.implicit == nil {
 			s.implicit = s.compile((*frame).implicitStep)
 		}
-		s.implicit.Run(0, s.memory)
+		s.run(s.implicit)
 	}
 	return explicit || implicit
 }
@@ -82,32 +90,24 @@ func (s *solver) step() bool {
 // A frame is a solver's memory as a kernel sees it.
 type frame struct {
 	*solver
-	loop   *kernel.Loop
-	buffer kernel.Buffer
+	next []graph.Value // the memory afterwards
 
 	t, target, h, count, stiffness graph.Value
 	z, slope, theta                []graph.Value
 }
 
 func (s *solver) compile(build func(*frame)) *kernel.Machine {
-	p := kernel.NewProgram()
-	f := &frame{solver: s, buffer: p.Argument(), loop: p.Loop(1)}
-	x := make([]graph.Value, len(s.memory)/s.lanes)
-	for row := range x {
-		x[row] = f.loop.Load(f.buffer.At(row))
-	}
-	f.t, f.target, f.h, f.count, f.stiffness = x[timeRow], x[targetRow], x[stepRow], x[countRow], x[stiffnessRow]
-	x = x[stateRow:]
-	f.z, f.slope, f.theta = x[:s.size], x[s.size:2*s.size], x[2*s.size:]
-	build(f)
-	return p.Compile(s.lanes).NewMachine()
+	return fuse.Values(graph.Trace(len(s.memory)/s.lanes, func(x []graph.Value) []graph.Value {
+		f := &frame{solver: s, next: slices.Clone(x)}
+		f.t, f.target, f.h, f.count, f.stiffness = x[timeRow], x[targetRow], x[stepRow], x[countRow], x[stiffnessRow]
+		x = x[stateRow:]
+		f.z, f.slope, f.theta = x[:s.size], x[s.size:2*s.size], x[2*s.size:]
+		build(f)
+		return f.next
+	})).Compile(s.lanes).NewMachine()
 }
 
-func (f *frame) store(row int, values ...graph.Value) {
-	for i, v := range values {
-		f.loop.Store(f.buffer.At(row+i), v)
-	}
-}
+func (f *frame) store(row int, values ...graph.Value) { copy(f.next[row:], values) }
 
 // storeWhere replaces the old values of some rows in the lanes where c holds.
 func (f *frame) storeWhere(c graph.Cond, row int, values, old []graph.Value) {
