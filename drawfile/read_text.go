@@ -160,9 +160,9 @@ func (r *textReader) gather() {
 func (r *textReader) readShared(ctx context.Context) {
 	r.gather()
 	r.plain = 0
+	var blocks [][]float64
 	for more := true; more && ctx.Err() == nil && r.rows <= r.mostRows(); r.rows = r.gathered.rows {
-		var blocks [][]float64
-		blocks, more = r.PlainRows(len(r.names), r.in.Threads)
+		blocks, more = r.PlainRows(len(r.names), r.in.Threads, blocks)
 		r.gathered.add(blocks...)
 	}
 }

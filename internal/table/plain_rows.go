@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 )
 
@@ -9,9 +10,9 @@ import (
 const sharedChunk = 1 << 20
 
 // PlainRows reads the next few megabytes of rows on several threads, as long as each is exactly
-// width cells that [Reader.Plain] can read. It returns them in blocks of whole rows, and whether
-// more such rows may follow. Next goes on after them.
-func (r *Reader) PlainRows(width, threads int) (blocks [][]float64, more bool) {
+// width cells that [Reader.Plain] can read. It returns them in blocks of whole rows, in the
+// memory of the blocks that it is given, and whether more such rows may follow. Next goes on after them.
+func (r *Reader) PlainRows(width, threads int, spare [][]float64) (blocks [][]float64, more bool) {
 	l := &r.lines
 	if r.err != nil || r.line < r.firstLine {
 		return nil, false
@@ -31,8 +32,14 @@ func (r *Reader) PlainRows(width, threads int) (blocks [][]float64, more bool) {
 		text := l.buffer[start : l.start+(len(l.buffer)-l.start)*(i+1)/threads]
 		text = text[:bytes.LastIndexByte(text, l.newline)+1]
 		pieces[i].rest, start = text, start+len(text)
-		work.Go(func() { pieces[i].read(*r, width) })
+		if i < len(spare) {
+			pieces[i].values = spare[i]
+		}
+		if i > 0 {
+			work.Go(func() { pieces[i].read(*r, width) })
+		}
 	}
+	pieces[0].read(*r, width)
 	work.Wait()
 	for _, p := range pieces {
 		if l.start, l.count = l.start+p.bytes, l.count+len(p.values)/width; p.bytes > 0 {
@@ -56,7 +63,8 @@ type plainPiece struct {
 func (p *plainPiece) read(r Reader, width int) {
 	rest, n := p.rest, 0
 	// A cell takes two bytes at least, which bounds the room that short lines could ask for.
-	values := make([]float64, min(bytes.Count(rest, []byte{r.lines.newline})*width, len(rest)/2))
+	most := min(bytes.Count(rest, []byte{r.lines.newline})*width, len(rest)/2)
+	values := slices.Grow(p.values[:0], most)[:most]
 	for n+width <= len(values) && (isDigit(rest[0]) || rest[0] == '-') {
 		end := bytes.IndexByte(rest, r.lines.newline)
 		if r.row = rest[:end]; rest[end-1] == '\r' {
@@ -69,5 +77,5 @@ func (p *plainPiece) read(r Reader, width int) {
 			break
 		}
 	}
-	*p = plainPiece{values[:n:n], len(p.rest) - len(rest), rest}
+	*p = plainPiece{values[:n], len(p.rest) - len(rest), rest}
 }
