@@ -12,7 +12,7 @@ import (
 
 func init() { suites["scaling"] = scalingSuite }
 
-// A scalingJob is a command of a second or two on one core.
+// A scalingJob is a command of about a second on one core.
 type scalingJob struct {
 	name      string
 	arguments []string
@@ -32,12 +32,12 @@ func (b *bench) scalingJobs() []scalingJob {
 		{"expect", seeded("expect", "a + b > 7", "--var", "a ~ normal(0, 1)", "--var", "b ~ normal(0, 1)", "-n", "3e8"), "", true},
 		{"draw, summary", seeded("draw", "gamma(2.5, 1)", "-n", "4e8", "--json"), "", true},
 		{"draw by rejection, to CSV", seeded("draw", "--density", "exp(-x^2/2)", "--proposal", "cauchy(0, 30)", "-n", "5e6"), "draws.csv", true},
-		{"draw, to CSV", seeded("draw", "gamma(2.5, 1)", "-n", "1e7"), "draws.csv", true},
+		{"draw, to CSV", seeded("draw", "gamma(2.5, 1)", "-n", "3e7"), "draws.csv", true},
 	}
 }
 
 // scalingSuite compares Carlo with itself: on two threads and one, and in shards and whole. Each
-// figure is the least of three runs. It runs from the root of the repository.
+// figure is the least of two runs. It runs from the root of the repository.
 func scalingSuite(b *bench, _ []string) error {
 	if _, err := b.carlo("version"); err != nil { // which builds the binary
 		return err
@@ -62,20 +62,19 @@ func scalingSuite(b *bench, _ []string) error {
 	return nil
 }
 
+// outputOf returns the flags that write the job's output, and clears the way for it.
 func (b *bench) outputOf(job scalingJob) []string {
 	if job.writes == "" {
 		return nil
 	}
+	_ = os.Remove(b.path(job.writes)) // replacing a large file takes the system a while
 	return []string{"-o", b.path(job.writes)}
 }
 
 func (b *bench) compareThreads(job scalingJob) error {
 	least := [2]float64{math.Inf(1), math.Inf(1)}
-	for range 3 {
+	for range 2 {
 		for i := range least {
-			if job.writes != "" {
-				_ = os.Remove(b.path(job.writes)) // replacing a large file takes the system a while
-			}
 			cmd := exec.Command(b.binary, slices.Concat(job.arguments, b.outputOf(job), []string{"--threads", strconv.Itoa(i + 1)})...)
 			began := time.Now()
 			if printed, err := cmd.CombinedOutput(); err != nil && cmd.ProcessState.ExitCode() != 3 {
@@ -92,29 +91,38 @@ func (b *bench) compareShards(job scalingJob) error {
 	if !job.sharded {
 		return nil
 	}
-	const shards = 4
 	least := [2]float64{math.Inf(1), math.Inf(1)}
-	for run := range 3 {
-		merge := append([]string{"merge"}, b.outputOf(job)...)
-		if slices.Contains(job.arguments, "--json") {
-			merge = append(merge, "--json")
+	for range 2 {
+		whole, err := b.carlo(slices.Concat(job.arguments, b.outputOf(job))...)
+		if err != nil {
+			return err
 		}
-		var parts [][]string
-		for i := 1; i <= shards; i++ {
-			file := b.path(fmt.Sprint(job.name, run, "-", i)) // a finished shard would not be made again
-			parts, merge = append(parts, slices.Concat(job.arguments, []string{"--shard", fmt.Sprint(i, "/", shards), "-o", file})), append(merge, file)
+		inShards, err := b.runShards(job)
+		if err != nil {
+			return err
 		}
-		for i, commands := range [][][]string{{slices.Concat(job.arguments, b.outputOf(job))}, append(parts, merge)} {
-			total := 0.0
-			for _, arguments := range commands {
-				p, err := b.carlo(arguments...)
-				if total += p.seconds; err != nil {
-					return err
-				}
-			}
-			least[i] = min(least[i], total)
-		}
+		least = [2]float64{min(least[0], whole.seconds), min(least[1], inShards)}
 	}
 	fmt.Printf("| %s | %s | %s | %+.1f%% |\n", job.name, figure(least[0]), figure(least[1]), 100*(least[1]/least[0]-1))
 	return nil
+}
+
+// runShards returns the CPU seconds of four shards and their merge.
+func (b *bench) runShards(job scalingJob) (seconds float64, err error) {
+	const shards = 4
+	merge := append([]string{"merge"}, b.outputOf(job)...)
+	if slices.Contains(job.arguments, "--json") {
+		merge = append(merge, "--json")
+	}
+	for i := 1; i <= shards; i++ {
+		file := b.path(fmt.Sprint(i, ".shard"))
+		defer os.Remove(file) // a finished shard would not be made again
+		p, err := b.carlo(slices.Concat(job.arguments, []string{"--shard", fmt.Sprint(i, "/", shards), "-o", file})...)
+		if err != nil {
+			return 0, err
+		}
+		seconds, merge = seconds+p.seconds, append(merge, file)
+	}
+	p, err := b.carlo(merge...)
+	return seconds + p.seconds, err
 }

@@ -1,12 +1,27 @@
 package drawfile_test
 
 import (
+	"context"
+	"fmt"
 	"log"
 	"os"
 
 	"github.com/carlo-mc/carlo/drawfile"
 	"github.com/carlo-mc/carlo/draws"
 )
+
+// This table is long, as pandas melts one. Read takes it as it takes a wide one.
+func ExampleRead() {
+	t, err := drawfile.Read(context.Background(), []string{"testdata/long.csv"}, drawfile.ReadOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(t.Chains, "chains of", t.Draws)
+	fmt.Println("sigma in the second:", t.Chain(t.Values("sigma"), 1))
+	// Output:
+	// 2 chains of 2
+	// sigma in the second: [1.1 0.8]
+}
 
 func ExampleWrite() {
 	t := &draws.Table{Chains: 2, Draws: 2, Variables: []draws.Column{

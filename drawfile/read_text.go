@@ -24,7 +24,7 @@ type textReader struct {
 	comment   string // the last one
 	commented bool   // it has named the columns
 	rowNames  bool   // the first column is R's or pandas's name for each row
-	ragged    bool   // the header ends in an empty cell
+	openEnded bool   // the header ends in an empty cell
 	texts     map[int]*textColumn
 	cmdStan   cmdStanComments
 
@@ -99,7 +99,7 @@ func (r *textReader) readHeader() (err error) {
 			r.names = slices.Repeat([]string{unnamed}, len(r.header))
 		}
 	}
-	r.rowNames, r.ragged = isRowIndex(r.names[0]), r.Width() > r.Len()
+	r.rowNames, r.openEnded = isRowIndex(r.names[0]), r.Width() > r.Len()
 	return nil
 }
 
@@ -123,7 +123,7 @@ func isNoName(word string) bool {
 }
 
 func (r *textReader) readRow(ctx context.Context) error {
-	if r.rows == 0 && r.Len() == len(r.names)+1 && !r.ragged && !r.rowNames && !isDecimal(r.Cell(0)) {
+	if r.rows == 0 && r.Len() == len(r.names)+1 && !r.openEnded && !r.rowNames && !isDecimal(r.Cell(0)) {
 		r.names, r.rowNames = slices.Insert(r.names, 0, ""), true // R's write.table gives the row names no header
 	}
 	width := len(r.names)
@@ -190,71 +190,4 @@ func (r *textReader) endPart() error {
 	}
 	r.parts, r.cmdStan.warmup = append(r.parts, textPart{r.partStart(), min(skipped, r.rows-r.partStart()), r.rows}), 0
 	return nil
-}
-
-// sheets returns a sheet for each table of the file. Tables that number their chains make one.
-func (r *textReader) sheets() (sheets []*sheet, err error) {
-	r.gather()
-	part := func(from, to int) *sheet {
-		s := &sheet{source: r.in.name, headless: r.headless && !r.commented}
-		for j, name := range r.names {
-			c := column{name: name, values: r.gathered.columns[j][from:to:to]}
-			if text := r.texts[j]; text != nil {
-				c.labels = text.labels
-			}
-			s.columns = append(s.columns, c)
-		}
-		return s
-	}
-	whole := part(0, r.rows)
-	switch {
-	case whole.headless && whole.startsWithPositions():
-		return r.orient(part(1, r.rows))
-	case whole.headless:
-		return r.orient(whole)
-	case len(r.parts) > 1 && whole.find(chainNames...) >= 0:
-		return []*sheet{whole}, nil
-	}
-	if slices.Index(r.in.axes, drawAxis) > 0 {
-		return nil, fmt.Errorf("%s names its columns, so its rows are draws, but --axes is %v", r.in.name, r.in.axes)
-	}
-	for i, p := range r.parts {
-		s := part(p.first+p.skipped, p.end)
-		if sheets = append(sheets, s); len(r.parts) > 1 {
-			s.source += fmt.Sprintf(" (table %d)", i+1)
-		}
-	}
-	return sheets, nil
-}
-
-// startsWithPositions recognises the header that pandas gives an array: 0, 1, 2 and so on.
-func (s *sheet) startsWithPositions() bool {
-	for j, c := range s.columns {
-		if c.values[0] != float64(j) {
-			return false
-		}
-	}
-	return len(s.columns) > 2 || len(s.columns) == 2 && !s.columns[0].isWhole()
-}
-
-// orient reads bare numbers as an array, if their rows may not be draws.
-func (r *textReader) orient(bare *sheet) ([]*sheet, error) {
-	given, rest := r.in.axes, bare.columns
-	if given == nil && bare.rows() >= len(rest) || slices.Index(given, drawAxis) == 0 || bare.rows() == 0 {
-		return []*sheet{bare}, nil
-	}
-	s := &sheet{source: bare.source, axes: given}
-	err := s.addArray(array{unnamed, []int{bare.rows(), len(rest)}, true, func(numbers []float64) error {
-		for len(numbers) > 0 {
-			n := copy(numbers, rest[0].values)
-			if numbers, rest[0].values = numbers[n:], rest[0].values[n:]; len(rest[0].values) == 0 {
-				rest = rest[1:]
-			}
-		}
-		return nil
-	}})
-	if err != nil {
-		return nil, unreadable(s.source, err)
-	}
-	return []*sheet{s}, nil
 }

@@ -1,8 +1,3 @@
-// Package drawfile reads and writes files of draws.
-//
-// [Read] takes wide and long tables, as text or Parquet, NumPy's arrays, CmdStan's CSV and CODA's
-// files. [Write] writes a table of draws, a [Writer] streams any number of rows, and [WriteCmdStan]
-// writes what Stan's tools read. Numbers read back exactly.
 package drawfile
 
 import (
