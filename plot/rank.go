@@ -17,6 +17,8 @@ import (
 const (
 	rankBins = 20
 	rankRows = 16 // the most chains that are shown
+	// Bars stop at so many times an even share, or a stuck chain would flatten all the others.
+	rankCeiling = 4
 )
 
 // Rank shows, for each chain, a histogram of its draws' ranks among those of all chains. One chain
@@ -112,14 +114,14 @@ func rankPanel(shares [][rankBins]float64) chart.Panel {
 	}
 	tallest := 1.4
 	for _, c := range shown {
-		tallest = max(tallest, slices.Max(shares[c][:]))
+		tallest = min(max(tallest, slices.Max(shares[c][:])), rankCeiling)
 	}
 	// Rows run downwards, so that the first chain is at the top.
 	panel.X = chart.Axis{Label: "rank, as a share of the draws", Max: 1}
 	panel.Y = chart.Axis{Min: float64(len(shown)) - 0.4, Max: -0.5}
 	histograms, even := chart.Shapes{Colour: tint(chart.Blue)}, chart.Lines{Pen: solid(chart.Ink, 0.35)}
 	for row, c := range shown {
-		y := func(share float64) float64 { return float64(row) + 0.45 - 0.92*share/tallest }
+		y := func(share float64) float64 { return float64(row) + 0.45 - 0.92*min(share/tallest, 1) }
 		corners := []chart.Point{pt(1, y(0)), pt(0, y(0))}
 		for k, share := range shares[c] {
 			corners = append(corners, pt(float64(k)/rankBins, y(share)), pt(float64(k+1)/rankBins, y(share)))

@@ -24,7 +24,10 @@ func linearRuler(values []float64) ruler {
 	if len(r.sample) > 0 {
 		r.whole = max(-all.low, all.high) < 1e15 && AllWhole(values)
 		r.span, r.origin = r.bulk(), r.sample[0]
-		r.unit = r.spacing()
+		const few = 24 // discrete values, of which none need be cut
+		if r.unit = r.spacing(); all.half() <= few/2*r.unit {
+			r.span = all
+		}
 	}
 	return r
 }
