@@ -18,6 +18,7 @@ type ruler struct {
 	sample       []float64 // enough of them, on the scale and in order, to place quantiles by eye
 }
 
+// linearRuler is [rulerOf] for a figure that cannot have a logarithmic axis.
 func linearRuler(values []float64) ruler {
 	all := spanOf(values...)
 	r := ruler{span: all, all: all, sample: sortedSample(values)}

@@ -94,6 +94,12 @@ func plotCommand() *cobra.Command {
 		cmd.Long = plotHelp()
 		cmd.Root().HelpFunc()(cmd, args)
 	})
+	c.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return plotKindNames(), cobra.ShellCompDirectiveNoFileComp
+	}
 	p, flags := &plotRun{c: c}, c.Flags()
 	flags.Lookup("output").Usage = "write the figure to `FILE` (default SVG to standard output)"
 	flags.Lookup("format").Usage = "the `FORMAT` of -o: svg, png or pdf (default by its extension)"

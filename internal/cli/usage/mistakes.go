@@ -147,7 +147,8 @@ func adviceOn(cmd *cobra.Command, extra []string) string {
 		{"var conditional", `^\pL[^~]*~.*\)`, "put --%s before each distribution"},
 		{"data", `(?i)\.(json|csv|r)$`, "put --%s before a file of data"},
 		{"draws points steps", `^\d[\d.e]+$`, "put --%s before a count"},
-		{"over", `^-?[\d.]+ -?[\d.]+$`, "give a range as --%s x=LOW:HIGH, and put quotes around a formula or a distribution, as in 'normal(0, 1)'"},
+		{"list", `^-?[\d.]+ -?[\d.]+$`, "write a distribution in quotes, as in 'normal(0, 1)'; --%s shows them all"},
+		{"over", `^-?[\d.]+ -?[\d.]+$`, "give a range as --%s x=LOW:HIGH"},
 	} {
 		for flag := range strings.FieldsSeq(shape.flags) {
 			if cmd.Flags().Lookup(flag) != nil && regexp.MustCompile(shape.pattern).MatchString(strings.Join(extra, " ")) {
