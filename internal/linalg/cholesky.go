@@ -94,6 +94,9 @@ func substitute(l Matrix, b, x []graph.Value) {
 // SolveLower returns l⁻¹·b, from the lower triangle of l.
 func SolveLower(l, b Matrix) Matrix {
 	n, m := b.Rows, b.Cols
+	if worthRows(l, b) {
+		return Column(vectorRoutine(n, true).Call(append(l.packed(), b.Elems...)...))
+	}
 	if worthTiles(n, n/2, m) {
 		if !known(l.Elems) || !known(b.Elems) {
 			return Matrix{m, n, solveRoutine(n, m).Call(slices.Concat(l.packed(), b.T().Elems)...)}.T()

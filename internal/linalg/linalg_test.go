@@ -45,6 +45,10 @@ var operations = map[string]func(a Matrix) Matrix{
 		x := list(70, func(i int) graph.Value { return a.Elems[i%len(a.Elems)].Square().Shift(float64(i) / 100) })
 		return Mul(fixed(70).Lower().Block(0, 0, 67, 70), Column(x))
 	},
+	"long triangle": func(a Matrix) Matrix {
+		l := dominant(Build(50, 50, func(i, j int) graph.Value { return a.Elems[(3*i+j)%len(a.Elems)].Scale(0.1) })).Lower()
+		return Mul(l, SolveLower(l, l.Block(0, 0, 50, 1).Map(one.Add)).Map(graph.Value.Square))
+	},
 	"lower solve":                   func(a Matrix) Matrix { return SolveLower(dominant(a), a) },
 	"upper solve":                   func(a Matrix) Matrix { return SolveLowerT(dominant(a), tall(a)) },
 	"solve":                         func(a Matrix) Matrix { return Solve(dominant(a).T(), tall(a)) },

@@ -57,6 +57,8 @@ func Mul(a, b Matrix) Matrix {
 	knownA, knownB := known(a.Elems), known(b.Elems)
 	large := worthTiles(a.Rows, a.Cols, b.Cols)
 	switch {
+	case worthRows(a, b) && !knownB && a.isLower():
+		return Column(vectorRoutine(a.Rows, false).Call(append(a.packed(), b.Elems...)...))
 	case knownA && knownB && large:
 		var product mat.Dense
 		product.Mul(a.dense(), b.dense())
