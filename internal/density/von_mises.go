@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/special"
 	"github.com/carlo-mc/carlo/internal/vmath"
 	"github.com/carlo-mc/carlo/internal/vspecial"
 )
@@ -32,33 +33,43 @@ func (v vonMises) logDensity(x value) value { return v.logKernel(x.Sub(v.mu)).Su
 
 func (v vonMises) logTail(x value, upper bool) value {
 	return symmetricLogCDF(mirror(x.Sub(v.mu), upper), func(theta value) value {
-		return vonMisesArc().Call(theta, v.kappa)[0].Sub(v.logTotal())
+		return vonMisesArc().Apply(theta, v.kappa).Sub(v.logTotal())
 	})
 }
 
-// vonMisesArc takes θ and κ. It returns the log of the kernel's integral from θ to π, and the
-// derivative of that by κ.
-var vonMisesArc = sync.OnceValue(func() *graph.Routine {
-	r := graph.Pointwise("von_mises tail", 2, 2, func(in, out []float64) {
-		const piRemainder = 1.2246467991473532e-16
-		theta, kappa := in[0], in[1]
-		sin := math.Sin(theta / 2)
-		length := max(0, math.Pi-theta+piRemainder)
-		if end := sin*sin + negligible/(2*kappa); end < 1 {
-			length = min(2*math.Asin(math.Sqrt(end))-theta+1e-15*theta, length, 2*negligible/(kappa*math.Abs(math.Sin(theta))))
-		}
-		const panels = 3
-		fall := func(t float64) float64 { return -2 * math.Sin(theta+t/2) * math.Sin(t/2) }
-		area := integrate(func(t float64) float64 { return math.Exp(kappa * fall(t)) }, length, panels)
-		moment := integrate(func(t float64) float64 { return fall(t) * math.Exp(kappa*fall(t)) }, length, panels)
-		out[0], out[1] = math.Log(area)-2*kappa*sin*sin, moment/area-2*sin*sin
-	})
-	r.Pullback = func(in, out, adjoints []value) []value {
-		byTheta := vmath.Exp(vonMises{kappa: in[1]}.logKernel(in[0]).Sub(out[0])).Neg()
-		return []value{adjoints[0].Mul(byTheta), adjoints[0].Mul(out[1])}
+// vonMisesArc takes θ and κ. It is the log of the kernel's integral from θ to π.
+var vonMisesArc = sync.OnceValue(func() *graph.Func {
+	byKappa := &graph.Func{Name: "von_mises tail slope", Arity: 2,
+		Expand:   func(x graph.Args) value { _, slope := arcIntegral(x[0], x[1]); return slope },
+		Partials: func(graph.Args, value) graph.Args { return graph.Args{nan, nan} },
 	}
-	return r
+	return &graph.Func{Name: "von_mises tail", Arity: 2,
+		Expand: func(x graph.Args) value { log, _ := arcIntegral(x[0], x[1]); return log },
+		Partials: func(x graph.Args, log value) graph.Args {
+			return graph.Args{vmath.Exp(vonMises{kappa: x[1]}.logKernel(x[0]).Sub(log)).Neg(), byKappa.Apply(x[0], x[1])}
+		},
+	}
 })
+
+// arcIntegral returns [vonMisesArc] and its derivative by κ, by quadrature over the part that counts.
+func arcIntegral(theta, kappa value) (log, byKappa value) {
+	const piRemainder = 1.2246467991473532e-16
+	sinOf := func(x value) value { return vmath.SinPi(x.Scale(1 / math.Pi)) }
+	height, room := sinOf(theta.Scale(0.5)).Square(), number(negligible/2).Div(kappa)
+	length := zero.Max(number(math.Pi).Sub(theta).Shift(piRemainder))
+	length = unless(height.Add(room).Less(one).Not(), length, func() value {
+		reach := vmath.Asin(height.Add(room).Sqrt()).Scale(2).Sub(theta.Scale(1 - 1e-15))
+		return reach.Min(room.Scale(4).Div(sinOf(theta).Abs())).Min(length)
+	})
+	var area, moment value
+	for i, node := range special.Legendre().Nodes {
+		t := length.Scale(node / 2)
+		fall := sinOf(theta.Add(t)).Mul(sinOf(t)).Scale(-2)
+		term := vmath.Exp(kappa.Mul(fall)).Scale(special.Legendre().Weights[i])
+		area, moment = area.Add(term), fall.FMA(term, moment)
+	}
+	return vmath.Log(area.Mul(length)).Sub(height.Mul(kappa).Scale(2)), moment.Div(area).Sub(height.Scale(2))
+}
 
 func (v vonMises) draw(d Drawer) value { return v.mu.Add(d.exactly(&vonMisesMethod, params{v.kappa})) }
 

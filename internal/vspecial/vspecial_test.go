@@ -105,6 +105,7 @@ func TestGradientsMatchDifferences(t *testing.T) {
 		"second shape": {func(x []value) value { return BetaI(one, x[0], x[1]) }, []float64{2.5, 0.7}},
 		"InvBetaI":     {func(x []value) value { return InvBetaI(x[0], x[1], x[2]) }, []float64{2.5, 0.3, 0.4}},
 		"LogBesselI":   {func(x []value) value { return LogBesselI(x[0], x[1]) }, []float64{2.5, 0.7}},
+		"BesselK":      {func(x []value) value { return BesselK(2, x[0]) }, []float64{0.7}},
 		"OwensT":       {func(x []value) value { return OwensT(x[0], x[1]) }, []float64{2.5, 0.7}},
 		"LambertW0":    {func(x []value) value { return LambertW0(x[0]) }, []float64{1.5}},
 		"LambertWm1":   {func(x []value) value { return LambertWm1(x[0]) }, []float64{-0.1}},
@@ -131,6 +132,25 @@ func TestOwensT(t *testing.T) {
 	} {
 		if got := OwensT(graph.Const(c[0]), graph.Const(c[1])).Float(); got != c[2] && !(math.Abs(got/c[2]-1) <= 1e-14+0x1p-53*c[0]*c[0]) {
 			t.Errorf("T(%v, %v) is %v, want %v", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func TestBesselK(t *testing.T) {
+	for _, c := range [][3]float64{ // from mpmath
+		{0, 1e-200, 460.6329501144676},
+		{1, 1e-09, 999999999.9999999},
+		{0, 0.3, 1.3724600605442974},
+		{0, 2, 0.11389387274953344},
+		{1, 2, 0.13986588181652243},
+		{0, 2.001, 0.11375409873668463},
+		{1, 2.001, 0.13968218830176757},
+		{2, 7, 0.0005545621666934881},
+		{40, 3, 8.706994065608138e+38},
+		{1, 600, 1.356957918112806e-262},
+	} {
+		if got := BesselK(int(c[0]), graph.Const(c[1])).Float(); !(math.Abs(got/c[2]-1) <= 1e-14) {
+			t.Errorf("K(%v, %v) is %v, want %v", c[0], c[1], got, c[2])
 		}
 	}
 }

@@ -13,9 +13,17 @@ import (
 // special defines the Bessel and hypergeometric functions, which only Stan programs use.
 func special(t table) {
 	const ordered = "int[*], numeric -> real broadcast"
-	t.def("bessel_first_kind", ordered, pairwise(bessel(math.Jn, 1)))
-	t.def("bessel_second_kind", ordered, pairwise(bessel(math.Yn, 1)))
-	t.def("modified_bessel_second_kind", ordered, pairwise(bessel(besselK, -1)))
+	t.def("bessel_first_kind", ordered, pairwise(bessel(math.Jn)))
+	t.def("bessel_second_kind", ordered, pairwise(bessel(math.Yn)))
+	t.def("modified_bessel_second_kind", ordered, func(c call, a []value.Value) value.Value {
+		return c.pair(a, func(n, x scalar) scalar {
+			order := c.integer(n.Abs(), "the order")
+			if order > maxOrder {
+				c.fail("the order is %d, but the limit is %d", order, maxOrder)
+			}
+			return vspecial.BesselK(order, x)
+		})
+	})
 	t.def("modified_bessel_first_kind", ordered, pairwise(func(n, x scalar) scalar {
 		size, odd := vmath.Exp(vspecial.LogBesselI(n.Abs(), x.Abs())), n.Scale(0.5).Floor().Less(n.Scale(0.5))
 		return odd.And(x.Less(zero)).Select(size.Neg(), size)
@@ -38,9 +46,11 @@ func special(t table) {
 	t.alias("hypergeometric_3F2", "hypergeometric_pFq")
 }
 
-// bessel returns a function of an order and x whose slope is (sign·f(n−1) − f(n+1))/2.
-func bessel(f func(n int, x float64) float64, sign float64) func(n, x scalar) scalar {
-	const maxOrder = 1e5 // the work grows with the order
+// maxOrder bounds the work of a Bessel function, which grows with its order.
+const maxOrder = 100_000
+
+// bessel returns a function of an order and x whose slope is (f(n−1) − f(n+1))/2.
+func bessel(f func(n int, x float64) float64) func(n, x scalar) scalar {
 	r := graph.Pointwise("Bessel function", 2, 1, func(in, out []float64) {
 		if out[0] = math.NaN(); math.Abs(in[0]) <= maxOrder {
 			out[0] = f(int(in[0]), in[1])
@@ -48,35 +58,10 @@ func bessel(f func(n int, x float64) float64, sign float64) func(n, x scalar) sc
 	})
 	at := func(n, x scalar) scalar { return r.Call(n, x)[0] }
 	r.Pullback = func(in, _, adjoints []scalar) []scalar {
-		slope := at(in[0].Shift(-1), in[1]).Scale(sign).Sub(at(in[0].Shift(1), in[1])).Scale(0.5)
+		slope := at(in[0].Shift(-1), in[1]).Sub(at(in[0].Shift(1), in[1])).Scale(0.5)
 		return []scalar{zero, slope.Mul(adjoints[0])}
 	}
 	return at
-}
-
-// besselK finds K₀ and K₁ from Kₙ(x) = ∫ exp(−x·cosh t)·cosh nt dt, on which the trapezoidal rule
-// converges geometrically, and higher orders by the recurrence, which is stable upward.
-func besselK(n int, x float64) float64 {
-	switch {
-	case !(x > 0):
-		return math.NaN()
-	case x > 2000:
-		return 0
-	}
-	h := 0.2 / math.Sqrt(1+x/4)
-	k0, k1 := 0.5, 0.5
-	for i := 1.0; ; i++ {
-		half := math.Sinh(i * h / 2)
-		term := math.Exp(-2 * x * half * half)
-		if term < 1e-20 {
-			break
-		}
-		k0, k1 = k0+term, k1+term*(1+2*half*half)
-	}
-	for order := range max(n, -n) {
-		k0, k1 = k1, k0+2*float64(order+1)/x*k1
-	}
-	return k0 * h * math.Exp(-x)
 }
 
 // hypergeometric sums the generalised series, and rejects the point where that cannot be done well.
