@@ -67,7 +67,7 @@ func (p *parser) endsInExponent(factor int) (open bool) {
 // isSymbolName reports whether a name is like x, θ, x1 or pi, and so is no function or word.
 func isSymbolName(name string) bool {
 	letter := strings.TrimRightFunc(name, func(r rune) bool { return unicode.IsDigit(r) || r == '_' })
-	return name == "pi" || utf8.RuneCountInString(letter) == 1 && !strings.Contains("ΓΦI", letter)
+	return name == "pi" || utf8.RuneCountInString(letter) == 1 && !strings.ContainsAny(letter, "ΓΦI")
 }
 
 // isVariable reports whether a symbol stands somewhere with no bracket after it, so that x(1 − x) is

@@ -13,6 +13,7 @@ import (
 
 const (
 	maxCaseSteps = 4_000_000 // in one trace
+	maxCount     = 128       // of an int that has no bounds. The work of cases grows as its square
 	maxPins      = 32
 )
 
@@ -64,7 +65,7 @@ func (m *machine) wanted(x graph.Value, site uint64) graph.Value {
 			continue
 		}
 		number, pins := m.pinned(p.need.node), m.pins
-		if m.pins = append(pins, pin{node: m.root(x), number: p.number}); m.pinned(x) != number {
+		if m.pins = append(m.pins, pin{node: m.root(x), number: p.number}); m.pinned(x) != number {
 			m.pins = pins
 		}
 		return number
@@ -120,7 +121,9 @@ func (m *machine) cases(n need, s stmt) {
 	entry, before, pins, steps, node := m.active, m.exits, m.pins, m.steps-m.caseSteps, m.root(n.node)
 	values, beyond := m.rangeOf(node), (*machine).giveUp
 	if !(values.high-values.low < lastRung) {
-		values, beyond = interval{0, float64(m.rung)}, (*machine).stopUnrolling
+		if values = (interval{0, float64(min(m.rung, maxCount))}); m.rung < maxCount {
+			beyond = (*machine).stopUnrolling
+		}
 	}
 	survivors := never
 	for k := values.low; k <= values.high; k++ {
@@ -128,7 +131,7 @@ func (m *machine) cases(n need, s stmt) {
 			m.halt(errUntraceable)
 		}
 		number := value.OfInt(int(k)).Scalar
-		m.pins, m.active = append(pins, pin{node, number, n, m.depth}), entry.And(node.Equal(number))
+		m.pins, m.active = append(m.pins[:len(pins)], pin{node, number, n, m.depth}), entry.And(node.Equal(number))
 		m.attempt(s)
 		survivors = survivors.Or(m.active)
 	}
