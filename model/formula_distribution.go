@@ -1,6 +1,7 @@
 package model
 
 import (
+	"github.com/carlo-mc/carlo/dist"
 	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/stan/formula"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
@@ -9,14 +10,8 @@ import (
 // A Distribution is a family with numbers for its parameters.
 type Distribution struct {
 	Family    string // as Stan names it
-	Args      []Argument
+	Args      []dist.Argument
 	Low, High float64 // the bounds of a truncation, or infinities
-}
-
-// An Argument is a number, a vector or a matrix.
-type Argument struct {
-	Shape  []int     // empty for a number
-	Values []float64 // row by row
 }
 
 // ParseDistribution reads the likes of gamma(2.5, 1), normal(0, 1) T[45, ] and
@@ -46,7 +41,7 @@ func ParseDistribution(text string) (Distribution, error) {
 		if err != nil {
 			return Distribution{}, err
 		}
-		arg := Argument{Shape: x.Dims()}
+		arg := dist.Argument{Shape: x.Dims()}
 		for _, element := range x.Flat() {
 			arg.Values = append(arg.Values, element.Float())
 		}

@@ -146,53 +146,53 @@ parameters { real a; real b; vector[3] v; }
 `
 
 func TestControlFlowOnParameters(t *testing.T) {
-	const traced, cut = false, true
-	for code, wantCut := range map[string]bool{
-		`target += a > 0 ? sqrt(a) : -a^2;`: traced,
-		`real y; if (a > 0) y = log(a); else if (b > 0) y = log(b); else y = a * b; target += y;`:     traced,
-		`target += clamp(a) + clamp(b); penalise_lp(a); target += dot_product(swap(v[1:2]), [1, 5]);`: traced,
-		`target += root(a + 1);`:                                                                                                                traced,
-		`if (a > 1) reject("a is ", a); target += b;`:                                                                                           traced,
-		`if (a > 0 && log(a) < 0 || b < 0 && sqrt(-b) > 1) target += a * b;`:                                                                    traced,
-		`for (i in 1:6) { if (d[i] > a) break; if (d[i] < b) continue; target += d[i] * a; } target += b;`:                                      traced,
-		`for (i in 1:3) { for (j in 1:3) { if (v[j] > v[i]) break; target += v[j] * i; } if (v[i] > 1) continue; target += a; }`:                traced,
-		`target += d[min(bin(a, d), 6)] * b + v[1 + (a > 0) + (b > 0)] + sum(M[1 + (a > b)]) * a + M[:, 1 + (a > 0)][2];`:                       traced,
-		`vector[3] w = v; w[1 + (a > 0)] = b^2; if (b > 0) w[{3, 1}] = w[1:2]; target += dot_product(w, d[1:3]);`:                               traced,
-		`int k = 0; if (a > 0) { k = 2; vector[k] w = v[1:k]; while (k < 5) k += 1; target += sum(w); } target += k * b;`:                       traced,
-		`int i = 1; while (i <= 6 && d[i] < a) i += 1; target += i * b;`:                                                                        cut,
-		`target += d[search(a, d, 1, 6)] * b;`:                                                                                                  traced,
-		`if (a > 0) b ~ normal(0, 1); else { real s = 2; 1 ~ normal(0, s); }`:                                                                   traced,
-		`if (a > 100) target += v[7]; target += a;`:                                                                                             traced,
-		`a ~ normal(b, 2) T[-1, 1.5]; v ~ normal(d[1:3], 1) T[, 1.9]; 2 ~ poisson(exp(a)) T[0, 5]; 2 ~ poisson(exp(b)) T[1, ];`:                 traced,
-		`target += ode_bdf(stepped, v, 0.1, {0.2}, exp(a), d)[1, 2] + ode_bdf(rooted, v, 0, {0.1}, exp(b))[1, 1];`:                              traced,
-		`target += a; target += target() * b;`:                                                                                                  traced,
-		`int k = 1 + (a > 0) + (b > 0); target += log_sum_exp(v[:k]) + normal_lpdf(v[k:3] | d[k:3], exp(a));`:                                   traced,
-		`target += newton(exp(2 * a));`:                                                                                                         cut,
-		`for (i in 1:300) { if (i > exp(a)) break; target += sin(i * b); }`:                                                                     cut,
-		`for (i in 1:2000000000) { if (i > square(a)) break; target += sin(i * b); }`:                                                           cut,
-		`target += halve(exp(3 * a));`:                                                                                                          cut,
-		`for (i in 1:bin(a, d)) target += i * b;`:                                                                                               cut,
-		`target += sum(v[1:1 + (a > 0)]) + sum(rep_vector(b, bin(a, d)));`:                                                                      cut,
-		`if (a > 0) { vector[bin(b, d)] w = rep_vector(a, bin(b, d)); target += sum(w); } target += b;`:                                         cut,
-		`int k = bin(a, d) - 1; d[1:k] ~ normal(b, 1); d[k + 1:] ~ normal(v[1], exp(v[2]));`:                                                    traced,
-		`int k = bin(a, d) - 1; d[:k] ~ normal(d[:k] * b, 1);`:                                                                                  cut,
-		`int k = bin(a, d) - 1; vector[6] w = d * b; target += log_sum_exp(w[:min(k + 1, 6)]) + dot_product(w[2:k], d[2:k]) + prod(w[k + 1:]);`: cut,
-		`int k = 1 + (a > 0); vector[2] w = v[k:k + 1]; real s = dot_self(segment(d, bin(b, d) %/% 2 + 1, 3)); target += s * w[1] + w[2];`:      cut,
-		`target += sum(above(a, d)) * b + (b > 0 && sum(above(b, d)) > 1 ? sum(above(v[1], d)) * a : a);`:                                       cut,
-		`vector[3] w = v; int n = 0; (n, w[1:1 + (a > 0)]) = (n + 1, rep_vector(b, 1 + (a > 0))); target += n * sum(w);`:                        cut,
-		`int i = 1; while (i < 5 && sum(d[i:bin(a, d[2:])]) < b) i += 1; target += i * a;`:                                                      cut,
-		`target += tail_lp(a, d) + sum(d[1:bin(b, d[2:])]) * target();`:                                                                         cut,
-		`for (i in 1:3) { vector[bin(v[i], d)] w; if (size(w) > 5) break; if (size(w) < 2) continue; target += size(w) * a; } target += b;`:     cut,
-		`int n = 0; real t = exp(a); while (t > 1) { t /= 3; n += 1; } target += log_sum_exp(linspaced_vector(n + 2, 0, 1) * b);`:               cut,
+	const whole, partial = false, true
+	for code, wantPartial := range map[string]bool{
+		`target += a > 0 ? sqrt(a) : -a^2;`: whole,
+		`real y; if (a > 0) y = log(a); else if (b > 0) y = log(b); else y = a * b; target += y;`:     whole,
+		`target += clamp(a) + clamp(b); penalise_lp(a); target += dot_product(swap(v[1:2]), [1, 5]);`: whole,
+		`target += root(a + 1);`:                                                                                                                whole,
+		`if (a > 1) reject("a is ", a); target += b;`:                                                                                           whole,
+		`if (a > 0 && log(a) < 0 || b < 0 && sqrt(-b) > 1) target += a * b;`:                                                                    whole,
+		`for (i in 1:6) { if (d[i] > a) break; if (d[i] < b) continue; target += d[i] * a; } target += b;`:                                      whole,
+		`for (i in 1:3) { for (j in 1:3) { if (v[j] > v[i]) break; target += v[j] * i; } if (v[i] > 1) continue; target += a; }`:                whole,
+		`target += d[min(bin(a, d), 6)] * b + v[1 + (a > 0) + (b > 0)] + sum(M[1 + (a > b)]) * a + M[:, 1 + (a > 0)][2];`:                       whole,
+		`vector[3] w = v; w[1 + (a > 0)] = b^2; if (b > 0) w[{3, 1}] = w[1:2]; target += dot_product(w, d[1:3]);`:                               whole,
+		`int k = 0; if (a > 0) { k = 2; vector[k] w = v[1:k]; while (k < 5) k += 1; target += sum(w); } target += k * b;`:                       whole,
+		`int i = 1; while (i <= 6 && d[i] < a) i += 1; target += i * b;`:                                                                        partial,
+		`target += d[search(a, d, 1, 6)] * b;`:                                                                                                  whole,
+		`if (a > 0) b ~ normal(0, 1); else { real s = 2; 1 ~ normal(0, s); }`:                                                                   whole,
+		`if (a > 100) target += v[7]; target += a;`:                                                                                             whole,
+		`a ~ normal(b, 2) T[-1, 1.5]; v ~ normal(d[1:3], 1) T[, 1.9]; 2 ~ poisson(exp(a)) T[0, 5]; 2 ~ poisson(exp(b)) T[1, ];`:                 whole,
+		`target += ode_bdf(stepped, v, 0.1, {0.2}, exp(a), d)[1, 2] + ode_bdf(rooted, v, 0, {0.1}, exp(b))[1, 1];`:                              whole,
+		`target += a; target += target() * b;`:                                                                                                  whole,
+		`int k = 1 + (a > 0) + (b > 0); target += log_sum_exp(v[:k]) + normal_lpdf(v[k:3] | d[k:3], exp(a));`:                                   whole,
+		`target += newton(exp(2 * a));`:                                                                                                         partial,
+		`for (i in 1:300) { if (i > exp(a)) break; target += sin(i * b); }`:                                                                     partial,
+		`for (i in 1:2000000000) { if (i > square(a)) break; target += sin(i * b); }`:                                                           partial,
+		`target += halve(exp(3 * a));`:                                                                                                          partial,
+		`for (i in 1:bin(a, d)) target += i * b;`:                                                                                               partial,
+		`target += sum(v[1:1 + (a > 0)]) + sum(rep_vector(b, bin(a, d)));`:                                                                      partial,
+		`if (a > 0) { vector[bin(b, d)] w = rep_vector(a, bin(b, d)); target += sum(w); } target += b;`:                                         partial,
+		`int k = bin(a, d) - 1; d[1:k] ~ normal(b, 1); d[k + 1:] ~ normal(v[1], exp(v[2]));`:                                                    whole,
+		`int k = bin(a, d) - 1; d[:k] ~ normal(d[:k] * b, 1);`:                                                                                  partial,
+		`int k = bin(a, d) - 1; vector[6] w = d * b; target += log_sum_exp(w[:min(k + 1, 6)]) + dot_product(w[2:k], d[2:k]) + prod(w[k + 1:]);`: partial,
+		`int k = 1 + (a > 0); vector[2] w = v[k:k + 1]; real s = dot_self(segment(d, bin(b, d) %/% 2 + 1, 3)); target += s * w[1] + w[2];`:      partial,
+		`target += sum(above(a, d)) * b + (b > 0 && sum(above(b, d)) > 1 ? sum(above(v[1], d)) * a : a);`:                                       partial,
+		`vector[3] w = v; int n = 0; (n, w[1:1 + (a > 0)]) = (n + 1, rep_vector(b, 1 + (a > 0))); target += n * sum(w);`:                        partial,
+		`int i = 1; while (i < 5 && sum(d[i:bin(a, d[2:])]) < b) i += 1; target += i * a;`:                                                      partial,
+		`target += tail_lp(a, d) + sum(d[1:bin(b, d[2:])]) * target();`:                                                                         partial,
+		`for (i in 1:3) { vector[bin(v[i], d)] w; if (size(w) > 5) break; if (size(w) < 2) continue; target += size(w) * a; } target += b;`:     partial,
+		`int n = 0; real t = exp(a); while (t > 1) { t /= 3; n += 1; } target += log_sum_exp(linspaced_vector(n + 2, 0, 1) * b);`:               partial,
 	} {
 		t.Run(code, func(t *testing.T) {
 			p := bindText(t, controlPreamble+"model { "+code+" }")
 			checkCompiled(t, p)
-			if p.density.Cut != wantCut {
-				t.Errorf("cut is %v", p.density.Cut)
+			if p.density.Partial != wantPartial {
+				t.Errorf("partial is %v", p.density.Partial)
 			}
 			compareWithNumbers(t, p, 2)
-			if wantCut { // past what was unrolled
+			if wantPartial { // past what was unrolled
 				compareWithNumbers(t, p, 12)
 			}
 		})

@@ -26,8 +26,8 @@ func (p *Posterior) report(variables []trace.Variable, t trace.Trace) trace.Trac
 	for place, v := range variables {
 		if t.Function != nil {
 			id := identity{t.Outputs()[place], v.Generated}
-			// Where the graph is cut, it does not show that two variables agree.
-			if of, seen := first[id]; seen && !v.Sampled && !t.Cut {
+			// Where the graph is partial, it does not show that two variables agree.
+			if of, seen := first[id]; seen && !v.Sampled && !t.Partial {
 				p.copies = append(p.copies, mcmc.Copy{Name: v.Name, At: place, Of: of})
 				continue
 			}

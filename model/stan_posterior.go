@@ -88,7 +88,7 @@ func (p *Posterior) newEvaluator(lanes int, newKernel func(*compiled, int) mcmc.
 	} else {
 		evaluate = newKernel(p.density.kernels, lanes)
 	}
-	if !p.density.Hidden {
+	if !p.density.Recheck {
 		return evaluate
 	}
 	// The first points of a run are wild. Later ones that pass a limit mean a loop with no end.
@@ -103,7 +103,7 @@ func (p *Posterior) newEvaluator(lanes int, newKernel func(*compiled, int) mcmc.
 				continue
 			}
 			switch {
-			case !p.density.Cut:
+			case !p.density.Partial:
 				_, err = p.model.DensityAt(point, nil)
 			case gradient == nil:
 				logDensity[lane], err = p.model.DensityAt(point, nil)

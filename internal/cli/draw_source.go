@@ -117,11 +117,7 @@ func parseNamed(text string) (name string, d dist.Distribution, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	var args []dist.Argument
-	for _, arg := range parsed.Args {
-		args = append(args, dist.Argument(arg))
-	}
-	if d, err = dist.Named(parsed.Family, args...); err != nil || math.IsInf(parsed.Low, -1) && math.IsInf(parsed.High, 1) {
+	if d, err = dist.Named(parsed.Family, parsed.Args...); err != nil || math.IsInf(parsed.Low, -1) && math.IsInf(parsed.High, 1) {
 		return name, d, err
 	}
 	univariate, ok := d.(*dist.Univariate)

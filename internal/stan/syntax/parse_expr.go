@@ -49,16 +49,16 @@ func (p *parser) expr() Expr {
 
 // binary parses operators of at least the given precedence.
 func (p *parser) binary(least int) Expr {
-	factor := p.next // where the last operand starts
+	operand := p.next // where the last one starts
 	x := p.unary()
 	var middle Expr // the right side of the comparison just parsed, which a chain uses again
 	middleSize := 0
 	for {
 		if least <= multiplicative && p.juxtaposed() {
-			p.checkJuxtaposition(x, factor)
+			p.checkJuxtaposition(x, operand)
 			p.countOperators(1)
-			factor = p.next
-			x = &Binary{p.tokens[factor].Pos, Mul, x, p.binary(multiplicative + 1)}
+			operand = p.next
+			x = &Binary{p.tokens[operand].Pos, Mul, x, p.binary(multiplicative + 1)}
 			continue
 		}
 		op := operator(p.peek().text, Or, ElemDiv)
@@ -66,21 +66,24 @@ func (p *parser) binary(least int) Expr {
 		if level < least {
 			return x
 		}
+		chained := middle != nil && op.Compares() && level == precedence[lastComparison(x)]
+		if chained && p.spaced > operand {
+			panic(p.tokens[p.spaced].Errorf("this could be a factor or start another condition").WithHint("write * or && before it"))
+		}
 		p.countOperators(1)
 		at, before := p.take().Pos, p.operators
-		if factor = p.next; !p.formula || !op.Compares() {
-			x, middle = &Binary{at, op, x, p.binary(level + 1)}, nil
-			continue
-		}
+		operand = p.next
 		y := p.binary(level + 1)
 		size := p.operators - before
-		if middle != nil && level == precedence[lastComparison(x)] {
+		if chained {
 			p.countOperators(middleSize)
 			x = &Binary{at, And, x, &Binary{at, op, middle, y}}
 		} else {
 			x = &Binary{at, op, x, y}
 		}
-		middle, middleSize = y, size
+		if middle, middleSize = y, size; !p.formula || !op.Compares() {
+			middle = nil
+		}
 	}
 }
 

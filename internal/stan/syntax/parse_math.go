@@ -32,6 +32,10 @@ func (p *parser) checkJuxtaposition(x Expr, factor int) {
 	}
 	first, second := &p.tokens[factor], &p.tokens[factor+1]
 	product, _ := x.(*Binary)
+	touching := t.Offset <= last.Offset+len(last.text)
+	if !touching {
+		p.spaced = p.next
+	}
 	switch {
 	case len(t.text) == 2 && t.text[0] == 'd' && p.isVariable(t.text[1:]):
 		panic(t.Errorf("%s would be a factor", t.text).WithHint("leave it out"))
@@ -42,7 +46,7 @@ func (p *parser) checkJuxtaposition(x Expr, factor int) {
 		panic(t.Errorf("it is not clear whether this factor is in the divisor").WithHint("write a/(b*c) or (a/b)*c"))
 	case first.text == "√" && second.text != "(":
 		panic(t.Errorf("it is not clear whether this factor is under the root").WithHint("write √(a*b) or √(a)*b"))
-	case t.Offset == last.Offset+len(last.text) && p.endsInExponent(factor) && (t.text != "(" || last.class != integer || first.text == "e"):
+	case touching && p.endsInExponent(factor) && (t.text != "(" || last.class != integer || first.text == "e"):
 		panic(t.Errorf("it is not clear whether this factor is in the exponent").WithHint("write a^(b*c) or a^b*c"))
 	}
 }

@@ -11,6 +11,7 @@ type parser struct {
 	next    int
 	formula bool
 	barEnds bool            // in a formula, whether a | after a factor ends the expression, or opens |x|
+	spaced  int             // the last token that is a factor with only a space before it
 	bare    map[string]bool // see isVariable
 
 	depth, operators int

@@ -98,6 +98,7 @@ var formulas = map[string]string{
 	" ‘exp{-x}’":         "exp((-x))",
 	"OR > 1 or or":       "((OR>1)||or)",
 	"1 > |x| and y":      "((1>abs(x))&&y)",
+	"0 < 2x < y z":       "((0<(2*x))&&((2*x)<(y*z)))",
 	"int + in":           "(int+in)",
 }
 
@@ -121,6 +122,7 @@ func TestFormulaHints(t *testing.T) {
 		"√2π":               "under the root",
 		"e^-2x":             "in the exponent",
 		"e^-(x-1)(x-2)":     "in the exponent",
+		"x>1 y>1":           "write * or &&",
 		"x^2y":              "in the exponent",
 		"sin x":             "brackets around the argument",
 		"-sin²(x)":          "sin(x)^2",

@@ -11,16 +11,16 @@ import (
 
 // A callee is what one name means at one place: functions of the user's, of the library, or both.
 type callee struct {
-	at      syntax.Pos
-	site    int
-	name    string
-	user    []*function
-	builtin *library.Function
-	weight  int  // what a call adds to the depth
-	density bool // called by a name that promises the constants
-	formula bool
-	steps   bool
-	origins []syntax.Origin // of the arguments
+	at       syntax.Pos
+	site     int
+	name     string
+	user     []*function
+	builtin  *library.Function
+	weight   int  // what a call adds to the depth
+	density  bool // called by a name that promises the constants
+	formula  bool
+	hasSteps bool
+	origins  []syntax.Origin // of the arguments
 }
 
 // find returns what a name means, or nil.
@@ -28,7 +28,7 @@ func (c *compiler) find(at syntax.Pos, name string) *callee {
 	const nestingPerCall = 32 // deeply nested code takes as much stack as a call
 	f := &callee{
 		at: at, site: c.site(), name: name, builtin: library.Lookup(name), weight: 1 + c.nesting/nestingPerCall,
-		density: isDensity(name), formula: c.formula, steps: HasSteps(name),
+		density: isDensity(name), formula: c.formula, hasSteps: HasSteps(name),
 	}
 	if id, ok := c.named[check.Normalised(name)]; ok {
 		f.user = c.program.overloads[id]
@@ -135,7 +135,7 @@ func (f *callee) call(m *machine, args []value.Value) value.Value {
 	}
 	m.library.DropConstants, m.library.Varying = !m.normalised && !f.density, uint64(f.varying(m))
 	result := f.builtin.Call(&m.library, args...)
-	m.branches = m.branches || f.steps && !result.Known()
+	m.branches = m.branches || f.hasSteps && !result.Known()
 	if m.steps += stepsOfBuiltin; !result.IsScalar() {
 		m.spend(result.Size / scalarsPerStep)
 	}

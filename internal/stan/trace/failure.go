@@ -41,7 +41,7 @@ func (m *machine) run(f func()) (err error) {
 			err = failure
 		case *value.Error:
 			if err = m.at.Errorf("%s", failure.Message); failure.Untraceable && m.point == nil {
-				m.cut, err = true, errUntraceable
+				m.partial, err = true, errUntraceable
 			}
 		case halt:
 			err, m.halted = failure.err, true
@@ -67,12 +67,12 @@ func (m *machine) attempt(s stmt) {
 		case nil:
 			return
 		case *syntax.Error:
-			m.hidden = true
+			m.recheck = true
 		case *value.Error:
 			if m.needOf(failure, m.depth).node != zero {
 				panic(failure)
 			}
-			m.hidden, m.cut = true, m.cut || failure.Untraceable
+			m.recheck, m.partial = true, m.partial || failure.Untraceable
 		case *Rejection, abandonment:
 		default:
 			panic(failure)
@@ -120,7 +120,7 @@ func (m *machine) halt(err error) {
 
 // giveUp leaves the active lanes to be run a point at a time.
 func (m *machine) giveUp() {
-	m.hidden, m.cut = true, true
+	m.recheck, m.partial = true, true
 	panic(abandonment{})
 }
 

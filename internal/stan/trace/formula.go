@@ -28,7 +28,7 @@ func Formula(e syntax.Expr, variables map[string]graph.Value) (result value.Valu
 	compiled := c.expr(e)
 	m := c.program.bareMachine(context.Background())
 	m.frame, m.at, m.normalised = frame, e.Position(), true
-	if err = m.run(func() { result = compiled(m) }); errors.Is(err, errUntraceable) || m.cut {
+	if err = m.run(func() { result = compiled(m) }); errors.Is(err, errUntraceable) || m.partial {
 		err = m.at.Errorf("a size in a formula cannot depend on its variables")
 	}
 	if err != nil {

@@ -136,7 +136,7 @@ func (m *machine) fallOffEnd(f *function) {
 	case m.active == always:
 		panic(f.source.Errorf("%s ends without returning a value", f.source.Name))
 	default: // the lanes that are left have most likely been rejected already
-		m.hidden = true
+		m.recheck = true
 		m.exclude(always)
 	}
 }

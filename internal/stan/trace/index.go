@@ -127,7 +127,7 @@ func (x *indexing) span(m *machine, d, size int) selector {
 func (x *indexing) check(m *machine, d int, place graph.Value, size int) {
 	switch i, known := place.Number(); {
 	case !known && size > 0:
-		m.hidden = true
+		m.recheck = true
 		m.exclude(place.GreaterEq(one).And(place.LessEq(graph.Const(float64(size)))).Not())
 	case i == unassignedInt:
 		panic(x.at.Errorf("index %d of %s is an int that has not been assigned", d+1, x.name))

@@ -29,12 +29,12 @@ type machine struct {
 	dropped    []droppedTerms
 	uneven     syntax.Pos // see [Trace]
 	rejections []graph.Cond
-	// hidden says that a rejection may stand for something else: a fault that ends the run, or,
-	// if cut is set too, a point that needs more than the graph holds.
-	hidden, cut bool
-	branches    bool
-	printed     bool
-	halted      bool // by a limit or the context
+	// recheck says that a rejection may stand for something else: a fault that ends the run, or,
+	// if partial is set too, a point that needs more than the graph holds.
+	recheck, partial bool
+	branches         bool
+	printed          bool
+	halted           bool // by a limit or the context
 
 	maxNodes   int
 	maxTurns   int

@@ -110,9 +110,9 @@ func (m *machine) density(next func(n int) []graph.Value) graph.Value {
 type Trace struct {
 	// Function is nil if every point must be run on its own.
 	*graph.Function
-	// Hidden says that a point that the graph rejects must be run on its own, since it may hold a
-	// fault of the program or, if Cut is set too, be a valid point that the graph does not cover.
-	Hidden, Cut bool
+	// Recheck says that a point that the graph rejects must be run on its own, since it may hold a
+	// fault of the program or, if Partial is set too, be a valid point that the graph does not cover.
+	Recheck, Partial bool
 	// Prints says that the run may reach a print statement.
 	Prints bool
 	// Branches says that it holds a condition on the parameters, or a function with steps.
@@ -141,7 +141,7 @@ func (b *Model) Density(ctx context.Context) (Trace, error) {
 	if err == nil && t.Function != nil {
 		err = b.checkPossible(t.Outputs()[0])
 	}
-	if err == nil && t.Cut {
+	if err == nil && t.Partial {
 		err = b.checkEnds(ctx)
 	}
 	return t, err
@@ -155,7 +155,7 @@ func (b *Model) trace(ctx context.Context, maxNodes int, run recipe) (Trace, err
 	m.ctx, m.maxNodes = ctx, maxNodes
 	t, err := m.record(run)
 	switch {
-	case err != nil || !t.Cut:
+	case err != nil || !t.Partial:
 		return t, err
 	case m.shortened || t.Function == nil: // the size of the graph so far says nothing of what is needed
 		return b.ladder(ctx, firstRung, min(m.graph.Len()+vastNodes, MaxNodes-1), run)
@@ -169,9 +169,9 @@ func (m *machine) record(run recipe) (Trace, error) {
 	var outputs []graph.Value
 	switch err := m.run(func() { outputs = run(m, m.newInputs) }); {
 	case errors.Is(err, errUntraceable):
-		return Trace{Hidden: true, Cut: true, Prints: m.printed}, nil
+		return Trace{Recheck: true, Partial: true, Prints: m.printed}, nil
 	case err != nil:
 		return Trace{}, err
 	}
-	return Trace{Function: m.graph.Function(outputs...), Hidden: m.hidden, Cut: m.cut, Prints: m.printed, Branches: m.branches, Uneven: m.uneven}, nil
+	return Trace{Function: m.graph.Function(outputs...), Recheck: m.recheck, Partial: m.partial, Prints: m.printed, Branches: m.branches, Uneven: m.uneven}, nil
 }

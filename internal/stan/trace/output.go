@@ -51,7 +51,7 @@ func (b *Model) Outputs(ctx context.Context) (Trace, error) {
 	return b.trace(ctx, vastNodes, func(m *machine, next func(int) []graph.Value) []graph.Value {
 		m.defineParameters(next)
 		// The density has accepted the point, and rounding here must not overrule it.
-		if m.program.transformedParameters.body(m); !m.cut {
+		if m.program.transformedParameters.body(m); !m.partial {
 			m.rejections = nil
 		}
 		m.draws.key = m.graph.Input()

@@ -147,7 +147,7 @@ func (r *replay) explainGradient() error {
 }
 
 // DensityAt returns the log density at x, following only the branches that x takes. If gradient
-// is not nil it fills that too. It agrees with the graph of a model that is cut.
+// is not nil it fills that too.
 //
 // A point that passes a limit is rejected: early in warm-up a series may be asked for absurdly
 // many terms.

@@ -52,16 +52,16 @@ func (m *machine) isolate(name value.Value, args []value.Value) (result value.Va
 	// There is no ladder here, but a search of a table ends by itself if it is unrolled far enough.
 	const longSearch = 1024
 	err := run(firstRung, MaxNodes)
-	cut, shape := inner.cut, result.Shape
+	partial, shape := inner.partial, result.Shape
 	if len(inner.short) > 0 {
-		if cut = run(longSearch, ladderNodes/8) != nil || inner.cut; !cut {
+		if partial = run(longSearch, ladderNodes/8) != nil || inner.partial; !partial {
 			err = nil
 		}
 	}
 	switch m.steps = inner.steps; {
-	case cut && shape == nil:
+	case partial && shape == nil:
 		m.stop("%s is given to a solver, so its sizes cannot depend on the solver's state or on parameters", f.source.Name)
-	case cut:
+	case partial:
 		outputs := m.program.pointwise(from, f, args, len(nodes), shape.Size).Call(nodes...)
 		return value.Of(shape, outputs), never
 	case err != nil:

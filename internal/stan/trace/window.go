@@ -117,7 +117,7 @@ func (f *callee) overWindows(m *machine, args []expr, windows []window, low, hig
 		}
 		return f.call(m, values)
 	}
-	m.hidden = true
+	m.recheck = true
 	m.exclude(low.LessEq(high).And(low.Less(one).Or(high.Greater(graph.Const(float64(length))))))
 	if most := m.rangeOf(high).high; most < float64(length) {
 		length = int(max(most, 0))
