@@ -82,12 +82,17 @@ type move struct {
 }
 
 func (c *chain) begin(b *block) {
+	const smallDim = 32
 	t := &c.trace
-	t.x = slices.Grow(t.x[:0], b.draws*len(c.X))
+	room := b.draws
+	if len(c.X) <= smallDim { // growing by steps would touch several times the memory
+		room = max(room, usualBlock)
+	}
+	t.x = slices.Grow(t.x[:0], room*len(c.X))
 	if t.gradient = t.gradient[:0]; b.gradients {
 		t.gradient = slices.Grow(t.gradient, b.draws*len(c.X))
 	}
-	t.moves = slices.Grow(t.moves[:0], b.draws)
+	t.moves = slices.Grow(t.moves[:0], room)
 	t.steps = append(t.steps[:0], c.Steps...)
 	t.undefined, t.undefinedAt = 0, t.undefinedAt[:0]
 }

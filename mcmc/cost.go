@@ -34,9 +34,13 @@ func (j *job) drawCost() float64 {
 const secondOfWork = 2e9
 
 // work is the cost of all the evaluations so far.
+func (g *group) work(j *job) float64 {
+	return float64(g.Evaluations) / float64(len(g.Chains)) * g.evaluationCost(j)
+}
+
 func (s *State) work() (cost float64) {
 	for _, g := range s.Groups {
-		cost += float64(g.Evaluations) / float64(len(g.Chains)) * g.evaluationCost(&s.Job)
+		cost += g.work(&s.Job)
 	}
 	return cost
 }

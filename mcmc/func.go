@@ -3,7 +3,6 @@ package mcmc
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/carlo-mc/carlo/rng"
 )
@@ -59,25 +58,15 @@ func (s Space) Start(chain int, x []float64) (complete bool, err error) {
 
 // NewOutput implements [Model].
 func (s Space) NewOutput(lanes int) Output {
-	each := s.eachLane(lanes)
+	position := make([]float64, s.dim())
 	return func(x []float64, _ []uint64, values []float64) error {
 		copy(values, x)
 		for i, e := range s.Expect {
-			each(x, func(lane int, x []float64) { values[(len(x)+i)*lanes+lane] = e.Of(x) })
-		}
-		return nil
-	}
-}
-
-// eachLane returns a function that visits the position of each lane that is not idle.
-func (s Space) eachLane(lanes int) func(x []float64, visit func(lane int, x []float64)) {
-	position := make([]float64, s.dim())
-	return func(x []float64, visit func(lane int, x []float64)) {
-		for lane := range min(lanes, len(x)) {
-			if !math.IsNaN(x[lane]) {
-				visit(lane, rows{x, lanes}.appendLane(position[:0], lane))
+			for lane := range (rows{x, lanes}).busyLanes {
+				values[(len(position)+i)*lanes+lane] = e.Of(rows{x, lanes}.copyLane(position, lane))
 			}
 		}
+		return nil
 	}
 }
 
@@ -107,12 +96,11 @@ func (f Func) NewDensity(lanes int) Evaluator {
 		unused := make([]float64, f.dim())
 		density = func(x []float64) float64 { return f.Gradient(x, unused) }
 	}
-	each := f.eachLane(lanes)
-	var out []float64
-	visit := func(lane int, x []float64) { out[lane] = density(x) }
+	position := make([]float64, f.dim())
 	return func(x, logDensity, _ []float64) error {
-		out = logDensity
-		each(x, visit)
+		for lane := range (rows{x, lanes}).busyLanes {
+			logDensity[lane] = density(rows{x, lanes}.copyLane(position, lane))
+		}
 		return nil
 	}
 }
@@ -122,15 +110,12 @@ func (f Func) NewGradient(lanes int) Evaluator {
 	if f.Gradient == nil {
 		return nil
 	}
-	each, one := f.eachLane(lanes), make([]float64, f.dim())
-	var out, all []float64
-	visit := func(lane int, x []float64) {
-		out[lane] = f.Gradient(x, one)
-		rows{all, lanes}.setLane(lane, one)
-	}
+	position, slopes := make([]float64, f.dim()), make([]float64, f.dim())
 	return func(x, logDensity, gradient []float64) error {
-		out, all = logDensity, gradient
-		each(x, visit)
+		for lane := range (rows{x, lanes}).busyLanes {
+			logDensity[lane] = f.Gradient(rows{x, lanes}.copyLane(position, lane), slopes)
+			rows{gradient, lanes}.setLane(lane, slopes)
+		}
 		return nil
 	}
 }
@@ -149,21 +134,22 @@ type GibbsFuncs struct {
 
 // NewSweep implements [Conditionals].
 func (g GibbsFuncs) NewSweep(lanes int) Sweep {
-	each := g.eachLane(lanes)
+	x := make([]float64, g.dim())
 	var r rng.Stream
-	return func(all []float64, keys []uint64) (err error) {
-		if len(g.Conditionals) != g.dim() {
-			return fmt.Errorf("there are %d conditionals for %d coordinates", len(g.Conditionals), g.dim())
+	return func(all []float64, keys []uint64) error {
+		if len(g.Conditionals) != len(x) {
+			return fmt.Errorf("there are %d conditionals for %d coordinates", len(g.Conditionals), len(x))
 		}
-		each(all, func(lane int, x []float64) {
+		for lane := range (rows{all, lanes}).busyLanes {
 			r.Seed(keys[lane])
+			rows{all, lanes}.copyLane(x, lane)
 			for i, draw := range g.Conditionals {
-				if x[i] = draw(&r, x); !finite(x[i]) && err == nil {
-					err = fmt.Errorf("the conditional of coordinate %d drew %v", i+1, x[i])
+				if x[i] = draw(&r, x); !finite(x[i]) {
+					return fmt.Errorf("the conditional of coordinate %d drew %v", i+1, x[i])
 				}
 			}
 			rows{all, lanes}.setLane(lane, x)
-		})
-		return err
+		}
+		return nil
 	}
 }

@@ -14,7 +14,7 @@ import (
 func (s *State) checkProper(t *draws.Table) (v diag.Verdict) {
 	const check = "Check that the density has a finite integral"
 	if name := s.improper(); name != "" {
-		v.Fail(fmt.Sprintf("The mass does not fall off as %s grows, over ten orders of magnitude past the draws: the target is improper.", name),
+		v.Fail(fmt.Sprintf("The mass does not fall off as %s grows, over eight orders of magnitude past the draws: the target is improper.", name),
 			check+": is a bound or a prior missing?")
 	} else if name := s.runaway(); name != "" {
 		v.Fail(fmt.Sprintf("The chains run away in %s, over many orders of magnitude: the target is probably improper.", name),

@@ -162,7 +162,7 @@ func newHastings(density Evaluator, propose Proposal, dim, lanes int) *lockstep 
 	m.iterate = func(b *block) error {
 		noise.Run(0, m.memory.values)
 		for lane := range m.chains {
-			m.memory.row(rowLogRatio)[lane] = propose(&m.random[lane], m.x.appendLane(x[:0], lane))
+			m.memory.row(rowLogRatio)[lane] = propose(&m.random[lane], m.x.copyLane(x, lane))
 			m.proposal.setLane(lane, x)
 		}
 		return m.test(b, 0, dim)

@@ -85,9 +85,7 @@ func (p *pool) start(ctx context.Context, groups []*group) error {
 // probeTails looks for an improper tail in each group that may have one.
 func (p *pool) probeTails(ctx context.Context, groups []*group) error {
 	return p.each(len(groups), func(w *worker, i int) (err error) {
-		if groups[i].Improper = ""; groups[i].worthProbing(p.job) {
-			groups[i].Improper, err = w.probeTails(ctx, groups[i])
-		}
+		groups[i].Improper, err = w.probeTails(ctx, groups[i])
 		return err
 	})
 }

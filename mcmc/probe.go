@@ -14,7 +14,7 @@ import (
 // sampling. The target is improper if there is as much mass around each distance as around the first.
 
 const (
-	probeJumps  = 5
+	probeJumps  = 4
 	probeFactor = 100 // by which a jump multiplies the distance
 )
 
@@ -26,34 +26,29 @@ type ray struct {
 	firstMass        float64
 }
 
-// worthProbing reports whether the tails of a group are in doubt, and cheap to probe.
-func (g *group) worthProbing(j *job) bool {
+// doubtfulTails returns a ray along each tail that may be improper, if they are cheap to probe.
+func (g *group) doubtfulTails(j *job) (rays []*ray) {
 	const longTail, maxCost = 15, 20_000
-	if j.Conditional || j.OwnProposal || g.Coverage.Low == nil || gradientCost(j.Description) > maxCost {
-		return false
+	c := &g.Coverage
+	if j.Conditional || j.OwnProposal || gradientCost(j.Description) > maxCost {
+		return nil
 	}
-	for i, sd := range g.Coverage.SD {
-		if g.Coverage.High[i]-g.Coverage.Low[i] > longTail*sd {
-			return true
+	for i, low := range c.Low {
+		if width := c.High[i] - low; width > longTail*c.SD[i] || !g.Agreed && j.Warmup == 0 {
+			for _, distance := range []float64{-width / 2, width / 2} {
+				start := &chain{Number: len(rays), X: slices.Clone(g.Chains[0].X), Steps: slices.Clone(c.SD)}
+				rays = append(rays, &ray{chain: start, coordinate: i, centre: low + width/2, distance: distance})
+			}
 		}
 	}
-	return !g.Agreed && j.Warmup == 0
+	return rays
 }
 
 // probeTails returns a parameter along which the mass of the target does not fall off, if it finds one.
 func (w *worker) probeTails(ctx context.Context, g *group) (name string, err error) {
-	var all []*ray
-	for i := range w.job.Dim {
-		for _, end := range []float64{g.Coverage.Low[i], g.Coverage.High[i]} {
-			c := &chain{Number: len(all), X: slices.Clone(g.Chains[0].X), Steps: slices.Repeat([]float64{1}, w.job.Dim)}
-			centre := (g.Coverage.Low[i] + g.Coverage.High[i]) / 2
-			copy(c.Steps, g.Coverage.SD)
-			all = append(all, &ray{chain: c, coordinate: i, centre: centre, distance: end - centre})
-		}
-	}
-	density := w.model.(Target).NewDensity(GroupSize)
-	slicer := newSlicer(density, w.job.Dim, GroupSize, true)
-	for rays := range slices.Chunk(all, GroupSize) {
+	for rays := range slices.Chunk(g.doubtfulTails(w.job), GroupSize) {
+		lanes := lanesFor(len(rays))
+		slicer := newSlicer(w.model.(Target).NewDensity(lanes), w.job.Dim, lanes, true)
 		for jump := 0; jump <= probeJumps && len(rays) > 0; jump++ {
 			if rays, err = follow(ctx, slicer, rays, w.job.Seed, jump); err != nil {
 				return "", ctx.Err() // the model need not work so far out
@@ -69,7 +64,7 @@ func (w *worker) probeTails(ctx context.Context, g *group) (name string, err err
 // follow takes the rays further out, and returns those that still have their mass.
 func follow(ctx context.Context, slicer *lockstep, rays []*ray, seed uint64, jump int) ([]*ray, error) {
 	const tolerance = 3 // in the logarithm of the mass
-	settle := &block{seed: seed, first: 64 * jump, draws: 1, thin: 120, acceptance: sliceTravel, gain: 2}
+	settle := &block{seed: seed, first: 64 * jump, draws: 1, thin: 30 + 30*jump, acceptance: sliceTravel, gain: 2}
 	measure := &block{seed: seed, first: 64*jump + 1, draws: 32, thin: 2}
 	for _, r := range rays {
 		if jump > 0 {

@@ -29,6 +29,15 @@ func (r rows) span(first, n int) rows {
 
 func (r rows) row(i int) []float64 { return r.values[i*r.lanes : (i+1)*r.lanes] }
 
+// copyLane fills x from a lane, and returns it.
+func (r rows) copyLane(x []float64, lane int) []float64 {
+	for i := range x {
+		x[i] = r.values[lane]
+		lane += r.lanes
+	}
+	return x
+}
+
 func (r rows) appendLane(dst []float64, lane int) []float64 {
 	for i := lane; i < len(r.values); i += r.lanes {
 		dst = append(dst, r.values[i])
@@ -46,6 +55,15 @@ func (r rows) setLane(lane int, x []float64) {
 func (r rows) setIdle(from int) {
 	for lane := from; lane < min(r.lanes, len(r.values)); lane++ {
 		r.values[lane] = math.NaN()
+	}
+}
+
+// busyLanes yields the lanes that are not idle.
+func (r rows) busyLanes(yield func(lane int) bool) {
+	for lane, first := range r.values[:min(r.lanes, len(r.values))] {
+		if !math.IsNaN(first) && !yield(lane) {
+			return
+		}
 	}
 }
 

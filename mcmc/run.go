@@ -140,20 +140,7 @@ func (r *Run) sample(ctx context.Context) error {
 		s.Thin = cmp.Or(j.Thin, s.chooseThin())
 	}
 	s.reserve()
-	// Lanes wait for each other at the end of a slice, so it must not be too short.
-	const fewest, cached = 16, 1 << 13
-	length := max(4*fewest, cached/max(j.Dim, 1))
-	if r.pool.perIteration*time.Duration(s.Thin*s.Goal) < unsplitTime { // touching less memory then saves more
-		length = 4 * fewest
-	}
-	length = max(fewest, min(length, int(sliceTime/max(r.pool.perIteration, 1))/s.Thin)/fewest*fewest)
-	if r.pool.perIteration == 0 || j.Dim > cached/2 {
-		length = fewest
-	}
-	end := s.kept() + length
-	if end+length/2 > s.Goal {
-		end = s.Goal
-	}
+	end := r.sliceEnd()
 	var tasks []task
 	for _, g := range s.Groups {
 		if g.Kept < end {
@@ -172,4 +159,28 @@ func (r *Run) sample(ctx context.Context) error {
 		r.settings.Progress("sampling", s.kept()*s.Thin, s.Goal*s.Thin)
 	}
 	return err
+}
+
+// usualBlock is the number of draws in a slice of a short run, for which touching little memory
+// saves more than long blocks would.
+const usualBlock = 64
+
+// sliceEnd returns the number of draws at which the next slice ends. Lanes wait for each other
+// there, so it must not be too short.
+func (r *Run) sliceEnd() int {
+	const shortest, cachedValues = 16, 1 << 13
+	s, perDraw := r.state, r.pool.perIteration*time.Duration(r.state.Thin)
+	length := max(usualBlock, cachedValues/max(s.Job.Dim, 1))
+	switch {
+	case perDraw == 0 || s.Job.Dim > cachedValues/2:
+		length = shortest
+	case perDraw*time.Duration(s.Goal) < unsplitTime:
+		length = usualBlock
+	default:
+		length = max(shortest, min(length, int(sliceTime/perDraw))/shortest*shortest)
+	}
+	if end := s.kept() + length; end+length/2 <= s.Goal {
+		return end
+	}
+	return s.Goal
 }

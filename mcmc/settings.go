@@ -55,12 +55,12 @@ type Settings struct {
 	// as ESS and the verdict need.
 	Draws int
 	// ESS is the bulk effective sample size that every parameter and expectation must reach. The
-	// default is 1,600 without Draws, and none with it.
+	// tail ESS must reach half of it. The default is 1,600 without Draws, and none with it.
 	ESS int
 	// Thin is the number of iterations for each kept draw. The default is 1 if Draws or Step is
 	// set, or for [Conditionals]. Otherwise it is chosen to suit the autocorrelation.
 	Thin int
-	// Step turns tuning off and fixes the standard deviation of a random walk, the first width
+	// Step turns tuning off and fixes the standard deviation of a random walk, the scale
 	// of a slice, or the step size of NUTS.
 	Step float64
 	// Acceptance is the mean acceptance probability that tuning aims at. For NUTS the default

@@ -78,7 +78,7 @@ func (r *Run) checkStopping(ctx context.Context) error {
 		growth, s.Extensions = doubling, s.Extensions+1
 	}
 	if s.Finished = s.Goal >= s.drawCap() || s.hopeless(ess, growth); !s.Finished {
-		s.Goal, s.summary = min(s.drawCap(), 1+int(clamp(growth, 1.2, 4)*float64(s.Goal))), nil
+		s.Goal, s.summary = min(s.drawCap(), int(math.Ceil(clamp(growth, 1.2, 4)*float64(s.Goal)))), nil
 	}
 	return nil
 }

@@ -65,11 +65,11 @@ func (s *State) checkFixedStep(v *diag.Verdict) {
 // reportShortfall says that a run ended without its ESS. Where the cause is chains that hardly
 // move, the ESS itself is likely to be too high, for they have yet to meet their slowest parts.
 func (s *State) reportShortfall(v *diag.Verdict, name string, ess float64) {
-	const tooSlow = 100 // iterations for an effective draw
+	const slow = 100 // iterations for an effective draw
 	each := float64(s.Job.Chains*s.summary.Draws*s.Thin) / ess
 	short := fmt.Sprintf("The run ended at %d draws a chain with an ESS of %.0f for %s, short of %d.", s.summary.Draws, math.Floor(ess), name, s.ESS)
 	switch {
-	case each > tooSlow:
+	case each > 10*slow || each > slow && 2*ess < float64(s.ESS) && s.Job.Thin == 0:
 		v.Fail(fmt.Sprintf("The chains mix too slowly for their errors to be trusted: an effective draw of %s took %.0f iterations.", name, each),
 			"Try another --method, or reparameterise: write a hierarchy in non-centred form, and straighten a curved ridge.")
 	case s.ESSRequired:
@@ -105,11 +105,12 @@ func (s *State) checkMeans(v *diag.Verdict) {
 	}
 }
 
-// restsOnFewDraws reports whether a mean lies beyond nearly all the draws, and owes that to a handful.
+// restsOnFewDraws reports whether a mean lies far beyond nearly all the draws, and owes that to a handful.
 // A run that has met too few of those has both a mean and an error that are too small.
 func restsOnFewDraws(v diag.Variable) bool {
 	const fewestHits = 10 // k independent hits of a rare event fix its sd to one part in 2√k
-	return (v.Mean < v.Q5 || v.Mean > v.Q95) && v.MCSESD > v.SD/(2*math.Sqrt(fewestHits))
+	far := 4 * (v.Q95 - v.Q5)
+	return (v.Mean < v.Q5-far || v.Mean > v.Q95+far) && v.MCSESD > v.SD/(2*math.Sqrt(fewestHits))
 }
 
 // undefined counts the points that had no density, and gives a sentence on one of them, if it can.
@@ -142,7 +143,7 @@ func (s *State) addNotes(v *diag.Verdict, r *Result) {
 	if points, reason := s.undefined(); points > 0 && !s.hitsWalls(points) {
 		v.Notef("The density was undefined at %d points, which were rejected.%s", points, reason)
 	}
-	if u := s.longTailed(); u != nil && v.OK() && s.ESS > 0 {
+	if u := s.longTailed(); u != nil && !u.HeavyTailed && v.OK() && s.ESS > 0 {
 		cause := "has a long tail"
 		if u.Q5 == u.Q95 {
 			cause = "seldom changes"

@@ -141,7 +141,7 @@ func (g *group) adaptMetric(j *job, b *block, f *fitter) {
 	if b.draws >= shortestSegment*parts && 2*b.draws*b.thin >= g.Window*parts { // not the stub of a fixed warm-up
 		g.compareChains(j, b, f)
 	}
-	done := g.Agreed || g.Separate || g.Iterations >= s.maxIterations*parts
+	done := g.Agreed || g.Separate || g.Iterations >= s.maxIterations*parts || g.overBudget(j)
 	if j.Warmup > 0 {
 		done = g.Iterations >= j.Warmup-j.finalIterations()
 	}
@@ -160,6 +160,12 @@ func (g *group) adaptMetric(j *job, b *block, f *fitter) {
 	if g.poolSteps(); !j.tuned() || g.Iterations == j.Warmup {
 		g.Stage = sampling
 	}
+}
+
+// overBudget reports whether chains that still disagree have had a long and costly warm-up.
+func (g *group) overBudget(j *job) bool {
+	const iterations, evaluations = 1000, 200_000 // of a chain
+	return g.Iterations >= iterations && g.Evaluations >= evaluations*len(g.Chains) && g.work(j) > 5*secondOfWork
 }
 
 func (g *group) refit(j *job, w *window, f *fitter, levelled bool) {
