@@ -179,9 +179,10 @@ func TestWalkOnAFunnelIsRightOrRefused(t *testing.T) {
 	if !long() {
 		t.Skip("set CARLO_LONG")
 	}
-	for seed := range uint64(4) {
-		checkRightOrRefused(t, mustSample(t, funnel(5), Settings{Method: Metropolis, Seed: seed}), 0)
+	for seed := range uint64(12) {
+		checkRightOrRefused(t, mustSample(t, funnel(5), Settings{Method: Metropolis, Seed: seed, Draws: 10000, Thin: 20}), 0)
 	}
+	checkRightOrRefused(t, mustSample(t, funnel(5), Settings{Method: Metropolis, Seed: 1}), 0)
 }
 
 func TestSliceCrossesAGap(t *testing.T) {

@@ -102,7 +102,7 @@ func TestImproperTargets(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, method := range allMethods {
-				if method == Gibbs && name != "flat" && !long() { // its slices step out as far as they may
+				if method == NUTS && name == "ridge" && !long() { // all its trees are as deep as they may be
 					continue
 				}
 				checkFails(t, mustSample(t, compile(2, logDensity), Settings{Method: method, Seed: 1}), "improper")

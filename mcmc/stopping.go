@@ -86,7 +86,7 @@ func (r *Run) checkStopping(ctx context.Context) error {
 // worthExtending reports whether a run that has its ESS should be doubled for the sake of its
 // verdict or its errors.
 func (s *State) worthExtending(ess float64) bool {
-	failing := !s.summary.Verdict.OK() || slices.ContainsFunc(s.wanted(), restsOnFewDraws)
+	failing := !s.summary.Verdict.OK() || s.tooSlow(ess) || slices.ContainsFunc(s.wanted(), restsOnFewDraws)
 	limit := 3
 	if s.work() > secondOfWork {
 		limit = 1
@@ -134,9 +134,8 @@ func (s *State) longTailed() *diag.Variable {
 // divergesOften weighs divergences against effective draws as well as transitions. A region that
 // slow chains seldom reach, and cannot enter, biases them by more than its share of transitions.
 func (s *State) divergesOften(ess float64) bool {
-	t := s.draws()
-	divergences := int(floats.Sum(t.Values(draws.Divergent)))
-	return diag.TooManyDivergences(divergences, int(min(4*ess, float64(t.Chains*t.Draws*s.Thin))))
+	divergences := int(floats.Sum(s.draws().Values(draws.Divergent)))
+	return diag.TooManyDivergences(divergences, int(min(4*ess, s.iterationsKept())))
 }
 
 // quickESS returns the least ESS among the few variables whose chains' means differ most, which

@@ -40,8 +40,8 @@ func (s *State) verdict(r *Result) diag.Verdict {
 			"Look at the warm-up with --report, and sample each mode on its own.")
 	}
 	s.checkMeans(&v)
-	if ess < float64(s.ESS) && v.OK() {
-		s.reportShortfall(&v, name, ess)
+	if v.OK() {
+		s.checkESS(&v, name, ess)
 	}
 	s.addNotes(&v, r)
 	if r.Method == NUTS && !v.OK() && improper.OK() && !s.Groups[0].Agreed && r.Divergences == 0 && s.Job.Dim <= 3 {
@@ -62,21 +62,31 @@ func (s *State) checkFixedStep(v *diag.Verdict) {
 	}
 }
 
-// reportShortfall says that a run ended without its ESS. Where the cause is chains that hardly
-// move, the ESS itself is likely to be too high, for they have yet to meet their slowest parts.
-func (s *State) reportShortfall(v *diag.Verdict, name string, ess float64) {
-	const slow = 100 // iterations for an effective draw
-	each := float64(s.Job.Chains*s.summary.Draws*s.Thin) / ess
+// checkESS reports a run that ended without the ESS that it needs.
+func (s *State) checkESS(v *diag.Verdict, name string, ess float64) {
 	short := fmt.Sprintf("The run ended at %d draws a chain with an ESS of %.0f for %s, short of %d.", s.summary.Draws, math.Floor(ess), name, s.ESS)
 	switch {
-	case each > 10*slow || each > slow && 2*ess < float64(s.ESS) && s.Job.Thin == 0:
-		v.Fail(fmt.Sprintf("The chains mix too slowly for their errors to be trusted: an effective draw of %s took %.0f iterations.", name, each),
+	case s.tooSlow(ess):
+		v.Fail(fmt.Sprintf("The chains mix too slowly for their errors to be trusted: an effective draw of %s took %.0f iterations.", name, s.iterationsKept()/ess),
 			"Try another --method, or reparameterise: write a hierarchy in non-centred form, and straighten a curved ridge.")
+	case ess >= float64(s.ESS):
 	case s.ESSRequired:
 		v.Fail(short, "Keep fewer of more iterations, with --thin.")
 	default:
 		v.Notef("%s", short)
 	}
+}
+
+// tooSlow reports whether tuned chains move so little that a modest ESS is itself likely to be too
+// high, for they have yet to meet the slowest parts of the target.
+func (s *State) tooSlow(ess float64) bool {
+	each := s.iterationsKept() / ess
+	return s.Job.tuned() && (each > 1000 && ess < defaultESS || each > 100 && 2*ess < float64(min(s.ESS, defaultESS)))
+}
+
+// iterationsKept counts those of all chains since warm-up.
+func (s *State) iterationsKept() float64 {
+	return float64(s.chains()) * float64(min(s.kept(), s.Goal)) * float64(s.Thin)
 }
 
 // checkMeans fails the means whose errors cannot be known. A parameter may have no mean, for its
