@@ -3,7 +3,7 @@ package diag
 import "math"
 
 // openingLength returns how many first draws to drop, if the chains begin far out and so inflate
-// the sd. It is otherwise 0. Ranks hardly notice a short burn-in that was left in, however much it
+// the sd. It is otherwise 0. Ranks hardly notice a short warm-up that was left in, however much it
 // moves the mean.
 func openingLength(values []float64, chains int, v Variable) (longest int) {
 	const (

@@ -71,24 +71,24 @@ func (t *Table) arrays() string {
 	return strings.Join(names, ", ")
 }
 
-// Thin returns a table that drops the first burnIn draws of each chain, and keeps the first of
+// Thin returns a table that drops the first warmup draws of each chain, and keeps the first of
 // every so many of the rest. If that drops nothing, it returns t.
-func (t *Table) Thin(burnIn, every int) (*Table, error) {
+func (t *Table) Thin(warmup, every int) (*Table, error) {
 	switch {
 	case every < 1:
 		return nil, fmt.Errorf("cannot keep one draw in %d", every)
-	case burnIn < 0 || burnIn >= t.Draws:
-		return nil, fmt.Errorf("cannot drop %d draws from chains of %d", burnIn, t.Draws)
-	case burnIn == 0 && every == 1:
+	case warmup < 0 || warmup >= t.Draws:
+		return nil, fmt.Errorf("cannot drop %d draws from chains of %d", warmup, t.Draws)
+	case warmup == 0 && every == 1:
 		return t, nil
 	}
-	kept := (t.Draws-burnIn-1)/every + 1
+	kept := (t.Draws-warmup-1)/every + 1
 	thin := func(columns []Column) []Column {
 		thinned := make([]Column, len(columns))
 		for j, column := range columns {
 			values := make([]float64, 0, t.Chains*kept)
 			for c := range t.Chains {
-				chain := t.Chain(column.Values, c)[burnIn:]
+				chain := t.Chain(column.Values, c)[warmup:]
 				for i := range kept {
 					values = append(values, chain[i*every])
 				}

@@ -26,6 +26,13 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+func readCases(file string) (cases []testCase) {
+	if err := json.Unmarshal(must(os.ReadFile("testdata/"+file+".json")), &cases); err != nil {
+		panic(err)
+	}
+	return cases
+}
+
 func (c testCase) problem() estimate.Problem {
 	if c.Vars != nil {
 		joint := must(model.NewJoint(c.Vars...))
@@ -71,13 +78,9 @@ func TestCases(t *testing.T) {
 	}
 	for _, file := range []string{"integrals", "rare-events", "assorted"} {
 		t.Run(file, func(t *testing.T) {
-			var cases []testCase
-			if err := json.Unmarshal(must(os.ReadFile("testdata/"+file+".json")), &cases); err != nil {
-				t.Fatal(err)
-			}
 			covered, runs := 0, 0
-			for _, c := range cases {
-				if settings.N > 0 && file == "assorted" && len(c.Vars)+len(c.Over) > 20 {
+			for _, c := range readCases(file) {
+				if settings.N > 0 && file == "assorted" && len(c.Vars) > 20 {
 					continue
 				}
 				t.Run(c.Name, func(t *testing.T) { covered, runs = covered+c.cover(t, seeds, settings), runs+seeds })
@@ -87,6 +90,17 @@ func TestCases(t *testing.T) {
 				t.Error("too few intervals cover")
 			}
 		})
+	}
+}
+
+// TestManyVariables has the cases that need a bell or a warp, and so the default settings.
+func TestManyVariables(t *testing.T) {
+	seeds := 1
+	if os.Getenv("CARLO_LONG") != "" {
+		seeds = 20
+	}
+	for _, c := range readCases("many-variables") {
+		t.Run(c.Name, func(t *testing.T) { c.cover(t, seeds, estimate.Settings{}) })
 	}
 }
 

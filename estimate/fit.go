@@ -39,9 +39,9 @@ func (p *pilot) fitProposal() (trial, error) {
 	}
 	excess := mixed.err / mixed.size().Mean / goal
 	quick := excess*excess*float64(mixed.points) < affordable && !p.roughFit(mixed)
-	// The edges of a small peak lie in a warp's gaps, which only a rare event's error can bear.
-	peaks := !p.f.event && p.space.dim < fewDims && len(mixed.Mixture.Components) > 1 && mixed.size().effective() > fair
-	if (quick || peaks) && mixed.Unreached <= mostUnreached {
+	// In few dimensions a warp gains little, and its thin tails and gaps would tell at a small error.
+	safer := !p.f.event && p.space.dim < fewDims && mixed.size().effective() > fair
+	if (quick || safer) && mixed.Unreached <= mostUnreached {
 		return mixed, nil
 	}
 	if warped := p.fitWarp(found, goal); warped.plan != nil && p.beats(warped, mixed) {

@@ -1,8 +1,6 @@
 package estimate_test
 
 import (
-	"encoding/json"
-	"os"
 	"testing"
 
 	"github.com/carlo-mc/carlo/estimate"
@@ -27,11 +25,7 @@ func benchmark(b *testing.B, c testCase, s estimate.Settings) {
 
 // BenchmarkIntegrals times everything from the text to the result, so it shows the fixed costs.
 func BenchmarkIntegrals(b *testing.B) {
-	var cases []testCase
-	if err := json.Unmarshal(must(os.ReadFile("testdata/integrals.json")), &cases); err != nil {
-		b.Fatal(err)
-	}
-	for _, c := range cases {
+	for _, c := range readCases("integrals") {
 		benchmark(b, c, estimate.Settings{RelError: 1e-4})
 	}
 }

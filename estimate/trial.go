@@ -64,7 +64,8 @@ func (t trial) tailIndex() float64 {
 
 // longTailed reports whether some values are far above the rest, in a tail that falls off slowly.
 func (t trial) longTailed() bool {
-	return slices.Max(t.largestOfLanes()) > farAbove*t.size().Mean && t.tailIndex() > doubtfulTail
+	const far = 4
+	return slices.Max(t.largestOfLanes()) > far*t.size().Mean && t.tailIndex() > doubtfulTail
 }
 
 func (t trial) largestOfLanes() []float64 {

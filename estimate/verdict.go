@@ -14,7 +14,6 @@ const (
 	fewestValues = 30 // the effective number of unequal values that an interval needs
 
 	heavyTail = 0.52 // a Hill index; the variance is infinite from 1/2
-	farAbove  = 4    // times the usual size of the values
 	endedTail = 0.1  // a Pareto k below which a steep tail is taken to end
 
 	mostMissed    = 3    // standard errors, by the user's proposal
@@ -153,8 +152,10 @@ func (s *State) judgeValues(v *diag.Verdict, t tally, stdError float64) {
 	// A fitted proposal's wide tails put an end to a steep tail, so there it matters only if it could
 	// move the estimate: the mass beyond the largest value is about k/(1 − k) times that value's own.
 	harmless := s.Plan.fitted() != nil && largest/float64(n)*tail.Index < (1-tail.Index)*stdError
-	// A bell's values are nearly equal, so any that differ look like a tail.
-	harmless = harmless || s.Plan.Bell != nil && largest < farAbove*math.Hypot(y.Mean, y.SD)
+	// The values of a bell or a warp can be so nearly equal that, from their mean, any others look like a tail.
+	if s.Plan.Bell != nil || s.Plan.Warp != nil {
+		harmless = harmless || !e.check(n, 0).Heavy
+	}
 	switch {
 	case tail.Heavy && !harmless:
 		next := nextExists

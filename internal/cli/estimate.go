@@ -180,7 +180,7 @@ func printEstimate(w io.Writer, name string, r *estimate.Result) {
 	case r.StdError == 0:
 		line(name, "%s exactly", show(r.Estimate))
 	default:
-		line(name, "%s ± %s", show(r.Estimate), show(r.StdError))
+		line(name, "%s", display.PlusMinus(r.Estimate, r.StdError))
 		line("95% interval", "%s to %s", show(r.Low), show(r.High))
 	}
 	if s := r.Spread; s != nil {

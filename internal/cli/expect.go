@@ -34,10 +34,11 @@ With --density in place of --var, points from --proposal get self-normalised wei
   carlo expect 'x^2' --density 'exp(-x^4)' --proposal 'x ~ normal(0, 1)'`,
 		Args: usage.Arguments(1, 1, "a formula"),
 	}, withSeed|withThreads|withFormula|withReport|withShards|withCheckpoint)
-	in := &expectInput{estimateInput: c.estimateFlags()}
+	in := &expectInput{}
 	c.Flags().StringArrayVar(&in.variables, "var", nil, "a variable and its `DISTRIBUTION`, such as 'z ~ normal(0, 1)'")
 	c.Flags().StringVar(&in.density, "density", "", "the density of the variables up to a constant, as a `FORMULA`; needs --proposal")
 	c.Flags().StringVar(&in.logDensity, "log-density", "", "the logarithm of that density, as a `FORMULA`")
+	in.estimateInput = c.estimateFlags()
 	c.allowOneOf("var", "density", "log-density")
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {
 		job, err := in.expectation(args[0])

@@ -64,7 +64,7 @@ type drawsInput struct {
 func (c *command) drawsInputFlags() *drawsInput {
 	return &drawsInput{
 		c: c, text: c.tableFlags(),
-		warmup: c.countFlag("warmup", "", 0, 0, "drop this many draws from the start of each chain, as burn-in"),
+		warmup: c.countFlag("warmup", "", 0, 0, "drop this many draws from the start of each chain, as warm-up (burn-in)"),
 		thin:   c.countFlag("thin", "", 1, 1, "keep one draw in this many"),
 		trim:   c.Flags().Bool("trim", false, "cut chains of unequal length to the shortest"),
 		axes:   c.Flags().String("axes", "", "the `ORDER` of the axes of an array, or of rows and columns, as in draw,chain"),
