@@ -31,7 +31,7 @@ func NewDirichlet(alpha []float64) (*Multivariate, error) {
 			}
 			return density.Dirichlet(density.Numbers(x), a).Float()
 		},
-		draw:       func(d density.Drawer) []graph.Value { return density.DrawDirichlet(d, a) },
+		build:      func(d density.Drawer) []graph.Value { return density.DrawDirichlet(d, a) },
 		mean:       share,
 		covariance: func(i, j int) float64 { return oneTrialCovariance(share, i, j) / (total + 1) },
 	}
@@ -43,6 +43,7 @@ func NewDirichlet(alpha []float64) (*Multivariate, error) {
 }
 
 // longDirichlet makes one draw at a time, with its gamma variates side by side in the lanes.
+// Go draws the few that are rejected there.
 func longDirichlet(alpha []float64) recipe {
 	const rows = 2 // a turn, which share a pair of normals
 	dim, turns := len(alpha), (len(alpha)-1)/(rows*lanes)+1
@@ -50,15 +51,21 @@ func longDirichlet(alpha []float64) recipe {
 	p := kernel.NewProgram()
 	state, out, shapes := p.Argument(), p.Argument(), p.Data(append(alpha, slices.Repeat([]float64{1}, room-dim)...))
 	l := p.Loop(turns)
-	source, gamma := random.In(l, state, 0), density.Lookup("gamma")
+	source, least := density.InLanes(random.In(l, state, 0)), slices.Min(alpha)
 	for i := range rows {
-		l.Store(out.Each(i, rows), gamma.Draw(source, l.Load(shapes.Each(i, rows)), graph.Const(1)))
+		l.Store(out.Each(i, rows), density.AttemptGamma(source, l.Load(shapes.Each(i, rows)), least, slices.Max(alpha)))
 	}
 	k := p.Compile(lanes)
+	gamma, _ := NewGamma(1, 1)
 	return recipe{room, func() producer {
 		m := k.NewMachine()
 		return func(s *streams, dst []float64) int {
 			m.Run(0, s.lanes, dst)
+			for i, x := range dst[:dim] {
+				if math.IsNaN(x) {
+					dst[i], _ = gamma.DrawWith(&s.scalar, alpha[i], 1) // the shapes have been checked
+				}
+			}
 			clear(dst[dim:room])
 			var a, b, c, d float64 // floats.Sum would add in an order that depends on where dst starts
 			for x := dst[:room]; len(x) >= 4; x = x[4:] {

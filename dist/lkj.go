@@ -30,7 +30,7 @@ func NewLKJCorr(k int, eta float64) (*Multivariate, error) {
 			}
 			return density.LKJ(l, graph.Const(eta)).Float()
 		},
-		draw: func(d density.Drawer) []graph.Value {
+		build: func(d density.Drawer) []graph.Value {
 			r := linalg.Gram(density.DrawLKJ(d, k, graph.Const(eta))).Map(func(x graph.Value) graph.Value {
 				return graph.Const(1).Min(graph.Const(-1).Max(x))
 			})

@@ -21,14 +21,17 @@ func NewMultiNormal(mu []float64, covariance [][]float64) (*Multivariate, error)
 		return nil, err
 	}
 	d := e.distribution(density.MultiNormalCholesky, func(square float64) float64 { return square / 2 }, 0, 1)
-	d.draw = func(d density.Drawer) []graph.Value { return density.DrawMultiNormal(d, e.mu, e.factor) }
+	d.build = func(d density.Drawer) []graph.Value { return density.DrawMultiNormal(d, e.mu, e.factor) }
 	if len(mu) > mostUnrolled && e.factor.Cols > 0 {
 		d.bulk = e.normalInLoops
 	}
 	if !e.singular {
 		mu, factor := slices.Clone(mu), numbersOf(e.factor.Elems)
-		d.quickDraw = func(r *rng.Stream) []float64 {
-			return colour(tabulate(len(mu), func(int) float64 { return r.Normal() }), mu, factor)
+		d.draw = func(r *rng.Stream, x []float64) {
+			for i := range x {
+				x[i] = r.Normal()
+			}
+			colour(x, mu, factor)
 		}
 	}
 	return d, nil
@@ -61,11 +64,18 @@ func (e *ellipse) normalInLoops() recipe {
 			l.Accumulate(out.At(first+i), l.Broadcast(weights.Each(i, rows)), l.Load(z.Each(0, 1)))
 		}
 	}
-	return drawInEachLane(p, dim)
+	k := p.Compile(lanes)
+	return recipe{dim * lanes, func() producer {
+		m, columns := k.NewMachine(), kernel.Aligned(dim*lanes)
+		return func(s *streams, dst []float64) int {
+			m.Run(0, s.lanes, columns)
+			return gatherLanes(dst, columns, dim, false)
+		}
+	}}
 }
 
 // colour overwrites z with mu + factor·z, for a lower triangular factor.
-func colour(z, mu, factor []float64) []float64 {
+func colour(z, mu, factor []float64) {
 	for i := len(z) - 1; i >= 0; i-- {
 		sum := 0.0
 		for j, weight := range factor[i*len(z):][:i+1] {
@@ -73,7 +83,6 @@ func colour(z, mu, factor []float64) []float64 {
 		}
 		z[i] = sum + mu[i]
 	}
-	return z
 }
 
 // NewMultiStudentT returns the multivariate t distribution with nu degrees of freedom. Its scale
@@ -93,6 +102,6 @@ func NewMultiStudentT(nu float64, mu []float64, scale [][]float64) (*Multivariat
 	}, func(square float64) float64 {
 		return (nu + float64(len(mu))) / 2 * scalar.Log1p(square/nu)
 	}, standard.Mean(), standard.Variance())
-	d.draw = func(d density.Drawer) []graph.Value { return density.DrawMultiStudentT(d, freedom, e.mu, e.factor) }
+	d.build = func(d density.Drawer) []graph.Value { return density.DrawMultiStudentT(d, freedom, e.mu, e.factor) }
 	return d, nil
 }

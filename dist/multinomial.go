@@ -8,9 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/carlo-mc/carlo/internal/density"
-	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/kernel"
-	"github.com/carlo-mc/carlo/internal/random"
+	"github.com/carlo-mc/carlo/rng"
 )
 
 // NewMultinomial returns the distribution of the counts of n trials, whose chances are in
@@ -32,24 +31,26 @@ func NewMultinomial(theta []float64, n float64) (*Multivariate, error) {
 			}
 			return density.Multinomial(density.Numbers(x), p).Float()
 		},
-		draw:       func(d density.Drawer) []graph.Value { return density.DrawMultinomial(d, graph.Const(n), p) },
+		draw:       chainBinomials(chances, n),
 		mean:       func(i int) float64 { return n * share(i) },
 		covariance: func(i, j int) float64 { return n * oneTrialCovariance(share, i, j) },
 	}
 	const trialsPerBinomial = 24 // at equal cost
-	const mostChained = 1 << 16  // a draw for each lane must fit in memory
-	if n <= trialsPerBinomial*float64(len(p)) {
-		d.bulk = func() recipe { return tallyTrials(chances, int(n)) }
-	} else if len(p) <= mostChained {
-		d.bulk = func() recipe { return chainBinomials(chances, n) }
+	d.bulk = func() recipe {
+		if n <= trialsPerBinomial*float64(len(p)) {
+			return tallyTrials(chances, int(n))
+		}
+		return inPlainGo(drawsPerTurn(len(p))*len(p), d.draw)
 	}
 	return d, nil
 }
 
+func drawsPerTurn(dim int) int { return max(1, bufferSize/dim) }
+
 // tallyTrials draws each trial by itself.
 func tallyTrials(weights []float64, n int) recipe {
 	dim, categories := len(weights), newAliasTable(weights).recipe(0)
-	turn := max(1, batchSize/2/dim) * dim
+	turn := drawsPerTurn(dim) * dim
 	return recipe{turn, func() producer {
 		draw, buffer := categories.newProducer(), kernel.Aligned(bufferSize)
 		return func(s *streams, dst []float64) int {
@@ -69,21 +70,29 @@ func tallyTrials(weights []float64, n int) recipe {
 	}}
 }
 
-// chainBinomials makes a draw in each lane, by a loop that gives each category its binomial share of
-// the trials that are left.
-func chainBinomials(weights []float64, n float64) recipe {
-	dim, rest := len(weights), make([]float64, len(weights))
-	for i := dim - 1; i > 0; i-- {
+// chainBinomials returns the function that gives each category its binomial share of the trials that
+// are left. It makes as many draws as counts holds, side by side, so that none waits on itself.
+func chainBinomials(weights []float64, n float64) func(r *rng.Stream, counts []float64) {
+	last := len(weights) - 1
+	rest := make([]float64, len(weights))
+	for i := last; i > 0; i-- {
 		rest[i-1] = rest[i] + weights[i]
 	}
-	p := kernel.NewProgram()
-	state, out := p.Argument(), p.Argument()
-	left := out.At(dim - 1) // the last category takes them
-	p.Loop(1).Store(left, graph.Const(n))
-	l := p.Loop(dim - 1)
-	own, others := l.Broadcast(p.Data(weights).Each(0, 1)), l.Broadcast(p.Data(rest).Each(0, 1))
-	counts := density.DrawMultinomial(density.NewAttempt(random.In(l, state, 0)), l.Load(left), []graph.Value{own, others})
-	l.Store(out.Each(0, 1), counts[0])
-	l.Store(left, counts[1])
-	return drawInEachLane(p, dim)
+	binomial, _ := NewBinomial(0, 0)
+	return func(r *rng.Stream, counts []float64) {
+		for draw := last; draw < len(counts); draw += len(weights) {
+			counts[draw] = n
+		}
+		for i, own := range weights[:last] {
+			// The smaller of the two chances has all its digits.
+			chance := min(own, rest[i]) / max(own+rest[i], math.SmallestNonzeroFloat64)
+			for draw := range slices.Chunk(counts, len(weights)) {
+				k, _ := binomial.DrawWith(r, draw[last], chance)
+				if own > rest[i] {
+					k = draw[last] - k
+				}
+				draw[i], draw[last] = k, draw[last]-k
+			}
+		}
+	}
 }

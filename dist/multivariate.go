@@ -17,9 +17,10 @@ type Multivariate struct {
 	discrete   bool
 	logProb    func(x []float64) float64
 	logDensity func(x []graph.Value) graph.Value // logProb as vector code, or nil
-	draw       func(d density.Drawer) []graph.Value
-	quickDraw  func(r *rng.Stream) []float64 // draw in plain Go, or nil
-	bulk       func() recipe                 // a quicker way than compiling draw, or nil
+	// At least one of these is set: a draw as graph values, and one in plain Go.
+	build      func(d density.Drawer) []graph.Value
+	draw       func(r *rng.Stream, x []float64)
+	bulk       func() recipe // a quicker way than compiling build, or nil
 	mean       func(i int) float64
 	covariance func(i, j int) float64
 	recipe     lazyRecipe
@@ -82,10 +83,19 @@ func tabulate[T float64 | []float64](n int, f func(i int) T) []T {
 
 // Draw returns one draw, with no set-up.
 func (d *Multivariate) Draw(r *rng.Stream) []float64 {
-	if d.quickDraw != nil {
-		return d.quickDraw(r)
+	x := make([]float64, d.Dim())
+	d.drawInto(r, x)
+	return x
+}
+
+func (d *Multivariate) drawInto(r *rng.Stream, x []float64) {
+	if d.draw != nil {
+		d.draw(r, x)
+		return
 	}
-	return numbersOf(d.draw(density.FromStream(r)))
+	for i, v := range d.build(density.FromStream(r)) {
+		x[i] = v.Float()
+	}
 }
 
 // Sampler returns a sampler whose draws are fixed by the state of r, which it advances.
@@ -96,8 +106,8 @@ func (d *Multivariate) Sampler(r *rng.Stream) *Sampler {
 		case d.bulk != nil:
 			return d.bulk()
 		case d.Dim() > mostCompiled:
-			return oneByOne(d.Dim(), d.Draw)
+			return inPlainGo(d.Dim(), d.drawInto)
 		}
-		return newDrawLoop(d.Dim(), func(a *density.Attempt) []graph.Value { return d.draw(a) }).compile()
+		return newDrawLoop(d.Dim(), func(a *density.Attempt) []graph.Value { return d.build(a) }).compile()
 	}).sampler(r)
 }

@@ -57,10 +57,13 @@ func (r recipe) then(finish func(r *rng.Stream, x []float64)) recipe {
 	}}
 }
 
-// oneByOne returns the recipe for draws that are too long to be worth compiling.
-func oneByOne(dim int, draw func(r *rng.Stream) []float64) recipe {
-	return recipe{dim, func() producer {
-		return func(s *streams, dst []float64) int { return copy(dst, draw(&s.scalar)) }
+// inPlainGo returns the recipe whose every turn is a call of fill for so many numbers.
+func inPlainGo(numbers int, fill func(r *rng.Stream, x []float64)) recipe {
+	return recipe{numbers, func() producer {
+		return func(s *streams, dst []float64) int {
+			fill(&s.scalar, dst[:numbers])
+			return numbers
+		}
 	}}
 }
 
@@ -163,19 +166,6 @@ func (d drawLoop) retrying(try producer) producer {
 		}
 		return len(dst)
 	}
-}
-
-// drawInEachLane returns the recipe for a program of fixed loops, which takes the streams and the
-// output, and makes one draw in each lane.
-func drawInEachLane(p *kernel.Program, dim int) recipe {
-	k := p.Compile(lanes)
-	return recipe{dim * lanes, func() producer {
-		m, columns := k.NewMachine(), kernel.Aligned(dim*lanes)
-		return func(s *streams, dst []float64) int {
-			m.Run(0, s.lanes, columns)
-			return gatherLanes(dst, columns, dim, false)
-		}
-	}}
 }
 
 // gatherLanes lays the draws of each lane end to end, and returns the count of numbers.

@@ -69,6 +69,6 @@ func newWishart(family string, nu float64, scale [][]float64,
 			}
 			return math.Inf(-1)
 		},
-		draw: func(d density.Drawer) []graph.Value { return linalg.Gram(draw(d, graph.Const(nu), l)).Elems },
+		build: func(d density.Drawer) []graph.Value { return linalg.Gram(draw(d, graph.Const(nu), l)).Elems },
 	}, func(i, j int) float64 { return elements[i*k+j] }, nil
 }

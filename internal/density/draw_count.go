@@ -85,6 +85,8 @@ type hat struct {
 	// cheapTarget may stand for logTarget where the law is small.
 	cheapTarget func(k value) value
 	small       graph.Cond
+	// roughTarget, if set, returns logTarget to within an error.
+	roughTarget func(k value) (log, within value)
 }
 
 // poissonHat is a little higher than the published one, and its squeeze lower: at some means those
@@ -113,6 +115,12 @@ func binomialHat(n, p value) hat {
 		height:      number(5.1).Div(b).Shift(2.83).Mul(sd),
 		logTarget:   func(k value) value { return l.carefulLogDensity(k).Sub(l.carefulLogDensity(mode)) },
 		cheapTarget: func(k value) value { return l.logDensity(k).Sub(l.logDensity(mode)) }, small: n.Less(number(Large)),
+		roughTarget: func(k value) (log, within value) { // Kachitvichyanukul and Schmeiser (1988)
+			gap := k.Sub(mode).Abs()
+			share := gap.Div(variance)
+			within = gap.FMA(number(1.0/3), number(0.625)).FMA(share, number(1.0/6).Div(variance)).Shift(0.5).Mul(share)
+			return share.Mul(gap).Scale(-0.5), share.Less(number(0.25)).Select(within, inf)
+		},
 	}
 }
 
@@ -120,9 +128,14 @@ func (h hat) candidate(d Drawer) value {
 	u, v := d.Uniform().Shift(-0.5), d.Uniform()
 	edge := half.Sub(u.Abs())
 	k := h.a.Scale(2).Div(edge).Add(h.b).FMA(u, h.offset).Floor().Add(h.base)
-	level := v.Mul(h.height).Div(h.a.Div(edge.Square()).Add(h.b))
-	logTarget := d.shortcut(h.small, func() value { return h.cheapTarget(k) }, wideLogMass(h.logTarget, k, h.base, h.sd))
-	accepted := vmath.LogPositive(level).LessEq(logTarget).Select(k, nan)
+	level := vmath.LogPositive(v.Mul(h.height).Div(h.a.Div(edge.Square()).Add(h.b)))
+	logTarget := wideLogMass(h.logTarget, k, h.base, h.sd)
+	if h.roughTarget != nil {
+		rough, within := h.roughTarget(k)
+		logTarget = d.shortcut(level.Sub(rough).Abs().Greater(within), func() value { return rough }, logTarget)
+	}
+	logTarget = d.shortcut(h.small, func() value { return h.cheapTarget(k) }, logTarget)
+	accepted := level.LessEq(logTarget).Select(k, nan)
 	return d.shortcut(edge.GreaterEq(number(0.07)).And(v.LessEq(h.squeeze)), func() value { return k }, k.Less(zero).Or(k.Greater(h.top)).Select(nan, accepted))
 }
 

@@ -20,6 +20,11 @@ func TestHatsEncloseTheMasses(t *testing.T) {
 		}
 		for k := max(0, math.Floor(centre-8*sd)); k <= min(h.top.Float(), centre+10*sd); k += math.Ceil(sd / 20) {
 			mass, middle := math.Exp(h.logTarget(number(k)).Float()), math.Abs(k+0.5-centre)
+			if h.roughTarget != nil {
+				if rough, within := h.roughTarget(number(k)); math.Abs(rough.Float()-math.Log(mass)) > within.Float()+1e-13 {
+					t.Fatalf("%s: the log mass at %v is %v, and not within %v of %v", name, k, math.Log(mass), within.Float(), rough.Float())
+				}
+			}
 			most, _ := share(mass, middle+0.5)
 			least, edge := share(mass, max(0, middle-0.5))
 			if !(most <= 1) || edge >= 0.07 && least < h.squeeze.Float() {

@@ -3,6 +3,7 @@ package density
 import (
 	"math"
 
+	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
@@ -79,13 +80,30 @@ func drawByGamma(r stream, shape, _, _ float64) float64 {
 	return retry(attemptGamma, r, shape, 0, 0)
 }
 
-func gammaCandidate(drawer Drawer, p params) value {
+// hugeShape is where the terms of the test of acceptance start to cancel.
+const hugeShape = 1e4
+
+func gammaCandidate(d Drawer, p params) value {
+	return marsagliaTsang(d, p[0], p[0].Less(number(hugeShape)))
+}
+
+// AttemptGamma returns a gamma variate of rate 1, or NaN for the caller to draw again. Bounds on the
+// shape spare it the cases that cannot arise.
+func AttemptGamma(d Drawer, shape graph.Value, least, greatest float64) graph.Value {
+	modest := graph.Bool(greatest < hugeShape).Or(shape.Less(number(hugeShape)))
+	if least >= 1 {
+		return marsagliaTsang(d, shape, modest)
+	}
+	return gammaDraw{shape, marsagliaTsang(d, shape.Less(one).Select(shape.Shift(1), shape), modest), d.Exponential()}.value()
+}
+
+func marsagliaTsang(drawer Drawer, shape value, modest graph.Cond) value {
 	z, u := drawer.Normal(), drawer.Uniform()
-	d := p[0].Shift(-1.0 / 3)
+	d := shape.Shift(-1.0 / 3)
 	c := d.Sqrt().Scale(3).Inverse()
 	root := z.FMA(c, one)
 	x := root.Square().Mul(root.Mul(d))
-	logRatio := either(d.Less(number(1e4)), // of the target to its bound
+	logRatio := either(modest, // of the target to its bound
 		func() value { return vmath.LogPositive(root).FMA(d.Scale(3), z.Scale(0.5).FMA(z, d.Sub(x))) },
 		func() value {
 			w := z.Mul(c)

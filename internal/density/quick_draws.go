@@ -9,32 +9,32 @@ import (
 )
 
 func attemptGamma(r stream, a float64, b float64, c float64) float64 {
-	v5 := stream.Normal(r)
-	v7 := stream.Float64(r)
-	v9 := a + -0.3333333333333333
-	v14 := float64(1 / float64(math.Sqrt(v9)*3))
-	v15 := math.FMA(v5, v14, 1)
-	v18 := float64(float64(v15*v15) * float64(v15*v9))
-	v40 := float64(v5 * v5)
+	v7 := stream.Normal(r)
+	v9 := stream.Float64(r)
+	v11 := a + -0.3333333333333333
+	v16 := float64(1 / float64(math.Sqrt(v11)*3))
+	v17 := math.FMA(v7, v16, 1)
+	v20 := float64(float64(v17*v17) * float64(v17*v11))
+	v40 := float64(v7 * v7)
 	var v53 float64
-	if v7 < math.FMA(float64(v40*v40), -0.0331, 1) {
-		v53 = v18
+	if v9 < math.FMA(float64(v40*v40), -0.0331, 1) {
+		v53 = v20
 	} else {
 		var v39 float64
-		if v9 < 10000 {
-			v22 := scalar.LogPositive(v15)
-			v28 := math.FMA(v22, float64(v9*3), math.FMA(float64(v5*0.5), v5, v9-v18))
+		if a < 10000 {
+			v22 := scalar.LogPositive(v17)
+			v28 := math.FMA(v22, float64(v11*3), math.FMA(float64(v7*0.5), v7, v11-v20))
 			v39 = v28
 		} else {
-			v29 := float64(v5 * v14)
+			v29 := float64(v7 * v16)
 			v31 := scalar.Log1pmx(v29)
 			v37 := float64(v31*3) + float64(float64(v29*v29)*(1.5-v29))
-			v39 = float64(v37 * v9)
+			v39 = float64(v37 * v11)
 		}
-		v48 := scalar.LogPositive(v7)
+		v48 := scalar.LogPositive(v9)
 		var v52 float64
-		if (0 < v15) && (v48 < v39) {
-			v52 = v18
+		if (0 < v17) && (v48 < v39) {
+			v52 = v20
 		} else {
 			v52 = math.Float64frombits(0x7ff8000000000000)
 		}
@@ -64,57 +64,57 @@ func attemptPoisson(r stream, a float64, b float64, c float64) float64 {
 			v123 = math.Float64frombits(0x7ff8000000000000)
 		} else {
 			v49 := float64(v38 * float64((float64(1.1328/(v8+-3.4))+1.1239)*1.01))
-			v74 := scalar.Log(a)
-			var v109 float64
+			v55 := scalar.LogPositive(float64(v49 / (float64(v11/float64(v41*v41)) + v8)))
+			v76 := scalar.Log(a)
+			var v111 float64
 			if a < 2000 {
-				var v100 float64
-				if v74 == math.Float64frombits(0xfff0000000000000) {
-					v100 = v48
+				var v102 float64
+				if v76 == math.Float64frombits(0xfff0000000000000) {
+					v102 = v48
 				} else {
-					v100 = 1
+					v102 = 1
 				}
-				var v103 float64
-				if v100 == 0 {
-					v103 = 0
+				var v105 float64
+				if v102 == 0 {
+					v105 = 0
 				} else {
-					v103 = float64(v48 * v74)
+					v105 = float64(v48 * v76)
 				}
-				v107 := lgamma(v48 + 1)
-				v109 = (v103 - a) - v107
+				v109 := lgamma(v48 + 1)
+				v111 = (v105 - a) - v109
 			} else {
-				v54 := a - v48
-				v57 := math.Abs(v54) < float64(v48*0.5)
-				v58 := float64(v54 / v48)
-				v62 := scalar.Log1pmx(v58)
-				v70 := float64(v48 * v62)
-				var v97 float64
-				if v57 && (1000 < v48) {
-					v60 := float64(1 / v48)
-					v66 := math.FMA(float64(v60*v60), -0.002777777777777778, 0.08333333333333333)
-					v78 := ((float64((v62+v58)*0.5) + v70) - float64(v66*v60)) - (float64(v74*0.5) + 0.9189385332046728)
-					v97 = v78
+				v56 := a - v48
+				v59 := math.Abs(v56) < float64(v48*0.5)
+				v60 := float64(v56 / v48)
+				v64 := scalar.Log1pmx(v60)
+				v72 := float64(v48 * v64)
+				var v99 float64
+				if v59 && (1000 < v48) {
+					v62 := float64(1 / v48)
+					v68 := math.FMA(float64(v62*v62), -0.002777777777777778, 0.08333333333333333)
+					v80 := ((float64((v64+v60)*0.5) + v72) - float64(v68*v62)) - (float64(v76*0.5) + 0.9189385332046728)
+					v99 = v80
 				} else {
-					var v96 float64
+					var v98 float64
 					if v48 == 0 {
-						v96 = -a
+						v98 = -a
 					} else {
-						v86 := scalar.Log(v48)
-						var v90 float64
-						if v57 {
-							v90 = v70
+						v88 := scalar.Log(v48)
+						var v92 float64
+						if v59 {
+							v92 = v72
 						} else {
-							v90 = float64(v48*(v74-v86)) - v54
+							v92 = float64(v48*(v76-v88)) - v56
 						}
-						v92 := scalar.StirlingRemainder(v48)
-						v96 = v90 - (math.FMA(v86, 0.5, v92) + 0.9189385332046728)
+						v94 := scalar.StirlingRemainder(v48)
+						v98 = v92 - (math.FMA(v88, 0.5, v94) + 0.9189385332046728)
 					}
-					v97 = v96
+					v99 = v98
 				}
-				v109 = v97
+				v111 = v99
 			}
-			v111 := scalar.LogPositive(float64(v49 / (float64(v11/float64(v41*v41)) + v8)))
 			var v114 float64
-			if v111 <= v109 {
+			if v55 <= v111 {
 				v114 = v48
 			} else {
 				v114 = math.Float64frombits(0x7ff8000000000000)
@@ -129,7 +129,8 @@ func attemptPoisson(r stream, a float64, b float64, c float64) float64 {
 func attemptBinomial(r stream, a float64, b float64, c float64) float64 {
 	v4 := float64(a * b)
 	v6 := 1 - b
-	v8 := math.Sqrt(float64(v4 * v6))
+	v7 := float64(v4 * v6)
+	v8 := math.Sqrt(v7)
 	v9 := math.Floor(v4)
 	v12 := math.FMA(v8, 2.53, 1.15)
 	v20 := math.FMA(v12, 0.0248, math.FMA(b, 0.01, -0.0873))
@@ -139,266 +140,282 @@ func attemptBinomial(r stream, a float64, b float64, c float64) float64 {
 	v43 := 0.5 - math.Abs(v39)
 	v48 := math.FMA(float64(float64(v20*2)/v43)+v12, v39, math.FMA(a, b, -v9)+0.5)
 	v50 := math.Floor(v48) + v9
-	var v310 float64
+	var v331 float64
 	if (0.07 <= v43) && (v41 <= (0.92 - float64(4.2/v12))) {
-		v310 = v50
+		v331 = v50
 	} else {
-		var v309 float64
+		var v330 float64
 		if (v50 < 0) || (a < v50) {
-			v309 = math.Float64frombits(0x7ff8000000000000)
+			v330 = math.Float64frombits(0x7ff8000000000000)
 		} else {
 			v13 := a + 1
 			v15 := math.Floor(float64(v13 * b))
 			v55 := float64(float64(v41*float64((float64(5.1/v12)+2.83)*v8)) / (float64(v20/float64(v43*v43)) + v12))
-			v56 := a - v50
-			v61 := scalar.Log1p(-b)
-			v63 := v61 == math.Float64frombits(0xfff0000000000000)
-			var v64 float64
-			if v63 {
-				v64 = v56
+			v57 := scalar.LogPositive(v55)
+			v58 := a - v50
+			v63 := scalar.Log1p(-b)
+			v65 := v63 == math.Float64frombits(0xfff0000000000000)
+			var v66 float64
+			if v65 {
+				v66 = v58
 			} else {
-				v64 = 1
+				v66 = 1
 			}
-			var v67 float64
-			if v64 == 0 {
-				v67 = 0
+			var v69 float64
+			if v66 == 0 {
+				v69 = 0
 			} else {
-				v67 = float64(v56 * v61)
+				v69 = float64(v58 * v63)
 			}
-			v70 := scalar.Log(b)
-			v71 := float64(v50 * v70)
-			v167 := a - v15
-			var v169 float64
-			if v63 {
-				v169 = v167
+			v72 := scalar.Log(b)
+			v73 := float64(v50 * v72)
+			v169 := a - v15
+			var v171 float64
+			if v65 {
+				v171 = v169
 			} else {
-				v169 = 1
+				v171 = 1
 			}
-			var v172 float64
-			if v169 == 0 {
-				v172 = 0
+			var v174 float64
+			if v171 == 0 {
+				v174 = 0
 			} else {
-				v172 = float64(v167 * v61)
+				v174 = float64(v169 * v63)
 			}
-			v174 := float64(v15 * v70)
-			var v296 float64
+			v176 := float64(v15 * v72)
+			var v319 float64
 			if a < 2000 {
-				v267 := lgamma(v13)
-				v270 := lgamma(v50 + 1)
-				v274 := lgamma(v56 + 1)
-				v276 := v70 == math.Float64frombits(0xfff0000000000000)
-				var v277 float64
-				if v276 {
-					v277 = v50
+				v290 := lgamma(v13)
+				v293 := lgamma(v50 + 1)
+				v297 := lgamma(v58 + 1)
+				v299 := v72 == math.Float64frombits(0xfff0000000000000)
+				var v300 float64
+				if v299 {
+					v300 = v50
 				} else {
-					v277 = 1
+					v300 = 1
 				}
-				var v279 float64
-				if v277 == 0 {
-					v279 = 0
+				var v302 float64
+				if v300 == 0 {
+					v302 = 0
 				} else {
-					v279 = v71
+					v302 = v73
 				}
-				v284 := lgamma(v15 + 1)
-				v288 := lgamma(v167 + 1)
-				var v290 float64
-				if v276 {
-					v290 = v15
+				v307 := lgamma(v15 + 1)
+				v311 := lgamma(v169 + 1)
+				var v313 float64
+				if v299 {
+					v313 = v15
 				} else {
-					v290 = 1
+					v313 = 1
 				}
-				var v292 float64
-				if v290 == 0 {
-					v292 = 0
+				var v315 float64
+				if v313 == 0 {
+					v315 = 0
 				} else {
-					v292 = v174
+					v315 = v176
 				}
-				v295 := ((v279 + v67) + ((v267 - v270) - v274)) - ((v292 + v172) + ((v267 - v284) - v288))
-				v296 = v295
+				v318 := ((v302 + v69) + ((v290 - v293) - v297)) - ((v315 + v174) + ((v290 - v307) - v311))
+				v319 = v318
 			} else {
-				v58 := v50 == 0
-				v73 := b < 0.5
-				var v166 float64
-				if v58 {
-					v166 = v67
+				v269 := math.Abs(v50 - v15)
+				v270 := float64(v269 / v7)
+				v280 := float64(float64(v270*v269) * -0.5)
+				var v284 float64
+				if v270 < 0.25 {
+					v276 := math.FMA(math.FMA(v269, 0.3333333333333333, 0.625), v270, float64(0.16666666666666666/v7))
+					v284 = float64((v276 + 0.5) * v270)
 				} else {
-					v68 := v56 == 0
-					var v165 float64
-					if v68 {
-						v165 = v71
-					} else {
-						v72 := v50 + v56
-						var v78 float64
-						if v73 {
-							v78 = math.FMA(v72, b, -v50)
-						} else {
-							v78 = math.FMA(-v72, v6, v56)
-						}
-						v79 := float64(v72 * b)
-						v80 := math.Abs(v78)
-						v82 := v80 < float64(v50*0.5)
-						v83 := float64(v78 / v50)
-						v86 := scalar.Log1pmx(v83)
-						v94 := float64(v50 * v86)
-						v98 := scalar.Log(v79)
-						var v119 float64
-						if v82 && (1000 < v50) {
-							v84 := float64(1 / v50)
-							v90 := math.FMA(float64(v84*v84), -0.002777777777777778, 0.08333333333333333)
-							v102 := ((float64((v86+v83)*0.5) + v94) - float64(v90*v84)) - (float64(v98*0.5) + 0.9189385332046728)
-							v119 = v102
-						} else {
-							var v118 float64
-							if v58 {
-								v118 = -v79
-							} else {
-								v108 := scalar.Log(v50)
-								var v112 float64
-								if v82 {
-									v112 = v94
-								} else {
-									v112 = float64(v50*(v98-v108)) - v78
-								}
-								v114 := scalar.StirlingRemainder(v50)
-								v118 = v112 - (math.FMA(v108, 0.5, v114) + 0.9189385332046728)
-							}
-							v119 = v118
-						}
-						v120 := float64(v72 * v6)
-						v121 := -v78
-						v123 := v80 < float64(v56*0.5)
-						v124 := float64(v121 / v56)
-						v127 := scalar.Log1pmx(v124)
-						v133 := float64(v56 * v127)
-						v137 := scalar.Log(v120)
-						var v156 float64
-						if v123 && (1000 < v56) {
-							v125 := float64(1 / v56)
-							v129 := math.FMA(float64(v125*v125), -0.002777777777777778, 0.08333333333333333)
-							v135 := (float64((v127+v124)*0.5) + v133) - float64(v129*v125)
-							v156 = v135 - (float64(v137*0.5) + 0.9189385332046728)
-						} else {
-							var v155 float64
-							if v68 {
-								v155 = -v120
-							} else {
-								v145 := scalar.Log(v56)
-								var v149 float64
-								if v123 {
-									v149 = v133
-								} else {
-									v149 = float64(v56*(v137-v145)) - v121
-								}
-								v151 := scalar.StirlingRemainder(v56)
-								v155 = v149 - (math.FMA(v145, 0.5, v151) + 0.9189385332046728)
-							}
-							v156 = v155
-						}
-						v159 := scalar.Log(v72)
-						v161 := scalar.StirlingRemainder(v72)
-						v164 := (v119 + v156) + (math.FMA(v159, 0.5, v161) + 0.9189385332046728)
-						v165 = v164
-					}
-					v166 = v165
+					v284 = math.Float64frombits(0x7ff0000000000000)
 				}
-				v168 := v15 == 0
-				var v264 float64
-				if v168 {
-					v264 = v172
+				var v288 float64
+				if v284 < math.Abs(v57-v280) {
+					v288 = v280
 				} else {
-					v173 := v167 == 0
-					var v263 float64
-					if v173 {
-						v263 = v174
+					v60 := v50 == 0
+					v75 := b < 0.5
+					var v168 float64
+					if v60 {
+						v168 = v69
 					} else {
-						v175 := v15 + v167
-						var v180 float64
-						if v73 {
-							v180 = math.FMA(v175, b, -v15)
+						v70 := v58 == 0
+						var v167 float64
+						if v70 {
+							v167 = v73
 						} else {
-							v180 = math.FMA(-v175, v6, v167)
-						}
-						v181 := float64(v175 * b)
-						v182 := math.Abs(v180)
-						v184 := v182 < float64(v15*0.5)
-						v185 := float64(v180 / v15)
-						v188 := scalar.Log1pmx(v185)
-						v194 := float64(v15 * v188)
-						v198 := scalar.Log(v181)
-						var v217 float64
-						if v184 && (1000 < v15) {
-							v186 := float64(1 / v15)
-							v190 := math.FMA(float64(v186*v186), -0.002777777777777778, 0.08333333333333333)
-							v196 := (float64((v188+v185)*0.5) + v194) - float64(v190*v186)
-							v217 = v196 - (float64(v198*0.5) + 0.9189385332046728)
-						} else {
-							var v216 float64
-							if v168 {
-								v216 = -v181
+							v74 := v50 + v58
+							var v80 float64
+							if v75 {
+								v80 = math.FMA(v74, b, -v50)
 							} else {
-								v206 := scalar.Log(v15)
-								var v210 float64
-								if v184 {
-									v210 = v194
-								} else {
-									v210 = float64(v15*(v198-v206)) - v180
-								}
-								v212 := scalar.StirlingRemainder(v15)
-								v216 = v210 - (math.FMA(v206, 0.5, v212) + 0.9189385332046728)
+								v80 = math.FMA(-v74, v6, v58)
 							}
-							v217 = v216
-						}
-						v218 := float64(v175 * v6)
-						v219 := -v180
-						v221 := v182 < float64(v167*0.5)
-						v222 := float64(v219 / v167)
-						v225 := scalar.Log1pmx(v222)
-						v231 := float64(v167 * v225)
-						v235 := scalar.Log(v218)
-						var v254 float64
-						if v221 && (1000 < v167) {
-							v223 := float64(1 / v167)
-							v227 := math.FMA(float64(v223*v223), -0.002777777777777778, 0.08333333333333333)
-							v233 := (float64((v225+v222)*0.5) + v231) - float64(v227*v223)
-							v254 = v233 - (float64(v235*0.5) + 0.9189385332046728)
-						} else {
-							var v253 float64
-							if v173 {
-								v253 = -v218
+							v81 := float64(v74 * b)
+							v82 := math.Abs(v80)
+							v84 := v82 < float64(v50*0.5)
+							v85 := float64(v80 / v50)
+							v88 := scalar.Log1pmx(v85)
+							v96 := float64(v50 * v88)
+							v100 := scalar.Log(v81)
+							var v121 float64
+							if v84 && (1000 < v50) {
+								v86 := float64(1 / v50)
+								v92 := math.FMA(float64(v86*v86), -0.002777777777777778, 0.08333333333333333)
+								v104 := ((float64((v88+v85)*0.5) + v96) - float64(v92*v86)) - (float64(v100*0.5) + 0.9189385332046728)
+								v121 = v104
 							} else {
-								v243 := scalar.Log(v167)
-								var v247 float64
-								if v221 {
-									v247 = v231
+								var v120 float64
+								if v60 {
+									v120 = -v81
 								} else {
-									v247 = float64(v167*(v235-v243)) - v219
+									v110 := scalar.Log(v50)
+									var v114 float64
+									if v84 {
+										v114 = v96
+									} else {
+										v114 = float64(v50*(v100-v110)) - v80
+									}
+									v116 := scalar.StirlingRemainder(v50)
+									v120 = v114 - (math.FMA(v110, 0.5, v116) + 0.9189385332046728)
 								}
-								v249 := scalar.StirlingRemainder(v167)
-								v253 = v247 - (math.FMA(v243, 0.5, v249) + 0.9189385332046728)
+								v121 = v120
 							}
-							v254 = v253
+							v122 := float64(v74 * v6)
+							v123 := -v80
+							v125 := v82 < float64(v58*0.5)
+							v126 := float64(v123 / v58)
+							v129 := scalar.Log1pmx(v126)
+							v135 := float64(v58 * v129)
+							v139 := scalar.Log(v122)
+							var v158 float64
+							if v125 && (1000 < v58) {
+								v127 := float64(1 / v58)
+								v131 := math.FMA(float64(v127*v127), -0.002777777777777778, 0.08333333333333333)
+								v137 := (float64((v129+v126)*0.5) + v135) - float64(v131*v127)
+								v158 = v137 - (float64(v139*0.5) + 0.9189385332046728)
+							} else {
+								var v157 float64
+								if v70 {
+									v157 = -v122
+								} else {
+									v147 := scalar.Log(v58)
+									var v151 float64
+									if v125 {
+										v151 = v135
+									} else {
+										v151 = float64(v58*(v139-v147)) - v123
+									}
+									v153 := scalar.StirlingRemainder(v58)
+									v157 = v151 - (math.FMA(v147, 0.5, v153) + 0.9189385332046728)
+								}
+								v158 = v157
+							}
+							v161 := scalar.Log(v74)
+							v163 := scalar.StirlingRemainder(v74)
+							v166 := (v121 + v158) + (math.FMA(v161, 0.5, v163) + 0.9189385332046728)
+							v167 = v166
 						}
-						v257 := scalar.Log(v175)
-						v259 := scalar.StirlingRemainder(v175)
-						v262 := (v217 + v254) + (math.FMA(v257, 0.5, v259) + 0.9189385332046728)
-						v263 = v262
+						v168 = v167
 					}
-					v264 = v263
+					v170 := v15 == 0
+					var v266 float64
+					if v170 {
+						v266 = v174
+					} else {
+						v175 := v169 == 0
+						var v265 float64
+						if v175 {
+							v265 = v176
+						} else {
+							v177 := v15 + v169
+							var v182 float64
+							if v75 {
+								v182 = math.FMA(v177, b, -v15)
+							} else {
+								v182 = math.FMA(-v177, v6, v169)
+							}
+							v183 := float64(v177 * b)
+							v184 := math.Abs(v182)
+							v186 := v184 < float64(v15*0.5)
+							v187 := float64(v182 / v15)
+							v190 := scalar.Log1pmx(v187)
+							v196 := float64(v15 * v190)
+							v200 := scalar.Log(v183)
+							var v219 float64
+							if v186 && (1000 < v15) {
+								v188 := float64(1 / v15)
+								v192 := math.FMA(float64(v188*v188), -0.002777777777777778, 0.08333333333333333)
+								v198 := (float64((v190+v187)*0.5) + v196) - float64(v192*v188)
+								v219 = v198 - (float64(v200*0.5) + 0.9189385332046728)
+							} else {
+								var v218 float64
+								if v170 {
+									v218 = -v183
+								} else {
+									v208 := scalar.Log(v15)
+									var v212 float64
+									if v186 {
+										v212 = v196
+									} else {
+										v212 = float64(v15*(v200-v208)) - v182
+									}
+									v214 := scalar.StirlingRemainder(v15)
+									v218 = v212 - (math.FMA(v208, 0.5, v214) + 0.9189385332046728)
+								}
+								v219 = v218
+							}
+							v220 := float64(v177 * v6)
+							v221 := -v182
+							v223 := v184 < float64(v169*0.5)
+							v224 := float64(v221 / v169)
+							v227 := scalar.Log1pmx(v224)
+							v233 := float64(v169 * v227)
+							v237 := scalar.Log(v220)
+							var v256 float64
+							if v223 && (1000 < v169) {
+								v225 := float64(1 / v169)
+								v229 := math.FMA(float64(v225*v225), -0.002777777777777778, 0.08333333333333333)
+								v235 := (float64((v227+v224)*0.5) + v233) - float64(v229*v225)
+								v256 = v235 - (float64(v237*0.5) + 0.9189385332046728)
+							} else {
+								var v255 float64
+								if v175 {
+									v255 = -v220
+								} else {
+									v245 := scalar.Log(v169)
+									var v249 float64
+									if v223 {
+										v249 = v233
+									} else {
+										v249 = float64(v169*(v237-v245)) - v221
+									}
+									v251 := scalar.StirlingRemainder(v169)
+									v255 = v249 - (math.FMA(v245, 0.5, v251) + 0.9189385332046728)
+								}
+								v256 = v255
+							}
+							v259 := scalar.Log(v177)
+							v261 := scalar.StirlingRemainder(v177)
+							v264 := (v219 + v256) + (math.FMA(v259, 0.5, v261) + 0.9189385332046728)
+							v265 = v264
+						}
+						v266 = v265
+					}
+					v288 = v168 - v266
 				}
-				v296 = v166 - v264
+				v319 = v288
 			}
-			v298 := scalar.LogPositive(v55)
-			var v301 float64
-			if v298 <= v296 {
-				v301 = v50
+			var v322 float64
+			if v57 <= v319 {
+				v322 = v50
 			} else {
-				v301 = math.Float64frombits(0x7ff8000000000000)
+				v322 = math.Float64frombits(0x7ff8000000000000)
 			}
-			v309 = v301
+			v330 = v322
 		}
-		v310 = v309
+		v331 = v330
 	}
-	return v310
+	return v331
 }
 
 func attemptHypergeometric(r stream, a float64, b float64, c float64) float64 {
