@@ -26,14 +26,14 @@ const maxSide = 100_000
 
 func (e *entries) readGrid(r *rows) error {
 	g := &grid{entries: e, top: r.ahead[0], padded: r.width}
-	if last := r.ahead[len(r.ahead)-1]; len(last) > 100 {
+	if last := r.ahead[len(r.ahead)-1]; len(last) > 100 && len(last) <= maxSide {
 		filled := len(slices.DeleteFunc(slices.Clone(last), func(c table.Cell) bool { n, _ := valueOf(c); return n.Value == 0 }))
 		if (filled-1)*(len(last)-1) > maxEntries {
 			return e.errorf(last[0].Line, "a matrix with rows this full is beyond the limit of %d entries other than 0", maxEntries)
 		}
 		e.reserve((filled + 2) * (len(last) + 1))
 	}
-	for numbers := make([]float64, r.width); r.next(); {
+	for numbers := make([]float64, min(r.width, maxSide)); r.next(); {
 		if !g.addPlain(r, numbers) {
 			if err := g.addCells(r.row()); err != nil {
 				return err

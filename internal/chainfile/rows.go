@@ -85,7 +85,8 @@ func (r *rows) isFresh() bool { return r.current == nil && r.margin == 0 }
 func (r *rows) row() row {
 	if r.current == nil {
 		r.cells = r.cells[:0]
-		for i := r.margin; i < r.Len(); i++ {
+		// A longer row is refused for its length, which this still shows.
+		for i := r.margin; i < min(r.Len(), r.margin+maxSide+1); i++ {
 			r.cells = append(r.cells, r.Cell(i))
 		}
 		r.current = r.cells

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -76,9 +77,12 @@ func (r *Reader) Len() int {
 func (r *Reader) Width() int { return r.Len() + r.trailing }
 
 func (r *Reader) splitRow() {
+	if len(r.row) > chunk { // growing by steps would take several times the memory
+		r.spans = slices.Grow(r.spans[:0], min(bytes.Count(r.row, []byte{r.separator}), MaxRowCells)+1)
+	}
 	r.spans, r.split = splitRow(r.spans[:0], r.row, r.separator, MaxRowCells), true
 	if len(r.spans) > MaxRowCells {
-		r.err = r.Errorf("the row has more cells than the limit of %d", MaxRowCells)
+		r.spans, r.err = nil, r.Errorf("the row has more cells than the limit of %d", MaxRowCells)
 	} else if !utf8.Valid(r.row) {
 		r.err = r.Errorf("this is not UTF-8 text; name its encoding, as in --encoding windows-1252")
 	}
