@@ -3,8 +3,8 @@
 // Programs follow the grammar of Stan's reference manual and may also use what Stan has since
 // removed: real y[N], real[] in signatures, <-, # comments, increment_log_prob and get_lp.
 //
-// A formula is an expression read as a person means it: 0 < x < y is a chain, ** is ^, and the
-// symbols and letters of typeset mathematics are understood.
+// A formula is an expression read as a person means it: 0 < x < y is a chain, 2x is a product,
+// ** is ^, and the symbols and letters of typeset mathematics are understood.
 package syntax
 
 // The limits on input. They keep every pass over a tree within the stack and quick.
