@@ -102,6 +102,9 @@ func (r *Reader) Name() string { return r.name }
 // Banner returns the first line of a Matrix Market file, in which % marks comments, or else "".
 func (r *Reader) Banner() string { return r.banner }
 
+// Separator returns the mark between cells. A space stands for any run of blanks.
+func (r *Reader) Separator() byte { return r.separator }
+
 // Line returns the line on which the current row begins, from 1.
 func (r *Reader) Line() int { return r.line }
 

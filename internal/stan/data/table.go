@@ -3,7 +3,9 @@ package data
 import (
 	"fmt"
 	"io"
+	"slices"
 	"sort"
+	"strconv"
 	"strings"
 
 	"github.com/carlo-mc/carlo/internal/table"
@@ -20,10 +22,13 @@ type column struct {
 // A sheet is a table being read.
 type sheet struct {
 	*table.Reader
-	columns []*column
-	width   int // of the header, whose last cells may be empty
-	rows    int
-	jumps   []jump
+	columns    []*column
+	names      []string
+	headerLine int
+	width      int  // of the header, whose last cells may be empty
+	rowNames   bool // the first column numbers the rows, and has no header
+	rows       int
+	jumps      []jump
 }
 
 // A jump is a row that is not on the line after the row before.
@@ -40,8 +45,12 @@ func readTable(name string, input io.Reader, o table.Options) (*Set, error) {
 	if err := s.readHeader(); err != nil {
 		return nil, err
 	}
-	row := make([]float64, len(s.columns))
+	var row []float64
 	for line := -1; r.Next(); s.rows, line = s.rows+1, r.Line() {
+		if s.rows == 0 {
+			s.addColumns()
+			row = make([]float64, len(s.columns))
+		}
 		if r.Line() != line+1 {
 			s.jumps = append(s.jumps, jump{s.rows, r.Line()})
 		}
@@ -67,21 +76,29 @@ func (s *sheet) readHeader() error {
 	case len(names) > maxColumns:
 		return s.Errorf("the table has more than the limit of %d columns", maxColumns)
 	}
-	named := false
-	s.width = s.Width()
-	for i, name := range names {
-		cell := s.Cell(i)
-		named = named || !cell.IsNumber()
-		place := func(line int) string { return fmt.Sprintf("%s, line %d, column %d", s.Name(), line, cell.Column) }
+	s.names, s.headerLine, s.width = names, s.Line(), s.Width()
+	for i := range names {
+		if !s.Cell(i).IsNumber() {
+			return nil
+		}
+	}
+	return s.Errorf("the first row must name the columns after the program's variables, but holds numbers")
+}
+
+// addColumns looks at the first row. R's write.table numbers the rows in a column that has no header,
+// but between commas one cell too many may have come from a decimal comma.
+func (s *sheet) addColumns() {
+	if s.rowNames = s.Len() == s.width+1 && s.Separator() != ',' && s.Cell(0).String() == "1"; s.rowNames {
+		s.names, s.width = slices.Insert(s.names, 0, ""), s.width+1
+	}
+	for i, name := range s.names {
+		at := s.Cell(i).Column
+		place := func(line int) string { return fmt.Sprintf("%s, line %d, column %d", s.Name(), line, at) }
 		s.columns = append(s.columns, &column{name: name, Array: Array{
-			FirstReal: -1, Loose: true, Origin: place(cell.Line),
+			FirstReal: -1, Loose: true, Origin: place(s.headerLine),
 			cell: func(row int) string { return place(s.lineOf(row)) },
 		}})
 	}
-	if !named {
-		return s.Errorf("the first row must name the columns after the program's variables, but holds numbers")
-	}
-	return nil
 }
 
 func (s *sheet) lineOf(row int) int {
@@ -95,6 +112,9 @@ func (s *sheet) lineOf(row int) int {
 func (s *sheet) readRow(row []float64) error {
 	if (s.rows+1)*len(row) > MaxNumbers {
 		return s.Errorf("the table has more than the limit of %d cells", MaxNumbers)
+	}
+	if s.rowNames && (s.Width() < s.width || s.Cell(0).String() != strconv.Itoa(s.rows+1)) {
+		return s.Errorf("the header names %d columns, but the rows above have one more; if the first holds row names, give it a name too", s.width-1)
 	}
 	if n, ok := s.Plain(row); ok && n == len(row) {
 		for i, c := range s.columns {
