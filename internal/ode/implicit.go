@@ -18,6 +18,11 @@ func (f *frame) implicitStep() {
 	h, end, _ := f.plan()
 	slope := f.slopes(f.t, f.z, f.theta)
 	partials := jacobian(slope, append([]graph.Value{f.t}, f.z[:f.states]...))
+	for _, row := range partials[f.states:] {
+		for i, second := range row { // one may be infinite at an edge, and the step can do without it
+			row[i] = second.IsFinite().Select(second, zero)
+		}
+	}
 
 	var estimates [][]graph.Value // the latest row of Neville's table, for the change in the state
 	for row, n := range divisions {

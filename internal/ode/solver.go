@@ -135,13 +135,17 @@ func sumSquares(x []graph.Value) graph.Value {
 	return graph.Dot(zero, len(x), func(i int) (_, _ graph.Value) { return x[i], x[i] })
 }
 
-// plan returns the size and the end of a step. Equal steps lead exactly to the target, so no
-// output is interpolated.
+// plan returns the size and the end of a step. Equal steps lead exactly to the target or to
+// a stop before it, so no output is interpolated.
 func (f *frame) plan() (h, end, stepsLeft graph.Value) {
-	left := f.target.Sub(f.t)
+	target := f.target
+	if stop := f.stop.Apply(slices.Concat([]graph.Value{f.t}, f.z[:f.states], f.theta)...)[0]; stop.Graph() != nil {
+		target = stop.Min(target)
+	}
+	left := target.Sub(f.t)
 	stepsLeft = left.Div(f.h).Shift(0.95).Floor().Max(one)
 	h = left.Div(stepsLeft)
-	return h, stepsLeft.Equal(one).Select(f.target, f.t.Add(h)), stepsLeft
+	return h, stepsLeft.Equal(one).Select(target, f.t.Add(h)), stepsLeft
 }
 
 // errorNorm returns the mean square of the errors over their tolerances: that of y plus that of

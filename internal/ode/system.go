@@ -12,12 +12,13 @@ type system struct {
 	states, params, size int
 	varying              []int           // places in the list: start time, initial state, parameters
 	rates                *graph.Function // of t, y and the parameters
+	stop                 *graph.Function // likewise; see [nextStop]
 	extended             *graph.Function // of t, the whole state and the parameters
 }
 
 func newSystem(rates *graph.Function, inputs []graph.Value) *system {
 	n := len(rates.Outputs())
-	s := &system{states: n, params: len(inputs) - 1 - n, rates: rates}
+	s := &system{states: n, params: len(inputs) - 1 - n, rates: rates, stop: nextStop(rates)}
 	for place, x := range inputs {
 		if x.Graph() != nil {
 			s.varying = append(s.varying, place)

@@ -24,14 +24,26 @@ const logSqrt2Pi = 0.91893853320467274178032973640561764
 type plain = func(x, y, z float64) float64
 
 // output returns the function that is one output of a routine, and f on numbers. Unlike a routine
-// of several outputs, it can be rolled into a loop. Without partials it cannot be differentiated.
+// of several outputs, it can be rolled into a loop. Without partials, it is itself a derivative.
 func output(r *graph.Routine, i int, f plain, partials func(x graph.Args, y value) graph.Args) *graph.Func {
-	if partials == nil {
-		partials = func(graph.Args, value) graph.Args { return graph.Args{nan, nan, nan} }
-	}
-	return &graph.Func{Name: r.Name, Arity: r.Inputs, Fold: f, Partials: partials, Expand: func(x graph.Args) value {
+	fn := &graph.Func{Name: r.Name, Arity: r.Inputs, Fold: f, Partials: partials, Expand: func(x graph.Args) value {
 		return r.Call(x[:r.Inputs]...)[i]
 	}}
+	if partials == nil {
+		fn.Partials = func(x graph.Args, _ value) graph.Args { return differences(fn, x) }
+	}
+	return fn
+}
+
+// differences returns partial derivatives to about 9 digits, which is enough for the second
+// derivatives that a stiff ODE asks for.
+func differences(f *graph.Func, x graph.Args) (partials graph.Args) {
+	for i := range f.Arity {
+		up, down := x, x
+		up[i], down[i] = x[i].Scale(1+0x1p-17), x[i].Scale(1-0x1p-17)
+		partials[i] = f.Apply(up[:f.Arity]...).Sub(f.Apply(down[:f.Arity]...)).Div(up[i].Sub(down[i]))
+	}
+	return partials
 }
 
 // pointwise returns the function that calls f for one lane at a time.

@@ -12,6 +12,10 @@ import (
 const closedFormProgram = `
 functions {
   real decay(real x, real xc, real rate) { return exp(-rate * x); }
+  vector dosed(real t, vector z, real rate) { return [(t > 5 && t < 5.01) - rate * z[1]]'; }
+  vector daily(real t, vector z, real rate) { return [rate * (fmod(t, 24) >= 8 && fmod(t, 24) < 8.25)]'; }
+  vector ramp(real t, vector z, real rate) { return [rate * fmax(0, fmin(t - 50, 52 - t))]'; }
+  vector tracking(real t, vector z, real rate) { return [1e6 * (gamma_p(1, rate * t) - z[1]) + rate * exp(-rate * t)]'; }
   vector halved(real t, vector z, vector slope, real rate) { return [slope[1] + rate * z[1], 2 * z[2] - z[1]]'; }
 }
 data { int k; }
@@ -20,7 +24,7 @@ model { target += %s; }`
 
 // Where CmdStan has no answer, or a wrong one, a closed form at a = 0.5 stands in.
 func TestClosedForms(t *testing.T) {
-	e := math.Exp(-0.5)
+	e, f := math.Exp(-0.5), math.Exp(-0.495)
 	for expression, want := range map[string][2]float64{
 		"integrate_1d_double_exponential(decay, 0, positive_infinity(), a)":            {2, -4},
 		"integrate_1d_gauss_kronrod_tol(decay, 0, 1, 1e-8, 0, 15, a)":                  {2 - 2*e, 6*e - 4},
@@ -30,6 +34,12 @@ func TestClosedForms(t *testing.T) {
 		"poisson_log_lpmf({0, 1} | a + log([0, 1]))":                                   {0.5 - 1/e, 1 - 1/e},
 		"inc_beta(0, 2, a) + inc_beta(2, 0, a) + inc_beta(2, 1, a)":                    {1.25, 1},
 		"log_modified_bessel_first_kind(-1, a) - log_modified_bessel_first_kind(1, a)": {0, 0},
+		// Short pulses, which long steps would pass over.
+		"ode_rk45_tol(dosed, [0]', 0, {6}, 1e-10, 1e-12, 1000, a)[1, 1]": {2 * (f - e), 2*(e-0.99*f) - 4*(f-e)},
+		"ode_bdf(daily, [0]', 0, {8, 240}, a)[2, 1]":                    {1.25, 2.5},
+		"ode_rk45(ramp, [0]', 0, {100}, a)[1, 1]":                       {0.5, 1},
+		// A stiff problem that needs the second derivatives of a special function.
+		"ode_bdf(tracking, [0]', 0, {1}, a)[1, 1]": {1 - e, e},
 		// With no drift, the chance of the upper boundary is the bias.
 		"exp(wiener_lcdf_unnorm(0.4, 1, 0.2, a, 0, 0, 0.2, 0.3)) + exp(wiener_lccdf_unnorm(0.4, 1, 0.2, a, 0, 0, 0.2, 0.3))": {0.5, 1},
 	} {

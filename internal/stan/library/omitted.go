@@ -16,12 +16,12 @@ var omissions = []struct {
 	why   string
 	names []string
 }{
-	{"complex numbers are not supported", []string{
+	{"it needs complex numbers", []string{
 		"arg", "complex_schur_decompose", "complex_schur_decompose_t", "complex_schur_decompose_u", "conj",
 		"eigendecompose", "eigenvalues", "eigenvectors", "fft", "fft2", "get_imag", "get_real", "inv_fft", "inv_fft2",
 		"norm", "polar", "proj", "to_complex",
 	}},
-	{"the embedded Laplace approximation is not supported: declare the latent values as parameters, and sample them", []string{
+	{"declare the latent values as parameters, and sample them in place of the Laplace approximation", []string{
 		"generate_laplace_options",
 		"laplace_latent_rng", "laplace_latent_tol_rng", "laplace_marginal", "laplace_marginal_tol",
 		"laplace_latent_bernoulli_logit_rng", "laplace_latent_tol_bernoulli_logit_rng",

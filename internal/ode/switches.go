@@ -1,0 +1,58 @@
+package ode
+
+import (
+	"math"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+)
+
+// nextStop returns, as a function of the rates' inputs, a time that the next step must not pass.
+//
+// A long step could pass over a dose or an intervention and never see it. So steps stop just short
+// of each time at which the rates switch, as in t > 5 or fmod(t, 24) < 1, and cross it in a tiny step.
+func nextStop(rates *graph.Function) *graph.Function {
+	return graph.Trace(len(rates.Graph().Inputs()), func(x []graph.Value) []graph.Value {
+		t, stop := x[0], graph.Const(math.Inf(1))
+		for _, at := range switchTimes(rates.Apply(x...), t, x[1:1+len(rates.Outputs())]) {
+			margin, ahead := at.Abs().Scale(0x1p-48), at.Sub(t)
+			near := ahead.Greater(margin.Scale(-0.5)).Select(at.Add(margin), graph.Const(math.Inf(1)))
+			stop = ahead.Greater(margin.Scale(2)).Select(at.Sub(margin), near).Min(stop)
+		}
+		return []graph.Value{stop}
+	})
+}
+
+// switchTimes returns where each comparison or rounding of the time would change, by a step of
+// Newton's method from t. Those that involve the state are left to the control of errors.
+func switchTimes(slopes []graph.Value, t graph.Value, state []graph.Value) (times []graph.Value) {
+	const onTime, onState = 1, 2
+	g := t.Graph()
+	live := g.Live(slopes...)
+	depends := make([]uint8, len(live))
+	depends[g.Node(t)] = onTime
+	for _, y := range state {
+		depends[g.Node(y)] = onState
+	}
+	speed := func(u graph.Value) graph.Value { return graph.Gradient(u, []graph.Value{t})[0] }
+	for id := range graph.ID(len(live)) {
+		for _, operand := range g.Operands(id) {
+			depends[id] |= depends[operand]
+		}
+		if !live[id] || depends[id] != onTime {
+			continue
+		}
+		var gap, rate graph.Value
+		switch v := g.Value(id); v.Op() {
+		case graph.OpLess, graph.OpLessEq, graph.OpMin, graph.OpMax:
+			gap = v.Operand(1).Sub(v.Operand(0))
+			rate = speed(gap).Neg()
+		case graph.OpFloor:
+			rate = speed(v.Operand(0))
+			gap = v.Add(rate.Greater(zero).Indicator()).Sub(v.Operand(0))
+		}
+		if rate.Abs() != zero {
+			times = append(times, t.Add(gap.Div(rate)))
+		}
+	}
+	return times
+}
