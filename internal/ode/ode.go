@@ -34,14 +34,17 @@ type Problem struct {
 var zero, one = graph.Const(0), graph.Const(1)
 
 // Solve returns the state at each time, one after another. From the first time that the solver
-// cannot reach, it is NaN.
-func Solve(p Problem, settings Settings) []graph.Value {
+// cannot reach, it is NaN. The error says that the problem is too large.
+func Solve(p Problem, settings Settings) ([]graph.Value, error) {
 	if len(p.Initial) == 0 || len(p.Times) == 0 {
-		return nil
+		return nil, nil
 	}
 	settings.MaxSteps = min(settings.MaxSteps, MaxSteps)
 	inputs := slices.Concat([]graph.Value{p.Start}, p.Initial, p.Params)
-	s := newSystem(p.Rates, inputs)
+	s, err := newSystem(p.Rates, inputs)
+	if err != nil {
+		return nil, err
+	}
 	routine := &graph.Routine{
 		Name: "ODE", Inputs: len(inputs) + len(p.Times), Outputs: len(p.Times) * s.size,
 		Cost: 10 * (30 + len(p.Times)) * s.extended.Graph().Len(), // a guess at the steps and their stages
@@ -54,5 +57,5 @@ func Solve(p Problem, settings Settings) []graph.Value {
 	for z := range slices.Chunk(routine.Call(append(inputs, p.Times...)...), s.size) {
 		states = append(states, z[:s.states]...)
 	}
-	return states
+	return states, nil
 }

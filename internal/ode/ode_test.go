@@ -34,13 +34,32 @@ func compile(inputs int, build func(x []graph.Value) graph.Value) func(points ..
 	}
 }
 
+func mustSolve(p Problem, s Settings) []graph.Value {
+	states, err := Solve(p, s)
+	if err != nil {
+		panic(err)
+	}
+	return states
+}
+
+func TestTooManySensitivitiesAreRefused(t *testing.T) {
+	const n = 150
+	rates := graph.Trace(1+n, func(v []graph.Value) []graph.Value { return slices.Repeat([]graph.Value{graph.Sum(v[1:])}, n) })
+	graph.Trace(n, func(initial []graph.Value) []graph.Value {
+		if _, err := Solve(Problem{Rates: rates, Initial: initial, Times: []graph.Value{one}}, settings(1e-6)); err == nil {
+			t.Error("a dense system of 150 states, each of which varies, was taken")
+		}
+		return nil
+	})
+}
+
 // relaxation solves y′ = cos t − rate·(y − sin t), from the inputs: rate, y₀, start and end.
 func relaxation(s Settings) func(x []graph.Value) graph.Value {
 	return func(x []graph.Value) graph.Value {
 		rates := graph.Trace(3, func(v []graph.Value) []graph.Value {
 			return []graph.Value{vmath.Cos(v[0]).Sub(v[2].Mul(v[1].Sub(vmath.Sin(v[0]))))}
 		})
-		return Solve(Problem{rates, x[:1], x[2], x[1:2], []graph.Value{x[2].Shift(0.5), x[3]}}, s)[1]
+		return mustSolve(Problem{rates, x[:1], x[2], x[1:2], []graph.Value{x[2].Shift(0.5), x[3]}}, s)[1]
 	}
 }
 
@@ -91,7 +110,7 @@ func robertson(s Settings) func(x []graph.Value) graph.Value {
 			made, used := v[4].Mul(v[1]).Sub(v[6].Mul(v[2]).Mul(v[3])), v[5].Mul(v[2].Square())
 			return []graph.Value{made.Neg(), made.Sub(used), used}
 		})
-		return Solve(Problem{rates, x, zero, []graph.Value{one, zero, zero}, []graph.Value{graph.Const(40), graph.Const(4e10)}}, s)[0]
+		return mustSolve(Problem{rates, x, zero, []graph.Value{one, zero, zero}, []graph.Value{graph.Const(40), graph.Const(4e10)}}, s)[0]
 	}
 }
 

@@ -1,6 +1,7 @@
 package ode
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/carlo-mc/carlo/internal/graph"
@@ -16,7 +17,11 @@ type system struct {
 	extended             *graph.Function // of t, the whole state and the parameters
 }
 
-func newSystem(rates *graph.Function, inputs []graph.Value) *system {
+// maxWork bounds the multiplications in one evaluation of a system. A step is compiled whole, in
+// about 1 GB for each million.
+const maxWork = 2_000_000
+
+func newSystem(rates *graph.Function, inputs []graph.Value) (*system, error) {
 	n := len(rates.Outputs())
 	s := &system{states: n, params: len(inputs) - 1 - n, rates: rates, stop: nextStop(rates)}
 	for place, x := range inputs {
@@ -25,26 +30,44 @@ func newSystem(rates *graph.Function, inputs []graph.Value) *system {
 		}
 	}
 	s.size = n * (1 + len(s.varying))
-	s.extended = graph.Trace(1+s.size+s.params, func(x []graph.Value) []graph.Value {
-		own := slices.Concat(x[:1+n], x[1+s.size:])
-		slopes := rates.Apply(own...)
-		if len(s.varying) == 0 {
-			return slopes
-		}
-		partials := jacobian(slopes, own)
-		for k, place := range s.varying {
-			sensitivity := x[1+n*(k+1):][:n]
+	if len(s.varying) == 0 {
+		s.extended = rates
+		return s, nil
+	}
+	work := s.size
+	if work <= maxWork {
+		s.extended = graph.Trace(1+s.size+s.params, func(x []graph.Value) []graph.Value {
+			own := slices.Concat(x[:1+n], x[1+s.size:])
+			slopes := rates.Apply(own...)
+			partials := jacobian(slopes, own)
 			for _, row := range partials {
-				direct := zero
-				if place > n {
-					direct = row[place]
-				}
-				slopes = append(slopes, sparseDot(direct, row[1:1+n], sensitivity))
+				work += len(s.varying) * len(slices.DeleteFunc(slices.Clone(row[1:1+n]), func(v graph.Value) bool { return v == zero }))
 			}
+			if work > maxWork {
+				return nil
+			}
+			return append(slopes, s.sensitivitySlopes(partials, x[1+n:])...)
+		})
+	}
+	if work > maxWork {
+		return nil, fmt.Errorf("the sensitivities of %d states to %d parameters pass the limit of %d multiplications", n, len(s.varying), maxWork)
+	}
+	return s, nil
+}
+
+// sensitivitySlopes takes the partials of each rate by t, y and the parameters.
+func (s *system) sensitivitySlopes(partials [][]graph.Value, sensitivities []graph.Value) (slopes []graph.Value) {
+	n := s.states
+	for k, place := range s.varying {
+		for _, row := range partials {
+			direct := zero
+			if place > n {
+				direct = row[place]
+			}
+			slopes = append(slopes, sparseDot(direct, row[1:1+n], sensitivities[n*k:][:n]))
 		}
-		return slopes
-	})
-	return s
+	}
+	return slopes
 }
 
 func jacobian(ys, xs []graph.Value) [][]graph.Value {

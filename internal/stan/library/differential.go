@@ -66,7 +66,10 @@ func (c call) trajectory(p ode.Problem, state *value.Shape, settings ode.Setting
 		c.require(t.GreaterEq(last), "an output time", t, "no earlier than the time before it")
 		last = t
 	}
-	states := ode.Solve(p, settings)
+	states, err := ode.Solve(p, settings)
+	if err != nil {
+		c.fail("%v", err)
+	}
 	c.require(states[len(states)-1].IsNaN().Not(), "the solution", unshown, requirement)
 	return value.Of(value.ArrayShape(state, len(p.Times)), states)
 }
