@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 
@@ -74,7 +75,9 @@ func denseTable(b *bench, kind string, coupling float64) error {
 				_, err = chain.Stationary(context.Background())
 			}
 		}
-		ours := min(seconds(solve), seconds(solve)) // a first run waits on the system for its memory
+		ours := seconds(solve)
+		runtime.GC() // so that the next run reuses the memory, as the peer's does
+		ours = min(ours, seconds(solve))
 		var theirs []float64
 		for _, peer := range []string{"gth", "lapack"} {
 			var figures map[string]float64

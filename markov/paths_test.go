@@ -119,6 +119,16 @@ func TestPathVerdicts(t *testing.T) {
 	}
 }
 
+// The correlation between batches must be centred exactly, or its error grows with the steps.
+func TestLongPathsRaiseNoAlarm(t *testing.T) {
+	c := chainOf([]float64{0.9, 0.1}, []float64{0.5, 0.5})
+	for seed := range uint64(60) {
+		if f := must(markov.Simulate(t.Context(), c, markov.Simulation{Steps: 5e5, Seed: seed})); !f.Verdict.OK() || f.Times[0] != 10 {
+			t.Errorf("seed %d: %v, and the running frequencies begin at %d", seed, f.Verdict.Problems, f.Times[0])
+		}
+	}
+}
+
 func TestFitSaysWhatWasNotSeen(t *testing.T) {
 	if f := must(markov.FitSequences([][]int32{{0, 1, 0, 0, 1, 2}}, 3, nil)); !slices.Equal(f.NoData, []int{2}) {
 		t.Errorf("the states with no data are %v", f.NoData)

@@ -21,6 +21,7 @@ type tally struct {
 	followed                 []int
 	running                  [][]float64
 	times                    []int
+	mark                     int // the visits at which to record next, within the first batch
 
 	effective   []float64 // for each state, the independent visits that would give the same error
 	correlation float64   // between batches, averaged over the visits
@@ -29,28 +30,45 @@ type tally struct {
 // moments are sums of a state's frequencies in batches, and in groups of batches. A batch that
 // misses the state leaves them alone, since a large chain has more states than a batch has visits.
 type moments struct {
-	visits, squares, products, groupSquares float64
+	visits, groupSquares          float64
+	first, sum, squares, products float64
 
 	batch         int     // the latest that had a visit, from 1
 	last, inGroup float64 // the frequency in it, and the visits in its group
 }
 
 func newTally(states, planned int, followed []int) *tally {
-	return &tally{planned: planned, counts: make([]int, states), states: make([]moments, states), followed: followed}
+	return &tally{planned: planned, mark: 10, counts: make([]int, states), states: make([]moments, states), followed: followed}
 }
 
 func (t *tally) end(batch int) int { return batch * t.planned / min(batches, t.planned) }
 
 func (t *tally) add(path []int32) {
 	for len(path) > 0 {
-		part := path[:min(len(path), t.end(t.batches+1)-t.visits)]
+		stop := t.end(t.batches + 1)
+		if t.batches == 0 { // the running frequencies wander most at the start
+			stop = min(stop, t.mark)
+		}
+		part := path[:min(len(path), stop-t.visits)]
 		for _, state := range part {
 			t.counts[state]++
 		}
 		if path, t.visits = path[len(part):], t.visits+len(part); t.visits == t.end(t.batches+1) {
 			t.endBatch()
+		} else if t.visits == stop {
+			t.mark += t.mark / 3
+			t.record()
 		}
 	}
+}
+
+// record notes the frequencies so far of the states that are followed.
+func (t *tally) record() {
+	soFar := make([]float64, len(t.followed))
+	for k, i := range t.followed {
+		soFar[k] = (t.states[i].visits + float64(t.counts[i])) / float64(t.visits)
+	}
+	t.running, t.times = append(t.running, soFar), append(t.times, t.visits)
 }
 
 func (t *tally) endBatch() {
@@ -61,7 +79,9 @@ func (t *tally) endBatch() {
 			continue
 		}
 		m, x := &t.states[i], float64(count)/size
-		if m.batch == t.batches-1 {
+		if m.sum += x; t.batches == 1 {
+			m.first = x
+		} else if m.batch == t.batches-1 {
 			m.products += x * m.last
 		}
 		if groupOf(m.batch) != groupOf(t.batches) {
@@ -71,11 +91,20 @@ func (t *tally) endBatch() {
 		m.batch, m.last = t.batches, x
 	}
 	clear(t.counts)
-	soFar := make([]float64, len(t.followed))
-	for k, i := range t.followed {
-		soFar[k] = t.states[i].visits / float64(t.visits)
+	t.record()
+}
+
+// correlation returns that between each batch's frequency and the next, once all are finished.
+func (m *moments) correlation() float64 {
+	mean, ends := m.sum/batches, m.first
+	if m.batch == batches {
+		ends += m.last
 	}
-	t.running, t.times = append(t.running, soFar), append(t.times, t.visits)
+	spread := m.squares - m.sum*mean
+	if spread <= 1e-12*m.sum*mean {
+		return 0
+	}
+	return (m.products - mean*(2*m.sum-ends) + (batches-1)*mean*mean) / spread
 }
 
 func groupOf(batch int) int { return (batch + grouped - 1) / grouped }
@@ -88,7 +117,7 @@ func (t *tally) endGroup(m *moments) {
 
 // summarise sets the frequencies and their errors from the finished batches.
 func (t *tally) summarise(f *Frequencies) {
-	n, visits, count := len(t.states), float64(t.end(t.batches)), float64(t.batches)
+	n, visits := len(t.states), float64(t.end(t.batches))
 	f.Visits, f.States, f.Running, f.Times = int(visits), t.followed, t.running, t.times
 	f.P, f.StdError, f.Low, f.High = make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	t.effective = slices.Repeat([]float64{1}, n)
@@ -105,8 +134,8 @@ func (t *tally) summarise(f *Frequencies) {
 		if 0 < p && p < 1 {
 			usual += p * variance * visits / (p * (1 - p))
 		}
-		if spread := m.squares/count - p*p; spread > 1e-12*p*p && variance*visits*visits > 4 {
-			t.correlation += p * (m.products/(count-1) - p*p) / spread
+		if variance*visits*visits > 4 {
+			t.correlation += p * m.correlation()
 		}
 	}
 	for i, p := range f.P {

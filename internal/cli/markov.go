@@ -122,6 +122,12 @@ func parseStart(chain *markov.Chain, text string) ([]float64, error) {
 	return start, nil
 }
 
+// describeTable says in --help what -o writes.
+func (c *command) describeTable(contents string) {
+	c.Flags().Lookup("output").Usage = "write " + contents + " to `FILE`"
+	c.Flags().Lookup("format").Usage = "the format of -o, if not as its extension says: csv or tsv"
+}
+
 // createTable opens -o, if it is given, and returns the separator that its format needs.
 func (c *command) createTable(input string) (o *output, separator byte, err error) {
 	if c.output == "" {

@@ -32,6 +32,7 @@ func analyzeCommand() *cobra.Command {
   carlo markov analyze queue.mtx --only stationary -o stationary.csv`,
 		Args: usage.Arguments(1, 1, "a file or a matrix"),
 	}, withOutput|withReport|withThreads|withFormula)
+	c.describeTable("a row of results for each state")
 	in := c.chainFlags()
 	only := c.Flags().StringSlice("only", nil, "find just these `PARTS`, whatever they cost: "+display.OneOf(partNames))
 	start := c.Flags().String("start", "", "follow the chain from "+startUsage)

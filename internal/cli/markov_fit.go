@@ -25,13 +25,14 @@ func fitCommand() *cobra.Command {
 		Long: `Estimate a chain from observed sequences or counts, and test the Markov property.
 
 The data are a sequence on each line, one state on each line, or a long table of id, time and
-state; with --counts, a matrix or list of counts. What -o writes, analyze reads; and so it does
-standard output, which has the report as comments when it is not a terminal.`,
+state; with --counts, a matrix or list of counts. The fitted chain is input for analyze: write it
+with -o, or pipe it on. In a pipe or a file, the report follows the chain as comments.`,
 		Example: `  carlo markov fit 'sun sun rain sun rain rain sun'
   carlo markov fit panel.csv --columns firm,year,grade -o chain.csv
   carlo markov fit counts.csv --counts | carlo markov analyze -`,
 		Args: usage.Arguments(1, 1, "a file or a sequence"),
 	}, withOutput|withReport|withThreads|withFormula)
+	c.describeTable("the fitted chain")
 	in := c.chainFlags(chainfile.Lines, chainfile.Long, chainfile.Letters)
 	c.Flags().StringSliceVar(&in.columns, "columns", nil, "the `NAMES` of a long table's id, time and state columns")
 	return c.runs(func(ctx context.Context, args []string) (*result, error) {

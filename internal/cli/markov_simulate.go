@@ -25,6 +25,7 @@ func simulateCommand() *cobra.Command {
   carlo markov simulate weather.csv --start sunny --steps 365 --paths 100 -o years.csv`,
 		Args: usage.Arguments(1, 1, "a file or a matrix"),
 	}, withSeed|withThreads|withOutput|withReport|withFormula)
+	c.describeTable("the paths")
 	in := c.chainFlags()
 	start := c.Flags().String("start", "", "begin each path at "+startUsage+" (default the first state)")
 	steps := c.countFlag("steps", "n", 1e5, 1, "the steps to keep of each path")
