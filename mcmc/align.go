@@ -2,8 +2,9 @@ package mcmc
 
 import "math"
 
-// A treeAlignment says on which ticks trees may begin. A kernel costs the same for one lane as for all, so
-// it can pay to keep lanes waiting until their merges coincide. It has no effect on the draws.
+// A treeAlignment lets trees begin only once in a period of leapfrogs. A kernel costs the same for one
+// lane as for all, so it pays, by about a tenth, to keep lanes waiting until their subtrees are merged
+// together. It has no effect on the draws.
 type treeAlignment struct {
 	dim, cost int
 	period    int
@@ -11,6 +12,7 @@ type treeAlignment struct {
 	ticks     [5]int // that those trees would take with each period 2^k
 }
 
+// observe counts a finished tree, and now and then picks the period that would have cost least.
 func (p *treeAlignment) observe(leapfrogs int) {
 	for k := range p.ticks {
 		p.ticks[k] += (leapfrogs + 1<<k - 1) >> k << k
@@ -20,7 +22,8 @@ func (p *treeAlignment) observe(leapfrogs int) {
 	}
 	least := math.MaxInt
 	for k, ticks := range p.ticks {
-		if work := ticks * (p.cost + tickCost(p.dim) + (80*p.dim+600)>>k); work < least {
+		merging := (80*p.dim + 600) >> k
+		if work := ticks * (p.cost + tickCost(p.dim) + merging); work < least {
 			least, p.period = work, 1<<k
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 // Tuning can empty a mode: a chain that leaps into a narrow one shortens its step, and never leaps
 // back. The chains then agree, and are wrong. So in few dimensions a group keeps a record of where
-// warm-up found mass, to hold against where the kept draws went.
+// warm-up found mass, to hold against where the kept draws went. It also shows which tails to probe.
 type coverage struct {
 	Regions   []region
 	Mass      float64   // that of a usual segment in the latest window

@@ -8,6 +8,9 @@
 // an effective sample size of 1,600. Chains are the lanes of vector code. A seed fixes the draws to
 // the bit, whatever the threads, the back end or the interruptions.
 //
+// Most programs need only those names. [Model], [Target], [Description] and the types that they use
+// are for writing a new kind of model, as package model does.
+//
 // A long job uses a [Run], which advances in slices. Between them its [State] can be stored, to be
 // resumed or extended later, and the states of shards can be joined by [Merge].
 package mcmc

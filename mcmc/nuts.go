@@ -14,8 +14,9 @@ const maxEnergyError = 1000
 // weight and favours its newer half (Betancourt, 2017). A tree has turned back when the summed
 // momenta of its two halves point against each other.
 //
-// Each lane grows a tree of its own, one point a tick, and begins the next when it is done. The
-// points of a tree are counted in binary: each carry joins two subtrees.
+// Each lane grows a tree of its own, by one leapfrog of all the lanes (a tick) at a time, and
+// begins the next when it is done. The points of a tree are counted in binary: each carry joins two
+// subtrees.
 type nuts struct {
 	*phaseSpace
 	block       *block

@@ -14,8 +14,8 @@ type chainProgress struct {
 	segment          *segment
 }
 
-// restartLaggards restarts the chains that are stuck, or far behind, in a region of negligible mass. It
-// reports whether the log density of the chains has levelled off.
+// restartLaggards restarts the chains that are stuck, or far behind, in a region of negligible
+// mass. It reports whether the log density of the chains has levelled off.
 func (g *group) restartLaggards(j *job, w *window) (levelled bool) {
 	progress := make([]chainProgress, 0, len(g.Chains))
 	parts, moving := segmentsInChain(len(g.Chains)), 0
@@ -36,8 +36,8 @@ func (g *group) restartLaggards(j *job, w *window) (levelled bool) {
 		return levelled
 	}
 	margin := 15 + 4*usualNoise
-	byLevel := func(a, b chainProgress) int { return cmp.Compare(a.logDensity, b.logDensity) }
-	if slices.MaxFunc(progress, byLevel).logDensity-slices.MinFunc(progress, byLevel).logDensity < margin {
+	byLogDensity := func(a, b chainProgress) int { return cmp.Compare(a.logDensity, b.logDensity) }
+	if slices.MaxFunc(progress, byLogDensity).logDensity-slices.MinFunc(progress, byLogDensity).logDensity < margin {
 		return levelled
 	}
 	if g.restart(progress, margin) {

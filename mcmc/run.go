@@ -144,7 +144,8 @@ func (r *Run) sample(ctx context.Context) error {
 	var tasks []task
 	for _, g := range s.Groups {
 		if g.Kept < end {
-			b := &block{seed: j.Seed, first: g.Dropped + g.Kept, draws: end - g.Kept, thin: s.Thin, metric: g.Metric, regressions: g.Regressions, maxDepth: j.MaxDepth, minDepth: g.MinDepth, jittered: g.Jittered, maxHalvings: g.MaxHalvings}
+			b := g.newBlock(j)
+			b.draws, b.thin = end-g.Kept, s.Thin
 			tasks = append(tasks, task{g, b, to{s.Table, s.Groups[0].Chains[0].Number, g.Kept}})
 		}
 	}

@@ -103,7 +103,7 @@ func (g *group) scaleSteps(factor float64) {
 }
 
 // adaptStepOfNUTS ends a window in which the step was fixed, and reports whether it can stay.
-func (g *group) adaptStepOfNUTS(j *job, b *block) (steady bool) {
+func (g *group) adaptStepOfNUTS(b *block) (steady bool) {
 	if b.draws >= shortestSegment*segmentsInChain(len(g.Chains)) {
 		// The final metric may mix better than the last one did, and the less of two estimates
 		// offsets taking the worst of many coordinates.

@@ -69,6 +69,14 @@ func (j *job) finalIterations() int {
 	return 0
 }
 
+// newBlock returns a block, of no length yet, that goes on from where the group is.
+func (g *group) newBlock(j *job) *block {
+	return &block{
+		seed: j.Seed, first: g.Dropped + g.Kept, metric: g.Metric, regressions: g.Regressions,
+		minDepth: g.MinDepth, maxDepth: j.MaxDepth, maxHalvings: g.MaxHalvings, jittered: g.Jittered,
+	}
+}
+
 // nextWindow returns the block that warm-up runs next.
 func (g *group) nextWindow(j *job) *block {
 	s, parts := j.schedule(), segmentsInChain(len(g.Chains))
@@ -82,7 +90,8 @@ func (g *group) nextWindow(j *job) *block {
 			iterations = left
 		}
 	}
-	b := &block{seed: j.Seed, first: g.Dropped, metric: g.Metric, regressions: g.Regressions, maxDepth: j.MaxDepth, acceptance: s.acceptance, maxHalvings: g.MaxHalvings}
+	b := g.newBlock(j)
+	b.acceptance, b.jittered = s.acceptance, false // tuning must see the step itself
 	b.thin = max(1, (iterations+s.maxDraws*parts/2)/(s.maxDraws*parts))
 	b.draws = iterations / b.thin
 	switch {
@@ -93,7 +102,7 @@ func (g *group) nextWindow(j *job) *block {
 		// Deep trees are wasted on a poor metric, and short ones are enough to fit a better.
 		b.gradients, b.maxDepth = true, min(j.MaxDepth, 2*(bits.Len(uint(g.Window))-1))
 		b.gain = s.gain / float64(min(g.Window, 2*s.minWindow))
-		const windowsToArrive = 7 // which is enough for most targets
+		const windowsToArrive = 7 // at the mass of most targets; after them, chains still falling are helped
 		b.greedy = g.Windows >= windowsToArrive
 	}
 	return b
@@ -195,7 +204,7 @@ func (g *group) adaptStep(j *job, b *block) {
 	const maxWindows = 8
 	steady := true
 	if j.Method == NUTS {
-		steady = g.adaptStepOfNUTS(j, b)
+		steady = g.adaptStepOfNUTS(b)
 	} else {
 		g.poolSteps()
 	}
