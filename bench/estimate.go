@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/carlo-mc/carlo/estimate"
 	"github.com/carlo-mc/carlo/model"
@@ -25,10 +27,11 @@ type estimateCase struct {
 // estimateSuite times everything from the text of a problem to its result, pilot and compilation
 // included. Run it from the root of the repository.
 func estimateSuite(b *bench, _ []string) error {
-	if err := b.estimatePoints(); err != nil {
+	peers := sync.OnceValues(func() (map[string]float64, error) { return b.figures("estimate_points.py") })
+	if err := b.estimatePoints(peers); err != nil {
 		return err
 	}
-	if err := b.estimateGoPoints(); err != nil {
+	if err := b.estimateGoPoints(peers); err != nil {
 		return err
 	}
 	for _, relError := range []float64{1e-4, 1e-5} {
@@ -81,19 +84,17 @@ func (b *bench) estimateErrors(file string, relError float64, peers ...string) e
 	if err := json.Unmarshal(text, &cases); err != nil {
 		return err
 	}
+	cases = slices.DeleteFunc(cases, func(c estimateCase) bool { return !b.wants(fmt.Sprint(c.Name, " to ", relError)) })
+	spec, err := json.Marshal(cases)
+	if err != nil || len(cases) == 0 {
+		return err
+	}
+	figures, err := b.figures("estimate_"+strings.ReplaceAll(file, "-", "_")+".py", string(spec), fmt.Sprint(relError))
+	if err != nil {
+		return err
+	}
 	b.costs(fmt.Sprintf("ms for %s to a relative error of %g", strings.ReplaceAll(file, "-", " "), relError), append(peers, "the better")...)
 	for _, c := range cases {
-		if !b.wants(fmt.Sprint(c.Name, " to ", relError)) {
-			continue
-		}
-		spec, err := json.Marshal(c)
-		if err != nil {
-			return err
-		}
-		figures, err := b.figures("estimate_"+strings.ReplaceAll(file, "-", "_")+".py", string(spec), fmt.Sprint(relError))
-		if err != nil {
-			return err
-		}
 		const seeds = 2
 		own := seconds(func() {
 			for seed := uint64(0); seed < seeds && err == nil; seed++ {
@@ -106,7 +107,7 @@ func (b *bench) estimateErrors(file string, relError float64, peers ...string) e
 		row, best := make([]float64, len(peers)), math.Inf(1)
 		for i, peer := range peers {
 			row[i] = math.NaN()
-			if time, ok := figures[peer]; ok {
+			if time, ok := figures[c.Name+": "+peer]; ok {
 				row[i], best = time*1e3, min(best, time*1e3)
 			}
 		}

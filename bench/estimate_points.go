@@ -15,7 +15,7 @@ import (
 var pointCounts = []int64{1e4, 1e7}
 
 // estimatePoints times formulas at a fixed number of points.
-func (b *bench) estimatePoints() error {
+func (b *bench) estimatePoints(timePeers func() (map[string]float64, error)) error {
 	normal := []string{"z ~ normal(0, 1)"}
 	for _, n := range pointCounts {
 		b.costs(fmt.Sprintf("ns a point for a formula, in a run of %.0e", float64(n)), "NumPy", "Numba")
@@ -31,7 +31,7 @@ func (b *bench) estimatePoints() error {
 			if !b.wants(work.Name) {
 				continue
 			}
-			peers, err := b.figures("estimate_points.py", work.Name)
+			peers, err := timePeers()
 			if err != nil {
 				return err
 			}
@@ -39,7 +39,7 @@ func (b *bench) estimatePoints() error {
 			if err != nil {
 				return err
 			}
-			b.row(work.Name, own/float64(n)*1e9, peers["numpy"]*1e9, peers["numba"]*1e9)
+			b.row(work.Name, own/float64(n)*1e9, peers[work.Name+": NumPy"]*1e9, peers[work.Name+": Numba"]*1e9)
 		}
 	}
 	return nil
@@ -103,7 +103,7 @@ func goWorks() ([]goWork, error) {
 }
 
 // estimateGoPoints times plain Go functions beside a loop over math/rand/v2's PCG.
-func (b *bench) estimateGoPoints() error {
+func (b *bench) estimateGoPoints(timePeers func() (map[string]float64, error)) error {
 	const n = 1e7
 	works, err := goWorks()
 	if err != nil {
@@ -114,7 +114,7 @@ func (b *bench) estimateGoPoints() error {
 		if !b.wants("go_" + work.name) {
 			continue
 		}
-		peers, err := b.figures("estimate_points.py", work.name)
+		peers, err := timePeers()
 		if err != nil {
 			return err
 		}
@@ -123,7 +123,7 @@ func (b *bench) estimateGoPoints() error {
 			return err
 		}
 		loop := seconds(func() { work.loop(rand.New(rand.NewPCG(1, 2)), n) })
-		b.row(work.name, own/n*1e9, loop/n*1e9, peers["numpy"]*1e9, peers["numba"]*1e9)
+		b.row(work.name, own/n*1e9, loop/n*1e9, peers[work.name+": NumPy"]*1e9, peers[work.name+": Numba"]*1e9)
 	}
 	return nil
 }

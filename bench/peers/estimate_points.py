@@ -1,7 +1,6 @@
 """Seconds a point for plain and importance sampling, with the sums that an error needs."""
 
 import json
-import sys
 
 import numba
 import numpy as np
@@ -51,15 +50,14 @@ def tail_loop(r):
     return total, squares
 
 
-chunk, loop = {
-    "plain_disc": (disc, disc_loop),
-    "plain_payoff": (payoff, payoff_loop),
-    "importance_tail": (tail, tail_loop),
-}[sys.argv[1]]
-generator = np.random.Generator(np.random.SFC64(1))
-loop = numba.njit(loop, fastmath=True)
-loop(generator)
-print(json.dumps({
-    "numpy": seconds(lambda: [chunk(generator) for _ in range(N // CHUNK)]) / N,
-    "numba": seconds(lambda: loop(generator)) / N,
-}))
+generator, times = np.random.Generator(np.random.SFC64(1)), {}
+for name, chunk, loop in (
+    ("plain_disc", disc, disc_loop),
+    ("plain_payoff", payoff, payoff_loop),
+    ("importance_tail", tail, tail_loop),
+):
+    loop = numba.njit(loop, fastmath=True)
+    loop(generator)
+    times[name + ": NumPy"] = seconds(lambda: [chunk(generator) for _ in range(N // CHUNK)]) / N
+    times[name + ": Numba"] = seconds(lambda: loop(generator)) / N
+print(json.dumps(times))
