@@ -67,8 +67,8 @@ func (in *integrand) spread(p *plan, points int64) *Spread {
 	} else if p.fitted() != nil {
 		s.SD = in.weightedSD(p.fitted(), d, total.Columns[columnValue].Mean)
 	}
-	for i, chance := range s.Quantiles {
-		s.Quantiles[i] = quantiles.At(chance)
+	for i, probability := range s.Quantiles {
+		s.Quantiles[i] = quantiles.At(probability)
 	}
 	return s
 }

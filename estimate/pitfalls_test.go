@@ -107,6 +107,25 @@ func TestFewSkewedValues(t *testing.T) {
 	}
 }
 
+// A Go function gets no more points than it was given.
+func TestFewSkewedValuesOfAGoFunction(t *testing.T) {
+	const seeds = 100
+	failures := func(f func(x []float64) float64) (failed int) {
+		p := estimate.Integral(estimate.Func(f), estimate.Box(estimate.Range{High: 1}))
+		for seed := range uint64(seeds) {
+			if !solve(t, p, estimate.Settings{Seed: seed, Method: estimate.Plain, N: 1000}).Verdict.OK() {
+				failed++
+			}
+		}
+		return failed
+	}
+	chiSquare := failures(func(x []float64) float64 { return 2 * math.Pow(math.Erfinv(x[0]), 2) })
+	cauchy := failures(func(x []float64) float64 { return math.Tan(math.Pi * (x[0] - 0.5)) })
+	if chiSquare > seeds/20 || cauchy < seeds {
+		t.Errorf("of %d runs, %d of χ² fail and %d of Cauchy's", seeds, chiSquare, cauchy)
+	}
+}
+
 func TestUndefinedValuesShowThePoint(t *testing.T) {
 	root := estimate.Func(func(x []float64) float64 { return math.Sqrt(x[0]) })
 	for want, p := range map[string]estimate.Problem{

@@ -72,7 +72,12 @@ func describe(values []float64) (m moments) {
 		m.Mean += float64((x - values[0]) / n)
 	}
 	m.Mean += values[0]
-	m.SD = floats.Distance(values, slices.Repeat([]float64{m.Mean}, len(values)), 2) / math.Sqrt(n)
+	unit, squares := max(floats.Max(values)-floats.Min(values), leastRange), 0.0
+	for _, x := range values {
+		distance := (x - m.Mean) * (1 / unit)
+		squares += float64(distance * distance)
+	}
+	m.SD = unit * math.Sqrt(squares/n)
 	return m
 }
 

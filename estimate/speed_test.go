@@ -50,3 +50,9 @@ func BenchmarkPlain(b *testing.B) {
 	farTail := testCase{Name: "proposal", Formula: "z > 5", Vars: normal}
 	benchmark(b, farTail, estimate.Settings{Proposal: joint("z ~ normal(5, 1)"), N: 1e7})
 }
+
+// BenchmarkTiny is mostly compiling and judging.
+func BenchmarkTiny(b *testing.B) {
+	benchmark(b, testCase{Name: "payoff", Formula: "fmax(100*exp(0.2*z) - 110, 0)", Vars: normal}, estimate.Settings{Method: estimate.Plain, N: 1e4})
+	benchmark(b, testCase{Name: "proposal", Formula: "z > 5", Vars: normal}, estimate.Settings{Proposal: joint("z ~ normal(5, 1)"), N: 1e4})
+}

@@ -159,7 +159,14 @@ type tailCheck struct {
 
 func (e *extremes) check(n int64, mean float64) tailCheck {
 	tail, index := e.heavier(n, mean)
-	return tailCheck{n, index, index > heavyTail && paretoK(tail) > endedTail}
+	// Among few points the tail is much of the sample, and Hill's index is too high for skewed values.
+	// Then k must be large too, unless it is too noisy to tell from 1, where the mean is infinite.
+	least := endedTail
+	if n < blockSize {
+		const large, threeErrors = 0.4, 6 // of k at 1, for one value
+		least = min(max(1-threeErrors/math.Sqrt(float64(len(tail))), endedTail), large)
+	}
+	return tailCheck{n, index, index > heavyTail && paretoK(tail) > least}
 }
 
 // farthest returns the greatest distance of a value from the mean.
