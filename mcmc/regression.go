@@ -9,7 +9,8 @@ import (
 )
 
 // A regression says roughly where a coordinate lies, given the others. It holds the scale of its
-// residuals, its intercept, and a slope for each coordinate, of which its own is 0.
+// residuals, its intercept, and a slope for each coordinate, of which its own is 0. It has no
+// slopes if there were too few draws for so many.
 type regression = []float64
 
 const (
@@ -18,38 +19,44 @@ const (
 	regressionSlopes
 )
 
-// regressions fits each coordinate to the draws of a window, or returns nil if they cannot show
-// that. It pools the chains without centring them, so that a slice spans all the modes they are in.
+// regressions fits each coordinate to the draws of a window, or returns nil if some have not moved.
+// It pools the chains without centring them, so that a slice spans all the modes they are in.
 func (f *fitter) regressions(w *window) []regression {
-	const drawsForEachSlope = 8
 	var draws [][]float64
 	for _, s := range w.segments {
 		draws = slices.AppendSeq(draws, slices.Chunk(s.x.series, w.dim))
 	}
-	if len(draws) < drawsForEachSlope*w.dim {
-		return nil
-	}
-	mean := make([]float64, w.dim)
-	for _, s := range w.segments {
-		floats.AddScaled(mean, 1/float64(len(w.segments)), s.x.mean)
-	}
-	f.x.reset(len(draws), w.dim)
-	for k, x := range draws {
-		floats.SubTo(f.x.row(k), x, mean)
-	}
-	precision, ok := inverse(f.cross(f.x, f.x).symmetric())
-	if !ok {
-		return nil
-	}
-	all := make([]regression, w.dim)
+	precision, all := f.precision(draws), make([]regression, w.dim)
 	for i := range all {
-		slopes := conditionalSlopes(precision, i)
+		var slopes []float64
+		if precision != nil {
+			slopes = conditionalSlopes(precision, i)
+		}
 		centre, scale := residualRange(draws, slopes, i)
 		if all[i] = append([]float64{scale, centre}, slopes...); !(scale > 0) || !allFinite(all[i]) {
 			return nil
 		}
 	}
 	return all
+}
+
+// precision returns a multiple of the inverse covariance of the draws, or nil if they cannot show it.
+func (f *fitter) precision(draws [][]float64) *mat.SymDense {
+	const drawsForEachSlope = 8
+	mean := make([]float64, len(draws[0]))
+	if len(draws) < drawsForEachSlope*len(mean) {
+		return nil
+	}
+	for _, x := range draws {
+		floats.Add(mean, x)
+	}
+	floats.Scale(1/float64(len(draws)), mean)
+	f.x.reset(len(draws), len(mean))
+	for k, x := range draws {
+		floats.SubTo(f.x.row(k), x, mean)
+	}
+	precision, _ := inverse(f.cross(f.x, f.x).symmetric())
+	return precision
 }
 
 // conditionalSlopes returns those of the mean of coordinate i of a normal, given the others.

@@ -33,31 +33,43 @@ const sliceTravel = 0.27
 type slicer struct {
 	*lockstep
 	skipSettled bool // whether lanes that wait are made idle, which pays for a costly density
-	machines    map[bool]sliceMachines
+	machines    map[sliceForm]sliceMachines
+}
+
+// A sliceForm is what the code of a slice depends on.
+type sliceForm struct {
+	fitted bool // whether the centre comes from a regression
+	slopes int
 }
 
 type sliceMachines struct{ begin, shrink *kernel.Machine }
 
 func newSlicer(density Evaluator, dim, lanes int, costly bool) *lockstep {
-	s := slicer{newLockstep(density, dim, dim, rowSearching+len(new(sliceSearch).rows()), lanes), costly, map[bool]sliceMachines{}}
+	memory := rowSearching + len(new(sliceSearch).rows())
+	s := slicer{newLockstep(density, dim, dim, memory, lanes), costly, map[sliceForm]sliceMachines{}}
 	s.iterate = s.sweep
 	return s.lockstep
 }
 
-func (s slicer) sweep(b *block) error {
-	dim, fitted := s.x.len(), b.regressions != nil
-	m, ok := s.machines[fitted]
+func (s slicer) compiled(form sliceForm) sliceMachines {
+	m, ok := s.machines[form]
 	if !ok {
-		compile := func(begin bool) *kernel.Machine {
-			return sliceProgram(dim, begin, fitted).Compile(s.x.lanes).NewMachine()
-		}
-		m = sliceMachines{compile(true), compile(false)}
-		s.machines[fitted] = m
+		m.begin = form.program(true).Compile(s.x.lanes).NewMachine()
+		m.shrink = form.program(false).Compile(s.x.lanes).NewMachine()
+		s.machines[form] = m
 	}
-	searching, numbers := s.memory.row(rowSearching)[:len(s.chains)], s.tuning[:]
-	for i := range dim {
+	return m
+}
+
+func (s slicer) sweep(b *block) error {
+	var form sliceForm
+	if b.regressions != nil {
+		form = sliceForm{true, len(b.regressions[0]) - regressionSlopes}
+	}
+	m, searching, numbers := s.compiled(form), s.memory.row(rowSearching)[:len(s.chains)], s.tuning[:]
+	for i := range s.x.len() {
 		x, proposal, scale := s.x.row(i), s.proposal.row(i), s.steps.row(i)
-		if fitted {
+		if form.fitted {
 			numbers = b.regressions[i]
 		}
 		m.begin.Run(0, s.memory.values, numbers, scale, x, proposal, s.x.values)
@@ -102,15 +114,16 @@ func (s *sliceSearch) rows() []*graph.Value {
 	return []*graph.Value{&s.searching, &s.low, &s.high, &s.origin, &s.v, &s.offset, &s.height, &s.threshold}
 }
 
-// sliceProgram begins a search, or else goes on with it from the density of the last proposal. Then
+// program begins a search, or else goes on with it from the density of the last proposal. Then
 // it makes the next proposal. Its numbers are the coordinate's regression if it is fitted, and
 // otherwise the aim and gain of tuning.
-func sliceProgram(dim int, begin, fitted bool) *kernel.Program {
+func (form sliceForm) program(begin bool) *kernel.Program {
 	p := kernel.NewProgram()
-	memory, numbers, scale, x, proposal, all := p.Argument(), p.Argument(), p.Argument().At(0), p.Argument().At(0), p.Argument().At(0), p.Argument()
+	memory, numbers := p.Argument(), p.Argument()
+	scale, x, proposal, all := p.Argument().At(0), p.Argument().At(0), p.Argument().At(0), p.Argument()
 	l := p.Loop(1)
-	s := sliceSearch{x: l.Load(x), fitted: fitted}
-	if fitted {
+	s := sliceSearch{x: l.Load(x), fitted: form.fitted}
+	if s.fitted {
 		s.scale = l.Broadcast(numbers.At(regressionScale))
 	} else {
 		s.scale = l.Load(scale)
@@ -121,8 +134,8 @@ func sliceProgram(dim int, begin, fitted bool) *kernel.Program {
 	}
 	source := random.From(stream.Next)
 	switch {
-	case begin && fitted:
-		centre := graph.Dot(l.Broadcast(numbers.At(regressionIntercept)), dim, func(j int) (graph.Value, graph.Value) {
+	case begin && s.fitted:
+		centre := graph.Dot(l.Broadcast(numbers.At(regressionIntercept)), form.slopes, func(j int) (graph.Value, graph.Value) {
 			return l.Load(all.At(j)), l.Broadcast(numbers.At(regressionSlopes + j))
 		})
 		s.begin(source, squeeze(s.x.Sub(centre).Div(s.scale)))
@@ -134,7 +147,7 @@ func sliceProgram(dim int, begin, fitted bool) *kernel.Program {
 		}
 		at, current, proposed := l.Load(proposal), l.Load(memory.At(rowCurrent)), l.Load(memory.At(rowProposed))
 		found := s.shrink(at, proposed.Sub(current))
-		if !fitted { // the share of the scale that was travelled plays the part of an acceptance
+		if !s.fitted { // the share of the scale that was travelled plays the part of an acceptance
 			travelled := at.Sub(s.x).Abs().Div(s.scale).Min(graph.Const(1))
 			l.Store(scale, found.Select(adaptedStep(s.scale, travelled, l.Broadcast(numbers.At(0)), l.Broadcast(numbers.At(1))), s.scale))
 		}

@@ -86,6 +86,11 @@ func TestSliceGibbsHasTheTextbookAutocorrelation(t *testing.T) {
 	}
 }
 
+func TestSliceGibbsOnMoreCoordinatesThanItCanRegress(t *testing.T) {
+	r := mustPass(t, autoregression(0.3, slices.Repeat([]float64{3}, 130)...), Settings{Method: Gibbs, Seed: 1, Draws: 150})
+	checkMoments(t, r, "x[70]", 0, 3)
+}
+
 func TestGibbsKeepsMeansAndScales(t *testing.T) {
 	m, err := NormalConditionals([]float64{1, 2}, [][]float64{{9, 3}, {3, 4}})
 	if err != nil {
