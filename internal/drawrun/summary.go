@@ -9,7 +9,7 @@ import (
 )
 
 // MostSummarised limits the variables of a summary, times the threads that make it. Each takes up to
-// some 200 KB.
+// some 250 KB.
 const MostSummarised = 10_000
 
 // A Variable summarises one number of the draws.
