@@ -19,13 +19,15 @@ import (
 func init() { suites["files"] = filesSuite }
 
 // filesSuite times the library calls that write and read files. The peer is the quickest of pandas,
-// pyarrow, NumPy and Python's json, which are not charged for starting.
+// pyarrow, NumPy and Python's json, which are not charged for starting. The peers only copy an npy
+// file, while Carlo also turns its rows into columns.
 func filesSuite(b *bench, _ []string) error {
 	for _, part := range []struct {
 		title   string
 		measure func() error
 	}{
-		{"Milliseconds to write or read a file of draws", b.timeDrawFiles},
+		{"Milliseconds to write or read draws as CSV", func() error { return b.timeDrawFiles(drawfile.CSV) }},
+		{"Milliseconds to write or read draws as Parquet or npy", func() error { return b.timeDrawFiles(drawfile.Parquet, drawfile.Npy) }},
 		{"Milliseconds to read a million rows of data", b.timeDataFiles},
 	} {
 		b.costs(part.title, "the best of pandas, pyarrow and NumPy")
@@ -36,10 +38,10 @@ func filesSuite(b *bench, _ []string) error {
 	return nil
 }
 
-func (b *bench) timeDrawFiles() error {
+func (b *bench) timeDrawFiles(formats ...drawfile.Format) error {
 	for _, size := range [][3]int{{16, 250, 20}, {4, 250, 1000}, {4, 100_000, 2}} {
 		t := normalDraws(size[0], size[1], size[2])
-		for _, format := range []drawfile.Format{drawfile.CSV, drawfile.Parquet, drawfile.Npy} {
+		for _, format := range formats {
 			work, path := fmt.Sprintf("%s, %d × %d × %d", format, size[0], size[1], size[2]), b.path("draws."+string(format))
 			if !b.wants(work) {
 				continue

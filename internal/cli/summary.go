@@ -19,8 +19,8 @@ func summaryCommand() *cobra.Command {
 		Use:   "summary FILE...",
 		Short: "Summarise draws from any sampler, and judge them",
 		Long: `Summary prints each variable's mean, error, quantiles, effective sample sizes and R-hat,
-and a verdict. It reads CSV, Parquet and npy, CmdStan's CSV, R's draws table, a table
-with chain and draw columns, or bare columns of numbers; - is standard input.`,
+and a verdict. It reads tables of draws as CSV or Parquet, wide or long, the files of
+CmdStan and JAGS, NumPy's npy and npz, or bare columns of numbers; - is standard input.`,
 		Example: `  carlo summary draws.csv
   carlo summary output_*.csv --variables 'mu,theta[1]'
   carlo summary trace.csv --warmup 1000 --thin 2 -o kept.parquet`,
@@ -66,7 +66,7 @@ func (c *command) drawsInputFlags() *drawsInput {
 		c: c, text: c.tableFlags(),
 		warmup: c.countFlag("warmup", "", 0, 0, "drop this many draws from the start of each chain, as warm-up (burn-in)"),
 		thin:   c.countFlag("thin", "", 1, 1, "keep one draw in this many"),
-		trim:   c.Flags().Bool("trim", false, "cut chains of unequal length to the shortest"),
+		trim:   c.Flags().Bool("trim", false, "cut chains of unequal length to the shortest, and drop an unfinished last row"),
 		axes:   c.Flags().String("axes", "", "the `ORDER` of the axes of an array, or of rows and columns, as in draw,chain"),
 	}
 }
