@@ -10,7 +10,8 @@ import (
 
 const (
 	mostComponents = 128
-	mostReshaped   = 100     // dimensions; beyond them the chains' fit is better than a weighted one
+	mostReshaped   = 100 // dimensions; beyond them the chains' fit is better than a weighted one
+	fewDims        = 10
 	mostNumbers    = 1 << 22 // in the points of a round
 	leastShare     = 1e-9    // of the mass, for a component to be kept
 	lost           = 200     // times the usual weighted value, at a point that a proposal does not cover
@@ -21,7 +22,7 @@ const (
 // and then a warp if that may do better. The trial has no plan if nothing was found.
 func (p *pilot) fitProposal() (trial, error) {
 	const affordable = 1 << 19 // points, which cost about as much as fitting a warp
-	const fewDims, fair = 10, 0.05
+	const fair = 0.05          // an effective share of the points
 	clouds := p.newSearch().run()
 	found := join(clouds)
 	if p.space.boundless && p.space.dim > 1 && !p.f.event && found.size() > 0 {
@@ -97,7 +98,9 @@ func (p *pilot) fitMixture(clouds []cloud) (last trial, err error) {
 		}
 		missed := p.unreached(found, size, lost, p.weighedBy(all.logWeight))
 		last.Unreached = float64(missed.size()) / float64(found.size())
-		if repairs++; missed.size() < snapshots || repairs > mostRepairs || len(m.Components) == mostComponents {
+		// Repairs are cheap in few dimensions, so there they go on while the verdict would fail.
+		persist := p.space.dim < fewDims && last.Unreached > mostUnreached && repairs < 3*mostRepairs
+		if repairs++; missed.size() < snapshots || repairs > mostRepairs && !persist || len(m.Components) == mostComponents {
 			last.Endless = p.endless(last)
 			break
 		}

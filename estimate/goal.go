@@ -84,5 +84,5 @@ func (s *State) precise() bool {
 	// A few large values leave the error in doubt. If their tail ends, more points will show that.
 	var v diag.Verdict
 	s.judgeValues(&v, total, err)
-	return v.OK() || err < wanted/4
+	return v.OK() || err < wanted/16
 }
