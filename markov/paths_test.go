@@ -129,6 +129,15 @@ func TestLongPathsRaiseNoAlarm(t *testing.T) {
 	}
 }
 
+func TestManyPathsNeedAWarmup(t *testing.T) {
+	c := chainOf([]float64{0.99, 0.01}, []float64{0.02, 0.98})
+	for warmup, ok := range map[int]bool{0: false, 200: true} {
+		if v := must(markov.Simulate(t.Context(), c, markov.Simulation{Steps: 365, Paths: 100, Warmup: warmup, Seed: 1})).Verdict; v.OK() != ok {
+			t.Errorf("with a warm-up of %d: %v", warmup, v.Problems)
+		}
+	}
+}
+
 func TestFitSaysWhatWasNotSeen(t *testing.T) {
 	if f := must(markov.FitSequences([][]int32{{0, 1, 0, 0, 1, 2}}, 3, nil)); !slices.Equal(f.NoData, []int{2}) {
 		t.Errorf("the states with no data are %v", f.NoData)

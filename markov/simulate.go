@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -58,6 +59,7 @@ func Simulate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error)
 	if err != nil {
 		return nil, err
 	}
+	s.Start = start
 	const mostSolved = 100_000 // beyond which solving may take far longer than the paths
 	var stationary []Stationary
 	if c.Len() <= mostSolved {
@@ -68,7 +70,7 @@ func Simulate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error)
 	if slices.ContainsFunc(stationary, func(s Stationary) bool { return !(s.Error < 1e-3) }) {
 		stationary = nil
 	}
-	r := &run{Simulation: s, walker: c.Walker(), start: floats.CumSum(start, start), piece: make([]int32, 4000)}
+	r := &run{Simulation: s, walker: c.Walker(), start: floats.CumSum(make([]float64, len(start)), start), piece: make([]int32, 4000)}
 	f := &Frequencies{Chain: c}
 	r.tally = newTally(c.Len(), s.Steps*s.Paths, vector.Largest(withinClasses(stationary, c.Len()), followed))
 	ends := make([]float64, len(c.Structure().Classes))
@@ -86,6 +88,9 @@ func Simulate(ctx context.Context, c *Chain, s Simulation) (*Frequencies, error)
 	f.Opening = r.opening
 	r.tally.summarise(f)
 	f.judge(r.tally, stationary, vector.Normalise(ends))
+	if f.Exact != nil && s.Paths > 1 && len(stationary) == 1 && f.Verdict.OK() && f.isBiased(s) {
+		f.Verdict.Fail("The paths are too short to forget their start. That biases the frequencies, however many paths there are, by more than their intervals allow for.", "Drop more steps as warm-up.")
+	}
 	if f.Exact != nil && s.Paths > 1 && len(stationary) > 1 {
 		f.Exact = nil
 		if longRun, err := c.LongRun(ctx, s.Start, stationary); err == nil { // else interrupted
@@ -134,6 +139,26 @@ func (r *run) walk(ctx context.Context, path int) error {
 		err = keep(r.Warmup+done+1, piece)
 	}
 	return err
+}
+
+// isBiased follows the distribution from the start, for as long as that is cheap, and reports whether
+// the expected frequencies are so far from the exact ones that intervals would cover under 90%.
+func (f *Frequencies) isBiased(s Simulation) bool {
+	const products, forgotten, tolerable = 1e8, 1e-9, 0.65 // standard errors
+	x, next, excess := slices.Clone(s.Start), make([]float64, len(f.P)), make([]float64, len(f.P))
+	for step := 1; step <= min(s.Warmup+s.Steps, products/f.Chain.Moves()) && distance(x, f.Exact) > forgotten; step++ {
+		f.Chain.m.Advance(next, x)
+		if x, next = next, x; step > s.Warmup {
+			floats.Add(excess, floats.SubTo(next, x, f.Exact))
+		}
+	}
+	biased := 0.0
+	for i, visits := range excess {
+		if math.Abs(visits)/float64(s.Steps) > tolerable*f.StdError[i] {
+			biased += f.Exact[i]
+		}
+	}
+	return biased > 0.05
 }
 
 // judge uses the exact answer, if it is known, since that shows what no path can: that it has missed
