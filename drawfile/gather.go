@@ -17,12 +17,12 @@ type gatherer struct {
 // A meter counts what is read of a file.
 type meter struct {
 	io.Reader
-	read, size int64 // the size is 0 if it is not known
+	done, size int64 // the size is 0 if it is not known
 }
 
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
-	m.read += int64(n)
+	m.done += int64(n)
 	return n, err
 }
 
@@ -54,10 +54,10 @@ func (g *gatherer) add(blocks ...[]float64) {
 func (g *gatherer) room() int {
 	const readAhead = 1 << 17 // the most by which the table reader is ahead of its rows, on one thread
 	m := g.source
-	if m.size == 0 || m.read < 2*readAhead {
+	if m.size == 0 || m.done < 2*readAhead {
 		return 2 * g.rows
 	}
-	share := float64(max(m.read/2, m.read-readAhead)) / float64(m.size)
+	share := float64(max(m.done/2, m.done-readAhead)) / float64(m.size)
 	most := min(MaxRows, MaxValues/len(g.columns))
 	return max(g.rows+g.rows/4, int(1.05*min(float64(g.rows)/share, float64(most))))
 }

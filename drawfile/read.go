@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sync/errgroup"
@@ -79,12 +80,25 @@ type input struct {
 	axes axes
 	name string
 	file *os.File
-	size int64 // 0 if it is not known, as for a pipe
+	*scratch
+	*meter // of the file
 }
+
+// A scratch is memory that one file after another uses. Fresh pages are much of the cost of a small file.
+type scratch struct {
+	buffer *bufio.Reader
+	block  []float64
+}
+
+var scratches = sync.Pool{New: func() any { return &scratch{buffer: bufio.NewReaderSize(nil, bufferSize)} }}
+
+// bufferSize is that of the table reader's own buffer, which then needs none.
+const bufferSize = 1 << 16
 
 // read returns one sheet, unless several tables were joined to make the file.
 func (in *input) read(ctx context.Context, path string) (sheets []*sheet, err error) {
-	in.file, in.name = os.Stdin, "standard input"
+	in.file, in.name, in.meter, in.scratch = os.Stdin, "standard input", &meter{}, scratches.Get().(*scratch)
+	defer scratches.Put(in.scratch)
 	if path != "-" {
 		if in.file, err = os.Open(path); err != nil {
 			return nil, unreadable(path, err)
@@ -125,15 +139,17 @@ func (in *input) read(ctx context.Context, path string) (sheets []*sheet, err er
 
 // unpack returns the contents of the file, unpacked if they are in gzip's format, and their start.
 func (in *input) unpack() (source *bufio.Reader, start string, err error) {
-	source = bufio.NewReader(in.file)
-	first, err := source.Peek(source.Size())
+	const startSize = 4096
+	in.Reader, source = in.file, in.buffer
+	source.Reset(in.meter)
+	first, err := source.Peek(startSize)
 	if bytes.HasPrefix(first, []byte("\x1f\x8b")) {
 		var unpacked io.Reader
 		if unpacked, err = gzip.NewReader(source); err != nil {
 			return nil, "", err
 		}
 		source, in.size = bufio.NewReader(wholeGzip{unpacked}), 0
-		first, err = source.Peek(source.Size())
+		first, err = source.Peek(startSize)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, "", err

@@ -39,8 +39,9 @@ type textReader struct {
 type textPart struct{ first, skipped, end int }
 
 func (in *input) readText(ctx context.Context, source io.Reader) (_ []*sheet, err error) {
-	r := &textReader{in: in, texts: map[int]*textColumn{}, gathered: gatherer{source: &meter{Reader: source, size: in.size}}}
-	r.Reader, err = table.NewReader(in.name, r.gathered.source, table.Options{
+	r := &textReader{in: in, texts: map[int]*textColumn{}, gathered: gatherer{source: in.meter}, block: in.block[:0]}
+	defer func() { in.block = r.block }()
+	r.Reader, err = table.NewReader(in.name, source, table.Options{
 		Separator: in.Separator, Decimal: in.Decimal, Encoding: in.Encoding,
 		OnComment: func(text string) {
 			r.comment = text
