@@ -149,6 +149,12 @@ func TestCodeDoesNotGrowWithData(t *testing.T) {
 	}
 }
 
+func TestAWideRecurrenceRolls(t *testing.T) {
+	if written, run := codeSize("many states", 24_000); written > run/100 {
+		t.Errorf("about %d instructions, to run %d", written, run)
+	}
+}
+
 func TestRowsPassNothingThroughMemory(t *testing.T) {
 	for _, name := range []string{"correlated rows", "many classes"} {
 		if p := partitionOf(name, 1000); len(p.clusters) > len(p.outputs) {

@@ -157,6 +157,16 @@ var models = map[string]model{
 		}
 		return vmath.LogSumExp(a, b)
 	},
+	"many states": func(r *rand.Rand, x []graph.Value, n int) graph.Value {
+		states := slices.Clone(x[:24])
+		for range n / len(states) {
+			y, sum := r.NormFloat64(), graph.Sum(states)
+			for k, state := range states {
+				states[k] = vmath.Tanh(state.Mul(sum).Add(x[24+k].Scale(y)))
+			}
+		}
+		return graph.Sum(states)
+	},
 	"filter": func(r *rand.Rand, x []graph.Value, n int) graph.Value {
 		mean, variance := x[0], graph.Const(1)
 		return overRows(n, func(int) graph.Value {

@@ -11,8 +11,8 @@ import (
 // In the order of creation, though, its shapes repeat.
 
 const (
-	maxPeriod  = 512 // in clusters
-	candidates = 8   // periods tried at each place
+	maxPeriod  = 4096 // in clusters
+	candidates = 512  // periods tried at each place
 	// maxStraightSize keeps straight-line code short enough for Go to preempt between stages.
 	maxStraightSize = 1 << 14
 )
@@ -82,7 +82,7 @@ func (q *sequence) longestRepeat(start int) (period, turns int) {
 		if size += last.size; last.unique || last.count < minTurns {
 			break
 		}
-		if q.shapeAt(start+p) != first {
+		if q.shapeAt(start+p) != first || p < period*turns && p%period == 0 { // the latter would end where the best does
 			continue
 		}
 		tried++

@@ -35,6 +35,13 @@ func (s *shape) worthRolling(turns int) bool {
 	return !s.unique && turns >= minTurns && turns*s.size >= minLoopSize
 }
 
+// isStep reports whether n clusters of the shape that are ready together look like one step of a
+// recurrence, which rolls better as a whole.
+func (s *shape) isStep(n int) bool {
+	steps := int(s.count) / n
+	return n < 16 && steps >= minTurns || n <= 512 && steps >= 16
+}
+
 // A scheduler orders clusters after those that they read, keeping equal shapes together.
 type scheduler struct {
 	*partition
@@ -158,8 +165,7 @@ func (s *scheduler) drain(shape *shape) {
 	}
 	run := shape.ready
 	shape.ready, shape.waiting = nil, shape.waiting-int32(len(run))
-	// The steps of a recurrence come a few at a time, and roll better as a whole.
-	if !shape.worthRolling(len(run)) || len(run) < 4*minTurns && int(shape.count) > minTurns*len(run) {
+	if !shape.worthRolling(len(run)) || shape.isStep(len(run)) {
 		s.rest.list = append(s.rest.list, run...)
 		return
 	}
