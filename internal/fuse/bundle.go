@@ -55,13 +55,7 @@ func (r *rewriter) bundle(terms []graph.Value) []graph.Value {
 
 // connect returns the components that the terms depend on, and each node's place among them.
 func connect(g *graph.Graph, terms []graph.Value) (sets []int32, components []component) {
-	uses := make(counts, g.Len())
-	for _, term := range terms {
-		if term.Graph() != nil {
-			uses.add(g.Node(term), 1)
-		}
-	}
-	uses.spread(g)
+	uses := countUses(g, terms)
 	// A union-find in which each node points to an older one, or to itself.
 	sets = make([]int32, len(uses))
 	find := func(i int32) int32 {

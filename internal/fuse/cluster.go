@@ -1,6 +1,11 @@
 package fuse
 
-import "github.com/carlo-mc/carlo/internal/graph"
+import (
+	"maps"
+	"slices"
+
+	"github.com/carlo-mc/carlo/internal/graph"
+)
 
 // A cluster is a root with the nodes that serve it alone. The first clusters are the sinks, one
 // for each output; the others give values that several clusters read.
@@ -36,67 +41,73 @@ const (
 // maxDepth cuts a long chain into pieces, which have one shape if its period divides 60.
 const maxDepth = 60
 
+// A sum of up to maxRowWidth parts is taken for part of a row if minRows sums have that width, as
+// the sums over the classes of a mixture do. The loop is then over the rows, not the parts.
+const maxRowWidth, minRows = 128, 256
+
 func newPartition(f *graph.Function) *partition {
 	g := f.Graph()
-	n := g.Len()
-	p := &partition{g: g, outputs: f.Outputs(), owners: make([]int32, n), stamps: make([]int32, n), locals: make([]int32, n)}
-	for i := range p.owners {
-		p.owners[i] = unowned
+	p := &partition{g: g, outputs: f.Outputs(), uses: countUses(g, f.Outputs()), stamps: make([]int32, g.Len()), locals: make([]int32, g.Len())}
+	sums := map[int]int{} // by width
+	for id := range graph.ID(g.Len()) {
+		if width := len(g.Operands(id)); width > wide && width <= maxRowWidth && p.uses[id] > 0 && g.Op(id) == graph.OpAffine {
+			sums[width]++
+		}
 	}
+	maps.DeleteFunc(sums, func(_, count int) bool { return count < minRows })
+	if p.cut(sums); len(sums) > 0 && p.wideCode() > 2*maxStraightSize { // the rows are not alike after all
+		p.cut(nil)
+	}
+	return p
+}
+
+// cut finds the clusters and their shapes. The operands of a long sum get clusters of their own, so
+// that they can roll, unless its width is among those of rows.
+func (p *partition) cut(rowWidths map[int]int) {
+	g := p.g
+	p.owners = slices.Repeat([]int32{unowned}, g.Len())
 	p.clusters = make([]cluster, 0, len(p.outputs)+len(p.outputs)/8+16)
-	uses, depths := make(counts, n), make(counts, n)
-	p.uses = uses
 	for i, v := range p.outputs {
 		p.clusters = append(p.clusters, cluster{root: absent})
 		if v.Graph() != nil {
 			p.clusters[i].root = g.Node(v)
 			p.claim(g.Node(v), int32(i))
-			uses.add(g.Node(v), 1)
 		}
 	}
-	uses.spread(g)
-	isLong := longNodes(g, uses)
-	for id := graph.ID(n) - 1; id >= 0; id-- {
+	depths := make(counts, g.Len())
+	for id := graph.ID(g.Len()) - 1; id >= 0; id-- {
 		if p.owners[id] == unowned {
 			continue
 		}
+		operands := g.Operands(id)
 		if p.isSharedResult(id) {
-			p.owners[g.Operands(id)[0]] = contested
+			p.owners[operands[0]] = contested
 			continue
 		}
 		if p.owners[id] == contested || depths[id] >= maxDepth && g.Op(id) != graph.OpCall {
 			p.startCluster(id)
 			depths[id] = 0
 		}
-		large := isLargeCall(g, id)
-		for _, operand := range g.Operands(id) {
+		apart := isLargeCall(g, id) || len(operands) > wide && rowWidths[len(operands)] == 0 && slices.ContainsFunc(operands, p.isHeavy)
+		for _, operand := range operands {
 			p.claim(operand, p.owners[id])
 			depths[operand] = max(depths[operand], depths[id]+1)
-			if isLong(id) && p.isHeavy(operand) || large && !isLeaf(g, operand) {
-				p.owners[operand] = contested // so that the operands of a long sum can roll
+			if apart && !isLeaf(g, operand) {
+				p.owners[operand] = contested
 			}
 		}
 	}
 	p.describe()
-	return p
 }
 
-// A sum of up to maxRowWidth parts is taken for part of a row if minRows sums have that width.
-const maxRowWidth, minRows = 128, 256
-
-// longNodes returns a test for the nodes with so many operands that a loop should compute those.
-// The sum over the classes of a mixture is not one, since there the loop is over the rows.
-func longNodes(g *graph.Graph, uses counts) func(graph.ID) bool {
-	var sums [maxRowWidth + 1]int
-	for id := range graph.ID(len(uses)) {
-		if width := len(g.Operands(id)); width <= maxRowWidth && uses[id] > 0 && g.Op(id) == graph.OpAffine {
-			sums[width]++
+// wideCode estimates the instructions that the shapes with long sums take to write.
+func (p *partition) wideCode() (size int) {
+	for _, c := range p.clusters {
+		if c.shape.widest > wide && (c.place == 0 || !c.shape.worthRolling(int(c.shape.count))) {
+			size += c.shape.size
 		}
 	}
-	return func(id graph.ID) bool {
-		width := len(g.Operands(id))
-		return width > maxRowWidth || width > wide && (g.Op(id) != graph.OpAffine || sums[width] < minRows)
-	}
+	return size
 }
 
 func isLeaf(g *graph.Graph, id graph.ID) bool {
@@ -114,10 +125,13 @@ func (p *partition) isSharedResult(id graph.ID) bool {
 
 // isHeavy reports whether a node is more than one instruction on values that are stored anyway.
 func (p *partition) isHeavy(id graph.ID) bool {
-	operands := p.g.Operands(id)
+	operands, ownUses := p.g.Operands(id), uint8(1)
+	if isSquare(p.g, id) {
+		ownUses = 2
+	}
 	heavy := p.g.Op(id) == graph.OpApply || len(operands) > 3
 	for _, operand := range operands {
-		heavy = heavy || p.uses[operand] == 1 && !isLeaf(p.g, operand)
+		heavy = heavy || p.uses[operand] == ownUses && !isLeaf(p.g, operand)
 	}
 	return heavy
 }

@@ -149,9 +149,11 @@ func TestCodeDoesNotGrowWithData(t *testing.T) {
 	}
 }
 
-func TestAWideRecurrenceRolls(t *testing.T) {
-	if written, run := codeSize("many states", 24_000); written > run/100 {
-		t.Errorf("about %d instructions, to run %d", written, run)
+func TestWideStepsAndUnlikeRowsRoll(t *testing.T) {
+	for name, n := range map[string]int{"many states": 24_000, "classes on a grid": 2000} {
+		if written, run := codeSize(name, n); written > run/100 {
+			t.Errorf("%s: about %d instructions, to run %d", name, written, run)
+		}
 	}
 }
 

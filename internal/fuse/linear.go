@@ -118,6 +118,18 @@ type counts []uint8
 
 func (c counts) add(id graph.ID, n uint8) { c[id] = uint8(min(int(c[id])+int(n), math.MaxUint8)) }
 
+// countUses counts the uses of each node by the outputs and by the nodes that they need.
+func countUses(g *graph.Graph, outputs []graph.Value) counts {
+	uses := make(counts, g.Len())
+	for _, v := range outputs {
+		if v.Graph() != nil {
+			uses.add(g.Node(v), 1)
+		}
+	}
+	uses.spread(g)
+	return uses
+}
+
 // spread completes a count of uses, given those from outside the graph. It is 0 for a dead node.
 func (c counts) spread(g *graph.Graph) {
 	for id := graph.ID(len(c)) - 1; id >= 0; id-- {

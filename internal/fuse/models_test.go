@@ -159,13 +159,14 @@ var models = map[string]model{
 	},
 	"many states": func(r *rand.Rand, x []graph.Value, n int) graph.Value {
 		states := slices.Clone(x[:24])
+		total := func() graph.Value { return overRows(len(states), func(k int) graph.Value { return states[k] }) }
 		for range n / len(states) {
-			y, sum := r.NormFloat64(), graph.Sum(states)
+			y, sum := r.NormFloat64(), total()
 			for k, state := range states {
 				states[k] = vmath.Tanh(state.Mul(sum).Add(x[24+k].Scale(y)))
 			}
 		}
-		return graph.Sum(states)
+		return total()
 	},
 	"filter": func(r *rand.Rand, x []graph.Value, n int) graph.Value {
 		mean, variance := x[0], graph.Const(1)
@@ -213,6 +214,11 @@ var models = map[string]model{
 		return overRows(n, func(int) graph.Value {
 			y := r.NormFloat64()
 			return vmath.Log(overRows(40, func(k int) graph.Value { return vmath.Exp(x[k].Shift(y).Square().Neg()) }))
+		})
+	},
+	"classes on a grid": func(r *rand.Rand, x []graph.Value, n int) graph.Value {
+		return overRows(n, func(int) graph.Value { // some parts recur in other rows, and some do not
+			return vmath.Log(overRows(40, func(k int) graph.Value { return vmath.Tanh(x[k].Shift(float64(r.IntN(n)))).Square() }))
 		})
 	},
 	"large calls":  largeCalls,
