@@ -28,7 +28,7 @@ func newMetropolis(density Evaluator, dim, tests, lanes int) metropolis {
 	thresholds := rowNoise + dim + 1
 	return metropolis{
 		lockstep: newLockstep(density, dim, tests, thresholds+tests, lanes), thresholds: thresholds,
-		accepter: acceptProgram().Compile(lanes).NewMachine(), tuner: tunerProgram().Compile(lanes).NewMachine(),
+		accepter: acceptProgram(dim == tests).Compile(lanes).NewMachine(), tuner: tunerProgram().Compile(lanes).NewMachine(),
 	}
 }
 
@@ -61,23 +61,29 @@ func logRatio(l *kernel.Loop, memory kernel.Buffer) graph.Value {
 	return proposed.Sub(l.Load(memory.At(rowCurrent))).Add(l.Load(memory.At(rowLogRatio))).Add(proposed.Sub(proposed))
 }
 
-func acceptProgram() *kernel.Program {
+// acceptProgram makes the test, and leaves the state in both x and the proposal. For a single
+// coordinate it is straight-line code, which saves a componentwise sweep a tenth of its time.
+func acceptProgram(single bool) *kernel.Program {
 	p := kernel.NewProgram()
 	memory, threshold, x, proposal := p.Argument(), p.Argument(), p.Argument(), p.Argument()
-	decision := p.Scratch(1).At(0)
 
 	l := p.Loop(1)
 	// A proposal that begins with NaN was taken for idle, and its density was not found.
 	accepted := l.Load(threshold.At(0)).Less(logRatio(l, memory)).And(l.Load(proposal.At(0)).IsFinite())
-	l.Store(decision, accepted.Mask())
 	l.Store(memory.At(rowCurrent), accepted.Select(l.Load(memory.At(rowProposed)), l.Load(memory.At(rowCurrent))))
 	l.Accumulate(memory.At(rowAccepted), accepted.Indicator(), graph.Const(1))
 	l.Store(memory.At(rowEvaluations), l.Load(memory.At(rowEvaluations)).Shift(1))
 
-	l = p.Loop(kernel.Given)
-	next := l.Load(decision).IsSet().Select(l.Load(proposal.Each(0, 1)), l.Load(x.Each(0, 1)))
-	l.Store(x.Each(0, 1), next)
-	l.Store(proposal.Each(0, 1), next)
+	state, proposed := x.At(0), proposal.At(0)
+	if !single {
+		decision := p.Scratch(1).At(0)
+		l.Store(decision, accepted.Mask())
+		l = p.Loop(kernel.Given)
+		accepted, state, proposed = l.Load(decision).IsSet(), x.Each(0, 1), proposal.Each(0, 1)
+	}
+	next := accepted.Select(l.Load(proposed), l.Load(state))
+	l.Store(state, next)
+	l.Store(proposed, next)
 	return p
 }
 

@@ -122,7 +122,7 @@ func (form sliceForm) program(begin bool) *kernel.Program {
 	memory, numbers := p.Argument(), p.Argument()
 	scale, x, proposal, all := p.Argument().At(0), p.Argument().At(0), p.Argument().At(0), p.Argument()
 	l := p.Loop(1)
-	s := sliceSearch{x: l.Load(x), fitted: form.fitted}
+	s := sliceSearch{searching: graph.Const(1), low: graph.Const(-1), high: graph.Const(1), x: l.Load(x), fitted: form.fitted}
 	if s.fitted {
 		s.scale = l.Broadcast(numbers.At(regressionScale))
 	} else {
@@ -138,9 +138,9 @@ func (form sliceForm) program(begin bool) *kernel.Program {
 		centre := graph.Dot(l.Broadcast(numbers.At(regressionIntercept)), form.slopes, func(j int) (graph.Value, graph.Value) {
 			return l.Load(all.At(j)), l.Broadcast(numbers.At(regressionSlopes + j))
 		})
-		s.begin(source, squeeze(s.x.Sub(centre).Div(s.scale)))
+		s.beginAt(source, s.x.Sub(centre).Mul(s.scale.Inverse()))
 	case begin:
-		s.begin(source, source.Uniform().Scale(2).Shift(-1))
+		s.beginAnywhere(source)
 	default:
 		for i, v := range s.rows() {
 			*v = l.Load(memory.At(rowSearching + i))
@@ -168,16 +168,20 @@ func (form sliceForm) program(begin bool) *kernel.Program {
 
 func (s *sliceSearch) active() graph.Cond { return graph.Const(0).Less(s.searching) }
 
-// begin draws the height of a slice through the state, whose v is the origin.
-func (s *sliceSearch) begin(source *random.Source, origin graph.Value) {
-	var density graph.Value
-	s.offset, density = stretch(origin)
-	s.searching, s.low, s.high, s.origin, s.height = graph.Const(1), graph.Const(-1), graph.Const(1), origin, source.Uniform()
-	if s.fitted {
-		s.height = s.height.Div(density)
-	} else {
-		s.threshold = vmath.LogPositive(s.height)
-	}
+// beginAt draws the height of a slice through a state that is so many scales from its centre.
+func (s *sliceSearch) beginAt(source *random.Source, offset graph.Value) {
+	const far = 3e7 // keeps the origin short of ±1
+	s.offset = offset.Max(graph.Const(-far)).Min(graph.Const(far))
+	square := s.offset.FMA(s.offset, graph.Const(1))
+	root := square.Sqrt()
+	s.origin, s.height = s.offset.Div(root), source.Uniform().Mul(square).Mul(root)
+}
+
+// beginAnywhere draws the state's place in the interval as well.
+func (s *sliceSearch) beginAnywhere(source *random.Source) {
+	s.origin = source.Uniform().Scale(2).Shift(-1)
+	s.offset, _ = stretch(s.origin)
+	s.threshold = source.Exponential().Neg()
 }
 
 // shrink uses the gain in log density at the proposal, and reports whether that is the new state.
@@ -198,7 +202,7 @@ func (s *sliceSearch) propose(source *random.Source) graph.Value {
 		s.threshold = vmath.LogPositive(s.height.Mul(density))
 	}
 	proposal := offset.Sub(s.offset).FMA(s.scale, s.x)
-	return s.active().And(proposal.IsFinite()).Select(proposal, s.x)
+	return s.active().And(proposal.IsFinite()).And(s.v.Equal(s.origin).Not()).Select(proposal, s.x)
 }
 
 // stretch returns v/√(1 − v²), and the inverse of its derivative. For a uniform v these are a
@@ -207,11 +211,4 @@ func stretch(v graph.Value) (offset, density graph.Value) {
 	square := v.Neg().FMA(v, graph.Const(1))
 	root := square.Sqrt()
 	return v.Div(root), square.Mul(root)
-}
-
-// squeeze is the inverse of stretch. It stays short of ±1.
-func squeeze(offset graph.Value) graph.Value {
-	const far = 3e7
-	offset = offset.Max(graph.Const(-far)).Min(graph.Const(far))
-	return offset.Div(offset.FMA(offset, graph.Const(1)).Sqrt())
 }
