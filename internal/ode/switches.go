@@ -13,8 +13,8 @@ import (
 func nextStop(rates *graph.Function) *graph.Function {
 	return graph.Trace(len(rates.Graph().Inputs()), func(x []graph.Value) []graph.Value {
 		t, stop := x[0], graph.Const(math.Inf(1))
-		for _, at := range switchTimes(rates.Apply(x...), t, x[1:1+len(rates.Outputs())]) {
-			margin, ahead := at.Abs().Scale(0x1p-48), at.Sub(t)
+		for _, s := range switches(rates.Apply(x...), t, x[1:1+len(rates.Outputs())]) {
+			at, margin, ahead := s.at, s.margin, s.at.Sub(t)
 			near := ahead.Greater(margin.Scale(-0.5)).Select(at.Add(margin), graph.Const(math.Inf(1)))
 			stop = ahead.Greater(margin.Scale(2)).Select(at.Sub(margin), near).Min(stop)
 		}
@@ -22,9 +22,12 @@ func nextStop(rates *graph.Function) *graph.Function {
 	})
 }
 
-// switchTimes returns where each comparison or rounding of the time would change, by a step of
+// A switchTime is known to within its margin.
+type switchTime struct{ at, margin graph.Value }
+
+// switches returns where each comparison or rounding of the time would change, by a step of
 // Newton's method from t. Those that involve the state are left to the control of errors.
-func switchTimes(slopes []graph.Value, t graph.Value, state []graph.Value) (times []graph.Value) {
+func switches(slopes []graph.Value, t graph.Value, state []graph.Value) (times []switchTime) {
 	const onTime, onState = 1, 2
 	g := t.Graph()
 	live := g.Live(slopes...)
@@ -34,6 +37,19 @@ func switchTimes(slopes []graph.Value, t graph.Value, state []graph.Value) (time
 		depends[g.Node(y)] = onState
 	}
 	speed := func(u graph.Value) graph.Value { return graph.Gradient(u, []graph.Value{t})[0] }
+	// largestTerm gives the scale of the rounding in a node's operands, as when t is added to a date.
+	var largestTerm func(id graph.ID, depth int) graph.Value
+	largestTerm = func(id graph.ID, depth int) (size graph.Value) {
+		for _, operand := range g.Operands(id) {
+			if depth > 0 && depends[operand] == onTime {
+				size = g.Value(operand).Abs().Max(size) // a mask is 0 or NaN, which this passes over
+				if op := g.Op(operand); op != graph.OpApply && op != graph.OpMul && op != graph.OpDiv {
+					size = largestTerm(operand, depth-1).Max(size)
+				}
+			}
+		}
+		return size
+	}
 	for id := range graph.ID(len(live)) {
 		for _, operand := range g.Operands(id) {
 			depends[id] |= depends[operand]
@@ -51,7 +67,8 @@ func switchTimes(slopes []graph.Value, t graph.Value, state []graph.Value) (time
 			gap = v.Add(rate.Greater(zero).Indicator()).Sub(v.Operand(0))
 		}
 		if rate.Abs() != zero {
-			times = append(times, t.Add(gap.Div(rate)))
+			at := t.Add(gap.Div(rate))
+			times = append(times, switchTime{at, largestTerm(id, 4).Div(rate.Abs()).Max(at.Abs()).Scale(0x1p-48)})
 		}
 	}
 	return times

@@ -14,6 +14,7 @@ functions {
   real decay(real x, real xc, real rate) { return exp(-rate * x); }
   vector dosed(real t, vector z, real rate) { return [(t > 5 && t < 5.01) - rate * z[1]]'; }
   vector daily(real t, vector z, real rate) { return [rate * (fmod(t, 24) >= 8 && fmod(t, 24) < 8.25)]'; }
+  vector dated(real t, vector z, real rate) { return [rate * (t + 1.7e9 - 1700000005 > 0) * 1e-3]'; }
   vector ramp(real t, vector z, real rate) { return [rate * fmax(0, fmin(t - 50, 52 - t))]'; }
   vector tracking(real t, vector z, real rate) { return [1e6 * (gamma_p(1, rate * t) - z[1]) + rate * exp(-rate * t)]'; }
   vector halved(real t, vector z, vector slope, real rate) { return [slope[1] + rate * z[1], 2 * z[2] - z[1]]'; }
@@ -36,8 +37,10 @@ func TestClosedForms(t *testing.T) {
 		"log_modified_bessel_first_kind(-1, a) - log_modified_bessel_first_kind(1, a)": {0, 0},
 		// Short pulses, which long steps would pass over.
 		"ode_rk45_tol(dosed, [0]', 0, {6}, 1e-10, 1e-12, 1000, a)[1, 1]": {2 * (f - e), 2*(e-0.99*f) - 4*(f-e)},
-		"ode_bdf(daily, [0]', 0, {8, 240}, a)[2, 1]":                    {1.25, 2.5},
-		"ode_rk45(ramp, [0]', 0, {100}, a)[1, 1]":                       {0.5, 1},
+		"ode_bdf(daily, [0]', 0, {8, 240}, a)[2, 1]":                     {1.25, 2.5},
+		"ode_rk45(ramp, [0]', 0, {100}, a)[1, 1]":                        {0.5, 1},
+		// A clock that is coarser than the time.
+		"ode_rk45_tol(dated, [0]', 0, {7}, 1e-9, 1e-9, 1000, a)[1, 1]": {1e-3, 2e-3},
 		// A stiff problem that needs the second derivatives of a special function.
 		"ode_bdf(tracking, [0]', 0, {1}, a)[1, 1]": {1 - e, e},
 		// With no drift, the chance of the upper boundary is the bias.
