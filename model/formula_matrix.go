@@ -121,11 +121,21 @@ func (j *Joint) wishartLaws(g *group, v formula.Values) (func(place int) law, er
 		return nil, err
 	}
 	m, nu := newPartialMatrix(order, true), arguments[0][0]
+	if g.Family == wishart {
+		return func(place int) law { return j.wishartLaw(m, m.upTo(place, g, v), nu, scale) }, nil
+	}
+	var above elliptical
 	return func(place int) law {
-		if g.Family == wishart {
-			return j.wishartLaw(m, m.upTo(place, g, v), nu, scale)
+		e := m.upTo(place, g, v)
+		if e.row == 0 {
+			above = inverseWishartColumn(m, e.column, nu, scale)
 		}
-		return j.inverseWishartLaw(m, m.upTo(place, g, v), nu, scale)
+		if above.condition(m.whole.Row(e.column)[:e.row]); e.row < e.column {
+			return j.ellipticalLaw(&above)
+		}
+		// The variance that the entries above leave unexplained is an inverse chi-square.
+		size := linalg.SumSquares(above.standard).Div(above.freedom).Shift(1).Mul(scale.At(e.row, e.row).Square())
+		return j.familyLaw(density.Lookup("inv_chi_square"), above.freedom.Shift(float64(e.row))).placed(m.explained(e), size)
 	}, nil
 }
 
@@ -143,19 +153,12 @@ func (j *Joint) wishartLaw(m *partialMatrix, e entry, nu graph.Value, s linalg.M
 	return j.familyLaw(density.Lookup("normal"), linalg.Dot(s.Row(i)[:i], normals.Elems).FMA(pivot, m.explained(e)), spread.Mul(pivot))
 }
 
-// inverseWishartLaw gives the entries above the diagonal a multivariate t, and the variance that
-// they leave unexplained an inverse chi-square.
-func (j *Joint) inverseWishartLaw(m *partialMatrix, e entry, nu graph.Value, s linalg.Matrix) law {
-	i, spread := e.column, s.At(e.column, e.column)
+// inverseWishartColumn returns the multivariate t of the entries above the diagonal in column i.
+func inverseWishartColumn(m *partialMatrix, i int, nu graph.Value, s linalg.Matrix) elliptical {
 	freedom := nu.Shift(float64(i + 1 - s.Rows))
 	root := linalg.SolveLower(leading(s, i), leading(m.whole, i)).T()
-	mean := linalg.Mul(root, linalg.Column(s.Row(i)[:i])).Elems
-	l := linalg.Cholesky(linalg.Gram(root)).Map(spread.Div(freedom.Sqrt()).Mul)
-	above := elliptical{freedom: []graph.Value{freedom}, mean: mean, factor: l}
-	above.condition(m.whole.Row(i)[:e.row])
-	if e.row < i {
-		return j.ellipticalLaw(&above)
+	return elliptical{
+		student: true, freedom: freedom, mean: linalg.Mul(root, linalg.Column(s.Row(i)[:i])).Elems,
+		factor: linalg.Cholesky(linalg.Gram(root)).Map(s.At(i, i).Div(freedom.Sqrt()).Mul),
 	}
-	size := linalg.SumSquares(above.standard).Div(freedom).Shift(1).Mul(spread.Square())
-	return j.familyLaw(density.Lookup("inv_chi_square"), freedom.Shift(float64(i))).placed(m.explained(e), size)
 }

@@ -97,17 +97,19 @@ func TestFormulaVariables(t *testing.T) {
 
 func TestFormulaFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"expp(x)":          "formula:1:1: there is no function expp; did you mean exp?",
-		"a(1 - x)":         "write a*(…) to multiply",
-		"xe^(-x)":          "write x*e",
-		"P(x > 1)":         "write the event or the formula alone",
-		"log(x, 2)":        "log(x)/log(b)",
-		"x^2 + y^2 - xy":   "write x*y",
-		"x[1]":             "name them x1, x2",
-		"exp(x, 1)":        "exp cannot take 2 arguments",
-		"normal(x, 0, 1)":  "normal_lpdf",
-		"normal_rng(x, 1)": "cannot be used in a formula",
-		"[x, 1]":           "must be one number",
+		"expp(x)":              "formula:1:1: there is no function expp; did you mean exp?",
+		"a(1 - x)":             "write a*(…) to multiply",
+		"x1 + x2 + x1x2":       "write x1*x2",
+		"gamma + gamma(1 - x)": "write gamma*(…) to multiply",
+		"xe^(-x)":              "write x*e",
+		"P(x > 1)":             "write the event or the formula alone",
+		"log(x, 2)":            "log(x)/log(b)",
+		"x^2 + y^2 - xy":       "write x*y",
+		"x[1]":                 "name them x1, x2",
+		"exp(x, 1)":            "exp cannot take 2 arguments",
+		"normal(x, 0, 1)":      "normal_lpdf",
+		"normal_rng(x, 1)":     "cannot be used in a formula",
+		"[x, 1]":               "must be one number",
 	} {
 		_, err := NewFormula(text)
 		wantFault(t, text, err, want)

@@ -67,10 +67,7 @@ func (j *Joint) ellipticalLaws(g *group, v formula.Values) (func(place int) law,
 	if g.Family == multiStudentT && (len(arguments[0]) != 1 || arguments[0][0].Float() <= 0) {
 		return nil, g.Args[0].Position().Errorf("nu must be one positive number")
 	}
-	e := elliptical{mean: arguments[last-1]}
-	if g.Family == multiStudentT {
-		e.freedom = arguments[0]
-	}
+	e := elliptical{student: g.Family == multiStudentT, freedom: arguments[0][0], mean: arguments[last-1]}
 	e.factor, err = g.covarianceFactor(n, arguments[last])
 	var earlier []graph.Value
 	return func(place int) law {
@@ -102,7 +99,8 @@ func (g *group) covarianceFactor(n int, elems []graph.Value) (linalg.Matrix, err
 
 // An elliptical is a multivariate normal or t, whose first variables may have their values.
 type elliptical struct {
-	freedom  []graph.Value // ν, or nothing for a normal
+	student  bool
+	freedom  graph.Value // ν of a t
 	mean     []graph.Value
 	factor   linalg.Matrix
 	standard []graph.Value // the values so far, made uncorrelated
@@ -125,11 +123,11 @@ func (e *elliptical) condition(x []graph.Value) {
 func (j *Joint) ellipticalLaw(e *elliptical) law {
 	i := len(e.standard)
 	scale := e.factor.At(i, i)
-	if e.freedom == nil {
+	if !e.student {
 		return j.familyLaw(density.Lookup("normal"), e.centre(), scale)
 	}
-	nu := e.freedom[0].Shift(float64(i))
-	scale = scale.Mul(e.freedom[0].Add(linalg.SumSquares(e.standard)).Div(nu).Sqrt())
+	nu := e.freedom.Shift(float64(i))
+	scale = scale.Mul(e.freedom.Add(linalg.SumSquares(e.standard)).Div(nu).Sqrt())
 	return j.familyLaw(density.Lookup("student_t"), nu, graph.Value{}, graph.Const(1)).placed(e.centre(), scale)
 }
 

@@ -53,7 +53,7 @@ func hasJump(evaluate mcmc.Evaluator, from, to []float64) bool {
 				worst, greatest = lane, size
 			}
 		}
-		if greatest < max(least, 1e-9*math.Abs(logDensity[worst])) {
+		if greatest < least || greatest < 1e-9*math.Abs(logDensity[worst]) {
 			return false
 		}
 		start = math.FMA(float64(worst), step, start)

@@ -264,6 +264,7 @@ func TestADensityFullOfJumpsIsSampledWithoutGradients(t *testing.T) {
 		`y[n] ~ poisson(n < x ? early : late); }`:                 false,
 		`y[n] ~ poisson(early + step(n - x) * (late - early)); }`: false,
 		`y[n] ~ poisson(late + (n < x ? x - n : 0)); }`:           true,
+		`if (x < 59) reject("low"); }`:                            true,
 		`y[n] ~ poisson(x < 30 ? early : late); }`:                true,
 	} {
 		if got := must(bind(t, preamble+code, model.Settings{}))(t).Describe().Smooth; got != smooth {

@@ -80,7 +80,7 @@ func (c *checker) body(f *function) {
 	}
 	c.function, c.scope = f, newScope()
 	for i, p := range f.Params {
-		c.declare(p.Name, variable{p.Pos, f.params[i], functions, argument, argumentOrigin(i)})
+		c.declare(p.Name, variable{p.Pos, f.params[i], functions, argument, syntax.ArgumentOrigin(i)})
 	}
 	c.stmt(f.Body)
 	if f.Result != nil && !terminates(f.Body) {

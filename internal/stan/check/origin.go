@@ -53,9 +53,6 @@ func (c *checker) declaredOrigin() syntax.Origin {
 	}
 }
 
-// argumentOrigin returns the origin of argument i of a function. The 64th and later share a bit.
-func argumentOrigin(i int) syntax.Origin { return 1 << min(i, 63) }
-
 func holdsReals(t value.Type) bool {
 	return t.Kind != value.Int && t.Kind != value.Tuple || slices.ContainsFunc(t.Fields, holdsReals)
 }

@@ -12,10 +12,13 @@ import (
 
 func (r resolver) call(e *syntax.Call) syntax.Expr {
 	args := r.exprs(e.Args)
-	if other := rewritten(e.Pos, e.Name, args); other != nil {
-		return other
+	name := e.Name
+	if r.Index(name) < 0 { // beside a variable gamma, gamma(1 − x) is more likely a product
+		if other := rewritten(e.Pos, name, args); other != nil {
+			return other
+		}
+		name = stanName(name, len(args))
 	}
-	name := stanName(e.Name, len(args))
 	switch f := library.Lookup(name); {
 	case f == nil && r.Index(e.Name) < 0 && slices.Contains([]string{"P", "Pr", "Prob", "E"}, e.Name):
 		panic(e.Errorf("there is no function %s", e.Name).WithHint("leave out " + e.Name + "(…), and write the event or the formula alone"))

@@ -79,7 +79,7 @@ func innerPeaks(e, argument syntax.Expr, at syntax.Pos, depth int) []syntax.Expr
 	parts, terms := []syntax.Expr{e}, split(argument, depth)
 	size := &syntax.Call{Pos: at, Name: "hypot", Args: []syntax.Expr{argument, &syntax.IntLit{Pos: at, Value: 1}}}
 	for _, term := range terms {
-		if len(terms) > 1 && contains(term, isBell) {
+		if len(terms) > 1 && syntax.Contains(term, isBell) {
 			parts = append(parts, binary(at, syntax.Mul, e, binary(at, syntax.Div, term, size)))
 		}
 	}
@@ -92,19 +92,11 @@ func innerPeaks(e, argument syntax.Expr, at syntax.Pos, depth int) []syntax.Expr
 // isBell reports whether e is like exp(−x²), exp(−|x|) or cosh(x), and unlike exp(x).
 func isBell(e syntax.Expr) bool {
 	call, ok := e.(*syntax.Call)
-	return ok && (call.Name == "cosh" || call.Name == "exp" && contains(e, func(e syntax.Expr) bool {
+	return ok && (call.Name == "cosh" || call.Name == "exp" && syntax.Contains(e, func(e syntax.Expr) bool {
 		power, isBinary := e.(*syntax.Binary)
 		inner, isCall := e.(*syntax.Call)
 		return isBinary && power.Op == syntax.Pow || isCall && (inner.Name == "abs" || inner.Name == "square")
 	}))
-}
-
-func contains(e syntax.Expr, is func(syntax.Expr) bool) (found bool) {
-	syntax.Walk(e, func(e syntax.Expr) bool {
-		found = found || is(e)
-		return !found
-	})
-	return found
 }
 
 // winning returns the comparison by which fmax or fmin chooses.

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
 )
@@ -68,7 +69,7 @@ func (s *Scope) Parse(text string) (syntax.Expr, error) {
 // log(x)*(x > 0) is 0 and not NaN at −1. A nil e stays nil.
 func (s *Scope) Resolve(e syntax.Expr) (resolved syntax.Expr, err error) {
 	defer syntax.Catch(&err)
-	r := resolver{Scope: s, euler: !s.Open || raisesE(e)}
+	r := resolver{Scope: s, euler: !s.Open || syntax.Contains(e, raisesE)}
 	resolved = r.expr(e)
 	for _, id := range s.free {
 		s.refuseProduct(id)
@@ -76,27 +77,31 @@ func (s *Scope) Resolve(e syntax.Expr) (resolved syntax.Expr, err error) {
 	return resolved, nil
 }
 
-// refuseProduct catches xy or xe^-x, typed for a product, before it becomes another variable.
+// refuseProduct catches xy, x1x2 or xe^-x, typed for a product, before it becomes another variable.
 func (s *Scope) refuseProduct(id *syntax.Ident) {
-	letters := strings.Split(id.Name, "")
-	isOther := func(letter string) bool { return s.Index(letter) < 0 && letter != "e" }
-	if len(letters) > 1 && !slices.ContainsFunc(letters, isOther) {
-		panic(id.Errorf("%s could be a product or a variable", id.Name).WithHint("write " + strings.Join(letters, "*") + ", or give it another name"))
+	var factors []string // each a letter with any subscript
+	for rest := id.Name; rest != ""; {
+		start := max(0, strings.LastIndexFunc(rest, unicode.IsLetter))
+		if s.Index(rest[start:]) < 0 && rest[start:] != "e" {
+			return
+		}
+		factors, rest = append(factors, rest[start:]), rest[:start]
+	}
+	if slices.Reverse(factors); len(factors) > 1 {
+		panic(id.Errorf("%s could be a product or a variable", id.Name).WithHint("write " + strings.Join(factors, "*") + ", or give it another name"))
 	}
 }
 
 // raisesE reports whether e is raised to a power that is no plain number, which shows that the
 // name is meant as Euler's number and not as a fifth variable.
-func raisesE(formula syntax.Expr) (found bool) {
-	syntax.Walk(formula, func(e syntax.Expr) bool {
-		if b, ok := e.(*syntax.Binary); ok && b.Op == syntax.Pow {
-			base, _ := b.X.(*syntax.Ident)
-			_, plain := b.Y.(*syntax.IntLit)
-			found = found || base != nil && base.Name == "e" && !plain
-		}
-		return !found
-	})
-	return found
+func raisesE(e syntax.Expr) bool {
+	power, ok := e.(*syntax.Binary)
+	if !ok || power.Op != syntax.Pow {
+		return false
+	}
+	base, _ := power.X.(*syntax.Ident)
+	_, plain := power.Y.(*syntax.IntLit)
+	return base != nil && base.Name == "e" && !plain
 }
 
 type resolver struct {

@@ -145,6 +145,9 @@ type (
 // is 0 for data and 1 otherwise. In a function it has a bit for each argument that must be data too.
 type Origin uint64
 
+// ArgumentOrigin returns the bit of argument i. The 64th and later share one.
+func ArgumentOrigin(i int) Origin { return 1 << min(i, 63) }
+
 // An Index is one position between square brackets. If At is set, it is an integer or an array of
 // them. Otherwise the index is the range Low:High, where a nil bound is the end of the container.
 type Index struct {
@@ -165,6 +168,15 @@ func (*Projection) expr()  {}
 func (*ArrayLit) expr()    {}
 func (*RowLit) expr()      {}
 func (*TupleLit) expr()    {}
+
+// Contains reports whether e or any part of it passes a test.
+func Contains(e Expr, test func(Expr) bool) (found bool) {
+	Walk(e, func(part Expr) bool {
+		found = found || test(part)
+		return !found
+	})
+	return found
+}
 
 // Walk calls visit on e and, where it returns true, on the parts of e from left to right.
 // It passes over a nil e.

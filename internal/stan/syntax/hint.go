@@ -68,7 +68,7 @@ func (p *parser) formulaHint(t, last *token) string {
 	case t.text == "=" && last.endsOperand():
 		return "write == to compare; leave out a name such as f(x) = or mean ="
 	case t.text == "|" || t.text == "||":
-		return `write abs(x) for |x|, and || for "or"`
+		return barHint
 	case t.class == word && last.endsOperand() && p.ahead(1).text == "=":
 		return "put a comma before it"
 	case t.text == "if" || t.text == "else" || t.text == "for" || t.text == "when":

@@ -104,8 +104,8 @@ func (s *scanner) include(at Pos, rest string) int {
 func includedPath(at Pos, line string) (path string, end int) {
 	rest := strings.TrimLeft(line[len(directive):], " \t")
 	start := len(line) - len(rest)
-	if rest != "" && strings.IndexByte(`"'<`, rest[0]) >= 0 {
-		if n := strings.IndexAny(rest[1:], `"'>`); n > 0 {
+	if strings.IndexAny(rest, `"'<`) == 0 {
+		if n := strings.Index(rest[1:], strings.ReplaceAll(rest[:1], "<", ">")); n > 0 {
 			return filepath.Clean(rest[1 : n+1]), start + n + 2
 		}
 	} else if n := span(rest, func(c byte) bool { return c > ' ' }); n > 0 {

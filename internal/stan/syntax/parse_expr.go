@@ -49,7 +49,7 @@ func (p *parser) expr() Expr {
 
 // binary parses operators of at least the given precedence.
 func (p *parser) binary(least int) Expr {
-	operand := p.next // where the last one starts
+	start, operand := p.next, p.next // of x, and of its last operand
 	x := p.unary()
 	var middle Expr // the right side of the comparison just parsed, which a chain uses again
 	middleSize := 0
@@ -67,8 +67,11 @@ func (p *parser) binary(least int) Expr {
 			return x
 		}
 		chained := middle != nil && op.Compares() && level == precedence[lastComparison(x)]
-		if chained && p.spaced > operand {
-			panic(p.tokens[p.spaced].Errorf("this could be a factor or start another condition").WithHint("write * or && before it"))
+		if chained {
+			start = operand
+		}
+		if op.Compares() {
+			p.checkCompared(start, chained)
 		}
 		p.countOperators(1)
 		at, before := p.take().Pos, p.operators
@@ -138,6 +141,7 @@ func (p *parser) postfix() Expr {
 }
 
 func (p *parser) index() Index {
+	defer p.enclose(false)()
 	index := Index{Pos: p.peek().Pos}
 	first := p.optional()
 	if p.accept(":") {
@@ -176,18 +180,31 @@ func (p *parser) primary() Expr {
 	case p.accept("("):
 		return p.parenthesised(t.Pos)
 	case p.accept("{"):
-		e := &ArrayLit{t.Pos, list(p, p.expr)}
-		p.close("}", t.Pos)
-		return e
+		return p.arrayLiteral(t.Pos)
 	case p.accept("["):
-		e := &RowLit{Pos: t.Pos}
-		if !p.at("]") {
-			e.Elems = list(p, p.expr)
-		}
-		p.close("]", t.Pos)
-		return e
+		return p.rowLiteral(t.Pos)
 	}
 	panic(p.unexpected("an expression"))
+}
+
+func (p *parser) arrayLiteral(open Pos) Expr {
+	defer p.enclose(false)()
+	e := &ArrayLit{open, list(p, p.expr)}
+	p.close("}", open)
+	return e
+}
+
+func (p *parser) rowLiteral(open Pos) Expr {
+	defer p.enclose(false)()
+	e := &RowLit{Pos: open}
+	if !p.at("]") {
+		e.Elems = list(p, p.expr)
+	}
+	if p.spaced > 0 {
+		panic(p.tokens[p.spaced].Errorf("this could be a factor or another element").WithHint("write * or a comma before it"))
+	}
+	p.close("]", open)
+	return e
 }
 
 func (p *parser) number() Expr {
@@ -205,7 +222,7 @@ func (p *parser) number() Expr {
 }
 
 func (p *parser) parenthesised(open Pos) Expr {
-	defer p.setBarEnds(false)()
+	defer p.enclose(false)()
 	x := p.expr()
 	if !p.formula && p.accept(",") {
 		tuple := &TupleLit{open, []Expr{x}}
@@ -224,7 +241,7 @@ func (p *parser) call() *Call {
 	if call.Name == "get_lp" {
 		call.Name = "target"
 	}
-	defer p.setBarEnds(takesBar(call.Name))()
+	defer p.enclose(takesBar(call.Name))()
 	open, closing := p.take(), ")"
 	if open.text == "{" {
 		closing = "}"

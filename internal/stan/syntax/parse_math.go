@@ -22,32 +22,73 @@ func (p *parser) juxtaposed() bool {
 	return t.text == "(" || t.text == "√" || t.text == "|" && !p.barEnds
 }
 
+// An enclosure is what has been read of a formula within the innermost brackets.
+type enclosure struct {
+	barEnds bool // whether a | after a factor ends the expression, or opens |x|
+	// Whether there has been a product such as a|b|, and one such as |a|b.
+	barAfterFactor, factorAfterBar bool
+	// The last token that is a factor with only a space before it, and the last such that follows more
+	// than a number.
+	spaced, spacedTerm int
+}
+
+// enclose starts an enclosure, which lasts until the result is called.
+func (p *parser) enclose(barEnds bool) (end func()) {
+	outer := p.enclosure
+	p.enclosure = enclosure{barEnds: barEnds}
+	return func() { p.enclosure = outer }
+}
+
 // checkJuxtaposition refuses a product with no sign unless it has one meaning. Its left side is x,
 // whose last factor starts at a token.
 func (p *parser) checkJuxtaposition(x Expr, factor int) {
-	t, last := p.peek(), &p.tokens[p.next-1]
-	before := p.tokens[max(factor-1, 0)].text
+	t, last := p.peek(), p.behind(1)
+	product, _ := x.(*Binary)
+	divides := product != nil && product.Op != Mul && precedence[product.Op] >= multiplicative && factor > 0 && p.tokens[factor-1].text == product.Op.String()
 	for p.tokens[factor].text == "-" || p.tokens[factor].text == "+" {
 		factor++
 	}
 	first, second := &p.tokens[factor], &p.tokens[factor+1]
-	product, _ := x.(*Binary)
-	touching := t.Offset <= last.Offset+len(last.text)
+	previous, _ := utf8.DecodeLastRuneInString(t.Source.Text[:t.Offset])
+	touching := !unicode.IsSpace(previous) || t.Offset == last.Offset
 	if !touching {
-		p.spaced = p.next
+		if p.spaced = p.next; first != last || first.class == word {
+			p.spacedTerm = p.next
+		}
 	}
+	p.barAfterFactor = p.barAfterFactor || t.text == "|"
+	p.factorAfterBar = p.factorAfterBar || first.text == "|" && last.class == symbol && last.text != ")"
 	switch {
 	case len(t.text) == 2 && t.text[0] == 'd' && p.isVariable(t.text[1:]):
 		panic(t.Errorf("%s would be a factor", t.text).WithHint("leave it out"))
 	case first.class == word && second.text != "(" && !isSymbolName(first.text):
 		panic(t.Errorf("expected an operator after %s", first.text).
 			WithHint("write * to multiply, brackets around the argument of a function, and sin(x)^2 for sin²x"))
-	case product != nil && product.Op != Mul && precedence[product.Op] >= multiplicative && before == product.Op.String():
+	case p.barAfterFactor && p.factorAfterBar:
+		panic(t.Errorf("it is not clear which bars are pairs").WithHint(barHint))
+	case divides:
 		panic(t.Errorf("it is not clear whether this factor is in the divisor").WithHint("write a/(b*c) or (a/b)*c"))
 	case first.text == "√" && second.text != "(":
 		panic(t.Errorf("it is not clear whether this factor is under the root").WithHint("write √(a*b) or √(a)*b"))
-	case touching && p.endsInExponent(factor) && (t.text != "(" || last.class != integer || first.text == "e"):
+	case touching && last.class == decimal && strings.ContainsAny(last.text, "+-"):
+		panic(last.Errorf("it is not clear whether this e is Euler's number").WithHint("write 2*e^(-3*x) or 2e-3*x"))
+	case touching && p.endsInExponent(factor) && (t.text != "(" || last.class != integer || first.text == "e"): // x^2(1 − x) is clear
 		panic(t.Errorf("it is not clear whether this factor is in the exponent").WithHint("write a^(b*c) or a^b*c"))
+	}
+}
+
+const barHint = `write abs(x) for |x|, and || for "or"`
+
+// checkCompared refuses a space that may part a condition from what comes before, as in exp(-x) x > 0
+// or x > 1 y > 1. What is compared starts at a token.
+func (p *parser) checkCompared(start int, chained bool) {
+	factor := p.spacedTerm
+	if chained {
+		factor = p.spaced
+	}
+	if factor > start {
+		panic(p.tokens[factor].Errorf("this could be a factor or start a condition").
+			WithHint("write * or && before it, and brackets around a condition that multiplies"))
 	}
 }
 
@@ -96,19 +137,12 @@ func (p *parser) atFormulaCall() bool {
 
 // absolute parses the rest of |x|.
 func (p *parser) absolute(open Pos) Expr {
-	defer p.setBarEnds(true)()
+	defer p.enclose(true)()
 	x := p.binary(additive)
-	if condition, ok := x.(*Binary); !p.accept("|") || ok && precedence[condition.Op] > 0 && precedence[condition.Op] < additive {
-		panic(open.Errorf("this | is not one of a pair around a number").WithHint(`write abs(x) for |x|, and || for "or"`))
+	if !p.accept("|") {
+		panic(open.Errorf("this | is not one of a pair around a number").WithHint(barHint))
 	}
 	return &Call{Pos: open, Name: "abs", Args: []Expr{x}}
-}
-
-// setBarEnds says whether a | ends the expression that follows, until the result is called.
-func (p *parser) setBarEnds(ends bool) (undo func()) {
-	before := p.barEnds
-	p.barEnds = ends
-	return func() { p.barEnds = before }
 }
 
 // takesBar reports whether a function is written as f(x | …).

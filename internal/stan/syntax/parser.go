@@ -10,9 +10,8 @@ type parser struct {
 	tokens  []token
 	next    int
 	formula bool
-	barEnds bool            // in a formula, whether a | after a factor ends the expression, or opens |x|
-	spaced  int             // the last token that is a factor with only a space before it
 	bare    map[string]bool // see isVariable
+	enclosure
 
 	depth, operators int
 	arrayBraces      map[int]bool // the braces that start a statement and yet no block

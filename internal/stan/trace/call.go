@@ -149,7 +149,7 @@ func (f *callee) call(m *machine, args []value.Value) value.Value {
 func (f *callee) varying(m *machine) (bits syntax.Origin) {
 	for i, origin := range f.origins {
 		if origin&m.varying != 0 {
-			bits |= 1 << min(i, 63)
+			bits |= syntax.ArgumentOrigin(i)
 		}
 	}
 	return bits

@@ -98,6 +98,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		`cov_matrix[2] S = [[1, 2], [2, 1]];`:                              "S is not a valid cov_matrix: it is not positive definite",
 		`cov_matrix[2] S = [[-1, 0], [0, 1]];`:                             "not positive definite",
 		`print(forever(2));`:                                               "calls of forever nest deeper than the limit of 10000",
+		`vector[1000000] w; for (i in 1:size(w)) w[:] = w;`:                "more than the limit of 1000000000 steps", // not a while loop's
 		`for (i in 1:2000000000) v[1] = i;`:                                "more than the limit of 1000000000 steps",
 		`vector[10000] w; vector[10000] u; for (i in 1:9000000) w[:] = u;`: "more than the limit of 1000000000 steps",
 		`while (1) { }`:                "this loop takes more than the limit",

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"github.com/carlo-mc/carlo/internal/graph"
 	"github.com/carlo-mc/carlo/internal/stan/syntax"
 	"github.com/carlo-mc/carlo/internal/stan/value"
@@ -58,15 +60,34 @@ func (m *machine) loopTest(t test) graph.Cond {
 	return holds
 }
 
-// writesTo counts the assignments so far to the variables of e.
+// writesTo counts the assignments so far that could change e. None changes the size of a variable.
 func (c *compiler) writesTo(e syntax.Expr) (n int) {
 	syntax.Walk(e, func(e syntax.Expr) bool {
-		if id, ok := e.(*syntax.Ident); ok {
-			n += c.writes[id.Name]
+		switch e := e.(type) {
+		case *syntax.Ident:
+			n += c.writes[e.Name]
+		case *syntax.Call:
+			return !isSizeOfVariable(e)
 		}
 		return true
 	})
 	return n
+}
+
+// isSizeOfVariable reports whether e is like rows(x) or size(x[i, j]).
+func isSizeOfVariable(e *syntax.Call) bool {
+	return slices.Contains([]string{"size", "rows", "cols", "num_elements", "dims"}, e.Name) && len(e.Args) == 1 &&
+		!syntax.Contains(e.Args[0], mayChangeSize)
+}
+
+func mayChangeSize(e syntax.Expr) bool {
+	switch e := e.(type) {
+	case *syntax.Ident, *syntax.IntLit:
+		return false
+	case *syntax.Indexed:
+		return slices.ContainsFunc(e.Indices, func(i syntax.Index) bool { return i.At == nil })
+	}
+	return true
 }
 
 func (c *compiler) forRange(s *syntax.For) stmt {

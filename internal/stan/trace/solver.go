@@ -27,7 +27,7 @@ func (m *machine) apply(name value.Value, args []value.Value) value.Value {
 	m.varying, from.density = bits>>1&1|bits&^7, !m.library.DropConstants
 	from.site = m.steps // so that no two jobs of map_rect have one path
 	for i := range args {
-		from.origins = append(from.origins, 1<<min(i, 63))
+		from.origins = append(from.origins, syntax.ArgumentOrigin(i))
 	}
 	result := m.invoke(from, f, args)
 	m.varying = outer

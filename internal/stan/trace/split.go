@@ -125,17 +125,18 @@ func (m *machine) cases(n need, s stmt) {
 			beyond = (*machine).stopUnrolling
 		}
 	}
-	survivors := never
+	covered, survivors := never, never
 	for k := values.low; k <= values.high; k++ {
 		if m.caseSteps = m.steps - steps; m.caseSteps > maxCaseSteps || len(pins) >= maxPins {
 			m.halt(errUntraceable)
 		}
 		number := value.OfInt(int(k)).Scalar
-		m.pins, m.active = append(m.pins[:len(pins)], pin{node, number, n, m.depth}), entry.And(node.Equal(number))
+		here := node.Equal(number)
+		m.pins, m.active, covered = append(m.pins[:len(pins)], pin{node, number, n, m.depth}), entry.And(here), covered.Or(here)
 		m.attempt(s)
 		survivors = survivors.Or(m.active)
 	}
-	m.pins, m.active = pins, entry.And(node.GreaterEq(graph.Const(values.low)).And(node.LessEq(graph.Const(values.high))).Not())
+	m.pins, m.active = pins, entry.And(covered.Not())
 	m.attempt(beyond)
 	if m.active = entry; m.exits != before {
 		m.active = entry.And(survivors)

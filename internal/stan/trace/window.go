@@ -66,13 +66,9 @@ func (c *compiler) applied(f *callee, written []syntax.Expr, args []expr) expr {
 
 // isWindow asks for bounds without calls, since they are evaluated more than once.
 func isWindow(e *syntax.Indexed) bool {
-	_, ok := e.X.(*syntax.Ident)
-	syntax.Walk(e, func(part syntax.Expr) bool {
-		_, isCall := part.(*syntax.Call)
-		ok = ok && !isCall
-		return ok
-	})
-	return ok && len(e.Indices) == 1 && e.Indices[0].At == nil
+	_, named := e.X.(*syntax.Ident)
+	isCall := func(part syntax.Expr) bool { _, ok := part.(*syntax.Call); return ok }
+	return named && len(e.Indices) == 1 && e.Indices[0].At == nil && !syntax.Contains(e, isCall)
 }
 
 // sharedBounds returns the bounds of windows on lists of scalars, if they agree and one is a node.
