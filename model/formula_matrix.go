@@ -124,11 +124,11 @@ func (j *Joint) wishartLaws(g *group, v formula.Values) (func(place int) law, er
 	if g.Family == wishart {
 		return func(place int) law { return j.wishartLaw(m, m.upTo(place, g, v), nu, scale) }, nil
 	}
-	var above elliptical
+	above, column := elliptical{}, -1
 	return func(place int) law {
 		e := m.upTo(place, g, v)
-		if e.row == 0 {
-			above = inverseWishartColumn(m, e.column, nu, scale)
+		if e.column != column {
+			above, column = inverseWishartColumn(m, e.column, nu, scale), e.column
 		}
 		if above.condition(m.whole.Row(e.column)[:e.row]); e.row < e.column {
 			return j.ellipticalLaw(&above)

@@ -101,6 +101,7 @@ func TestFormulaFaults(t *testing.T) {
 		"a(1 - x)":             "write a*(…) to multiply",
 		"x1 + x2 + x1x2":       "write x1*x2",
 		"gamma + gamma(1 - x)": "write gamma*(…) to multiply",
+		"[1 + x][1 - x]":       "write * to multiply",
 		"xe^(-x)":              "write x*e",
 		"P(x > 1)":             "write the event or the formula alone",
 		"log(x, 2)":            "log(x)/log(b)",

@@ -128,6 +128,9 @@ func (r resolver) expr(e syntax.Expr) syntax.Expr {
 			}
 			panic(e.Errorf("the variables of a formula are single numbers").WithHint("name them " + id.Name + "1, " + id.Name + "2 and so on"))
 		}
+		if ungrouped(e.X) != e.X { // [1 + x][1 − x]
+			panic(e.Errorf("this would be an index").WithHint("write * to multiply"))
+		}
 		indexed := &syntax.Indexed{Pos: e.Pos, X: r.expr(e.X)}
 		for _, i := range e.Indices {
 			indexed.Indices = append(indexed.Indices, syntax.Index{Pos: i.Pos, At: r.expr(i.At), Low: r.expr(i.Low), High: r.expr(i.High)})

@@ -58,10 +58,11 @@ func (p *parser) checkJuxtaposition(x Expr, factor int) {
 	}
 	p.barAfterFactor = p.barAfterFactor || t.text == "|"
 	p.factorAfterBar = p.factorAfterBar || first.text == "|" && last.class == symbol && last.text != ")"
+	polynomial := t.text == "(" && last.class == integer && first.text != "e" && first.class != integer && first.class != decimal // x^2(1 − x)
 	switch {
 	case len(t.text) == 2 && t.text[0] == 'd' && p.isVariable(t.text[1:]):
 		panic(t.Errorf("%s would be a factor", t.text).WithHint("leave it out"))
-	case first.class == word && second.text != "(" && !isSymbolName(first.text):
+	case first.class == word && second.text != "(" && second.text != "{" && second.text != "[" && !isSymbolName(first.text):
 		panic(t.Errorf("expected an operator after %s", first.text).
 			WithHint("write * to multiply, brackets around the argument of a function, and sin(x)^2 for sin²x"))
 	case p.barAfterFactor && p.factorAfterBar:
@@ -72,7 +73,7 @@ func (p *parser) checkJuxtaposition(x Expr, factor int) {
 		panic(t.Errorf("it is not clear whether this factor is under the root").WithHint("write √(a*b) or √(a)*b"))
 	case touching && last.class == decimal && strings.ContainsAny(last.text, "+-"):
 		panic(last.Errorf("it is not clear whether this e is Euler's number").WithHint("write 2*e^(-3*x) or 2e-3*x"))
-	case touching && p.endsInExponent(factor) && (t.text != "(" || last.class != integer || first.text == "e"): // x^2(1 − x) is clear
+	case touching && p.endsInExponent(factor) && !polynomial:
 		panic(t.Errorf("it is not clear whether this factor is in the exponent").WithHint("write a^(b*c) or a^b*c"))
 	}
 }

@@ -104,6 +104,7 @@ var formulas = map[string]string{
 	"|x|exp(-2|x|)":      "(abs(x)*exp(((-2)*abs(x))))",
 	"1e3x2":              "(1000r*x2)",
 	"x!=y!":              "(x!=factorial(y))",
+	"exp{x}y":            "(exp(x)*y)",
 	"int + in":           "(int+in)",
 }
 
@@ -136,6 +137,7 @@ func TestFormulaHints(t *testing.T) {
 		"2e-2x":             "Euler",
 		"e^-𝑥(1+𝑥)+𝑥":       "in the exponent",
 		"max([x y])":        "another element",
+		"2^2(x-1)":          "in the exponent",
 		"x^2y":              "in the exponent",
 		"sin x":             "brackets around the argument",
 		"-sin²(x)":          "sin(x)^2",
