@@ -3,9 +3,9 @@
 //
 //	go run ./bench [-only PATTERN] [-avx2] [SUITE [ARGUMENT...]]
 //
-// With no suite it runs them all. PYTHON names an interpreter that has the Python peers, CMDSTAN
-// the folder of CmdStan, and POSTERIORDB a checkout of posteriordb. CARLO may name a built binary.
-// A suite whose peer is missing says so and is skipped.
+// With no suite it runs them all. PYTHON lists interpreters that have the Python peers, as PATH does,
+// CMDSTAN names the folder of CmdStan, and POSTERIORDB a checkout of posteriordb.
+// CARLO may name a built binary. A suite whose peer is missing says so and is skipped.
 package main
 
 import (

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -96,13 +97,16 @@ func (b *bench) carlo(arguments ...string) (process, error) {
 	return p, err
 }
 
-// python runs a script of the peers folder.
-func (b *bench) python(script string, arguments ...string) (process, error) {
-	interpreter := os.Getenv("PYTHON")
-	if interpreter == "" {
-		interpreter = "python3"
+// python runs a script of the peers folder, with the first of PYTHON's interpreters that has its
+// modules. No one version of Python suits all the peers.
+func (b *bench) python(script string, arguments ...string) (p process, err error) {
+	for _, interpreter := range filepath.SplitList(cmp.Or(os.Getenv("PYTHON"), "python3")) {
+		p, err = command(interpreter, append([]string{b.path(filepath.Join("peers", script))}, arguments...)...)
+		if !errors.Is(err, errMissing) {
+			break
+		}
 	}
-	return command(interpreter, append([]string{b.path(filepath.Join("peers", script))}, arguments...)...)
+	return p, err
 }
 
 // figures runs a script that times itself and prints one JSON object of numbers.
