@@ -176,7 +176,7 @@ func (r *Run) round(ctx context.Context, draws int, numbers []float64) error {
 		if r.awaitsSummary() {
 			r.startSummary(b.numbers)
 		}
-		w.summarise(b, r.quantiles)
+		w.summarise(b, r.quantiles, r.Draws)
 	})
 	if i := slices.IndexFunc(blocks, func(b block) bool { return b.err != nil }); i >= 0 {
 		return blocks[i].err

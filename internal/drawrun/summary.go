@@ -8,8 +8,8 @@ import (
 	"github.com/carlo-mc/carlo/internal/sketch"
 )
 
-// MostSummarised limits the variables of a summary, times the threads that make it. Each takes up to
-// some 250 KB.
+// MostSummarised limits the variables of a summary, times the threads that make it. Each takes
+// some 150 KB.
 const MostSummarised = 10_000
 
 // A Variable summarises one number of the draws.
@@ -70,9 +70,9 @@ func (r *Run) addMoments(block []sketch.Moments) {
 }
 
 // summarise adds a block to the worker's own sketches, which are like the run's.
-func (w *worker) summarise(b *block, like []*sketch.Quantiles) {
+func (w *worker) summarise(b *block, like []*sketch.Quantiles, draws int) {
 	for _, q := range like[len(w.quantiles):] {
-		w.quantiles = append(w.quantiles, q.Empty())
+		w.quantiles = append(w.quantiles, q.Empty(draws))
 	}
 	for j, q := range w.quantiles {
 		column := Column(b.numbers, j, len(w.quantiles), &w.column)

@@ -41,10 +41,10 @@ func (b *bucket) merge(other bucket) {
 // NewQuantiles returns an empty sketch whose centres suit a stream that begins with the given
 // values, which it does not add. Sketches that are to be merged need the same first values.
 func NewQuantiles(first []float64) *Quantiles {
-	const enough, window = 512, 16
+	const enough = 512
 	sorted := slices.DeleteFunc(slices.Clone(first[:min(len(first), enough)]), func(x float64) bool { return x-x != 0 })
 	slices.Sort(sorted)
-	q := &Quantiles{}
+	q, window := &Quantiles{}, min(16, max(len(sorted)-1, 2))
 	distance := func(x float64) float64 {
 		least := math.Inf(1)
 		for _, centre := range q.centres {
@@ -73,12 +73,21 @@ func (q *Quantiles) drawBorders() {
 	}
 }
 
-// Empty returns an empty sketch that can be merged with q.
-func (q *Quantiles) Empty() *Quantiles { return &Quantiles{centres: q.centres, borders: q.borders} }
+// Empty returns an empty sketch that can be merged with q, for a share of so many values in all. If
+// they are too many to be kept, it keeps none.
+func (q *Quantiles) Empty(total int) *Quantiles {
+	empty := &Quantiles{centres: q.centres, borders: q.borders}
+	if total > exactLimit {
+		empty.spill()
+	} else {
+		empty.exact = make([]float64, 0, total)
+	}
+	return empty
+}
 
 // Add adds values to the sketch.
 func (q *Quantiles) Add(values []float64) {
-	if q.count += int64(len(values)); q.count <= exactLimit {
+	if q.count += int64(len(values)); q.count <= exactLimit && q.pages == nil {
 		q.exact = append(q.exact, values...)
 		return
 	}
@@ -128,10 +137,14 @@ func (q *Quantiles) newPage(i int) *page {
 	return p
 }
 
-// Merge adds the values of another sketch, which must have the same centres.
+// Merge adds the values of another sketch, which must have the same centres and is used up.
 func (q *Quantiles) Merge(other *Quantiles) {
 	if !slices.Equal(q.centres, other.centres) {
 		panic("sketch: merging sketches with different centres")
+	}
+	if q.count == 0 {
+		*q = *other
+		return
 	}
 	if other.pages == nil {
 		q.Add(other.exact)

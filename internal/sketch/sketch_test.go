@@ -49,7 +49,7 @@ func TestMergingInAnyOrderGivesOneAnswer(t *testing.T) {
 		whole.Add(values)
 		var moments Moments
 		for _, part := range [][]float64{values[n/2:], values[:7], nil, values[7 : n/2]} {
-			q := whole.Empty()
+			q := whole.Empty(n)
 			q.Add(part)
 			merged.Merge(q)
 			moments.Merge(MomentsOf(part))
@@ -62,6 +62,15 @@ func TestMergingInAnyOrderGivesOneAnswer(t *testing.T) {
 		if mean, sd := stat.MeanStdDev(values, nil); math.Abs(moments.Mean/mean-1) > 1e-13 || math.Abs(moments.SD()/sd-1) > 1e-9 {
 			t.Errorf("n = %d: mean %v and sd %v, want %v and %v", n, moments.Mean, moments.SD(), mean, sd)
 		}
+	}
+}
+
+// The first block of a very long vector has few draws.
+func TestFewFirstValuesGiveACentre(t *testing.T) {
+	values := sample(2*exactLimit, func(r *rand.Rand) float64 { return 1e6 + r.NormFloat64() })
+	q := NewQuantiles(values[:13])
+	if q.Add(values); math.Abs(q.At(0.95)-1e6-1.645) > 0.05 {
+		t.Errorf("the quantile at 0.95 is %v", q.At(0.95))
 	}
 }
 
