@@ -94,7 +94,7 @@ func (d *Univariate) endOfTail(low float64) float64 {
 // falling. No family turns twice.
 func (d *Univariate) turningPoint(low, high float64) float64 {
 	sign := 1.0
-	if middle := d.LogProb(math.Floor(low/2 + high/2)); middle < d.LogProb(low) && middle < d.LogProb(high) {
+	if step := math.Ceil((high - low) * 1e-9); d.LogProb(low+step) < d.LogProb(low) && d.LogProb(high-step) < d.LogProb(high) {
 		sign = -1
 	}
 	for high-low > max(2, high*0x1p-50) {

@@ -1,6 +1,7 @@
 package dist
 
 import (
+	"math"
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -29,6 +30,22 @@ func TestCoarseStaircaseIsExact(t *testing.T) {
 		}
 		if (distuv.ChiSquared{K: cells}).Survival(statistic) < 1e-4 {
 			t.Errorf("%v: χ² is %.0f on %d cells", d, statistic, cells)
+		}
+	}
+}
+
+// The least mass of a lopsided U lies near one end.
+func TestStairsBoundTheirMasses(t *testing.T) {
+	for _, params := range [][]float64{{1e6, 0.99, 0.1}, {1e6, 0.2, 0.999}, {1e9, 1.01, 5}} {
+		d, _ := New("beta_binomial", params...)
+		s, ok := newStaircase(d, d.outline(), fineStairs)
+		if !ok {
+			t.Fatalf("%v has no staircase", d)
+		}
+		for _, st := range s.stairs {
+			if mass := d.Prob(st.first + math.Floor(st.width/2)); mass < st.low*(1-1e-9) || mass > st.high*(1+1e-9) {
+				t.Errorf("%v: the stair %v misses the mass %v", d, st, mass)
+			}
 		}
 	}
 }
