@@ -15,8 +15,7 @@ import (
 type Function struct {
 	dim        int
 	value, log func(x []graph.Value) graph.Value
-	landmarks  []float64 // of a formula of one variable
-	repeats    bool      // it is a formula that rounds, so its detail may repeat
+	formula    *graph.Function // nil for a Go function
 }
 
 // Func returns the function of one variable that f computes.
@@ -59,7 +58,7 @@ func Formula[F interface {
 }](formula F) Function {
 	value, log := formula.Graph(), formula.Log().Graph()
 	return Function{
-		dim: len(value.Graph().Inputs()), landmarks: landmarks(value), repeats: rounds(value),
+		dim: len(value.Graph().Inputs()), formula: value,
 		value: func(x []graph.Value) graph.Value { return value.Apply(x...)[0] },
 		log:   func(x []graph.Value) graph.Value { return log.Apply(x...)[0] },
 	}
@@ -76,10 +75,12 @@ func (f Function) negativeAt(x ...float64) bool { return f.value(density.Numbers
 
 // problem returns a form of the function on a range, as package invert takes it.
 func (f Function) problem(form func(x []graph.Value) graph.Value, low, high float64) invert.Problem {
-	return invert.Problem{
-		Eval: newEvaluator(1, form).eval, Negative: func(x float64) bool { return f.negativeAt(x) },
-		Low: low, High: high, Marks: f.landmarks, Repeats: f.repeats,
+	p := invert.Problem{Eval: newEvaluator(1, form).eval, Negative: func(x float64) bool { return f.negativeAt(x) }, Low: low, High: high}
+	if f.formula != nil {
+		c := newConditions(f.formula)
+		p.Marks, p.Switches, p.Repeats = c.landmarks(), c.switchBetween, rounds(f.formula)
 	}
+	return p
 }
 
 func negativeInfinity() graph.Value { return graph.Const(math.Inf(-1)) }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -90,6 +91,56 @@ func TestInversionSumsAwkwardMassFunctions(t *testing.T) {
 		if got := math.Exp(d.LogMass()); !(math.Abs(got/mass-1) < d.Accuracy() && d.Accuracy() < 1e-5) {
 			t.Errorf("%s has the mass %v to within %v, want %v", text, got, d.Accuracy(), mass)
 		}
+	}
+}
+
+func TestInversionNoticesLostTails(t *testing.T) {
+	mills := func(x float64) float64 { return math.Exp(min(x*x/2, 700)) * (1 - math.Erf(x/math.Sqrt2)) / (1 + x) }
+	for place, f := range map[string]dist.Function{
+		"38.48": typed("exp(x^2/2)*(1 - Phi(x))/(1 + x)"),
+		"-38.4": typed("(x < 0)*exp(x^2/2)*(1 - Phi(-x))/(1 + abs(x))"),
+		"8.37":  typed("exp(-x) + exp(x^2/2)*(1 - erf(x/sqrt(2)))/(1 + x)"),
+		"709.7": typed("x - log(1 + exp(x)) - 2*log1p(x)").Exp(),
+		"8.3":   dist.Func(mills),
+	} {
+		low := 0.0
+		if place[0] == '-' {
+			low = -infinity
+		}
+		if _, err := dist.InvertDensity(f, low, infinity); !errors.Is(err, dist.ErrInvalid) || !strings.Contains(err.Error(), "itself at "+place) {
+			t.Errorf("got %v, want a loss at %s", err, place)
+		}
+	}
+	if _, err := dist.InvertMass(typed("exp(k*log(160) - log(tgamma(k + 1)))"), 0, infinity); !errors.Is(err, dist.ErrInvalid) {
+		t.Errorf("a Poisson law that overflows at 171 gave %v", err)
+	}
+	// A slight loss is counted in the accuracy.
+	d := checked(dist.InvertDensity(typed("log(1 + 1/x^2)"), 1, infinity))
+	if miss := math.Abs(math.Exp(d.LogMass())/(math.Pi/2-math.Ln2) - 1); !(miss < d.Accuracy() && d.Accuracy() < 1e-5) {
+		t.Errorf("the mass is off by %v, and the accuracy is %v", miss, d.Accuracy())
+	}
+}
+
+func TestInversionTakesMeantDrops(t *testing.T) {
+	for _, text := range []string{
+		"x < pi", "step(2 - x)", "1 + sign(3 - x)", "(1 - x + abs(1 - x))^0.01", "fmax(0, 3 - floor(x))", "exp(uniform_lpdf(x | 1, 2))",
+		"inv_logit(1e20*(1 - x))", "fmod(x, 7)*exp(-x^2/8)*(x < 1e3)", "exp(-x^1000)",
+	} {
+		if d, err := dist.InvertDensity(typed(text), 0, infinity); err != nil || d.Accuracy() > 1e-9 {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+	for _, text := range []string{
+		"choose(10, k)", "1/tgamma(k + 1)/tgamma(5 - k)", "fmax(0, 6.5 - k)", "exp(binomial_lpmf(k | 7, 0.9))", "1 + (-1)^k", "k % 4", "k <= 3",
+		"choose(5, k)*choose(9, 7 - k)", "0^k", "exp(hypergeometric_lpmf(k | 5, 4, 3))",
+	} {
+		if d, err := dist.InvertMass(typed(text), 0, 20); err != nil || d.Accuracy() > 1e-9 {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+	histogram := dist.Func(func(x float64) float64 { return max(0, 30-math.Floor(x*math.Pi)) })
+	if d, err := dist.InvertDensity(histogram, 0, infinity); err != nil || d.Accuracy() > 1e-9 {
+		t.Errorf("a histogram: %v", err)
 	}
 }
 

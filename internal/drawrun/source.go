@@ -68,7 +68,9 @@ func (r *Run) Verdict() (v diag.Verdict) {
 	case *dist.Inverse:
 		// An error matters once it nears the sampling error of a probability.
 		if d.Accuracy()*math.Sqrt(float64(r.Draws)) > 0.1 {
-			v.Fail(fmt.Sprintf("The formula could be inverted only to %.1g in probability.", d.Accuracy()), "Narrow its range with --over, or give a --proposal.")
+			low, high := d.Support()
+			v.Fail(fmt.Sprintf("The formula could be inverted only to %.1g in probability, from %.6g to %.6g.", d.Accuracy(), low, high),
+				"Narrow its range with --over, or give a --proposal.")
 		}
 	case *dist.Univariate:
 		if r.Summarise && !(d.Variance() < math.Inf(1)) {

@@ -38,7 +38,10 @@ type Problem struct {
 	// Eval sets each y to the logarithm of the density or mass at x, or to the CDF.
 	Eval func(x, y []float64)
 	// Negative reports whether a NaN logarithm at x is that of a negative value.
-	Negative  func(x float64) bool
+	Negative func(x float64) bool
+	// Switches reports whether a condition within the function turns between two points that are close
+	// together, so that it may be meant to jump. It is nil if that cannot be known.
+	Switches  func(a, b float64) bool
 	Low, High float64
 	Hints     []float64 // points around which to search as closely as around 0
 	Marks     []float64 // single points that are worth a look

@@ -69,7 +69,6 @@ func (s *survey) isNoisyNear(p probe) bool {
 // doubtTails allows for the mass beyond the places where noise cut the tails.
 func (s *survey) doubtTails(ends []probe) error {
 	for _, end := range ends {
-		const heaviness = 10 // of a tail that falls as x^−1.1
 		if s.doubt += heaviness * s.share(end, math.Abs(end.x)); !(s.doubt < 0.01) {
 			return fmt.Errorf("%w: it is noisy beyond %.3g, where much of its mass is", ErrRough, end.x)
 		}

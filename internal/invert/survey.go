@@ -55,10 +55,7 @@ func newSurvey(p *Problem, detail float64) (*survey, error) {
 		i, _ := slices.BinarySearchFunc(s.probes, left, byPlace)
 		s.breaks[i] = true
 	}
-	if err := cmp.Or(s.doubtTails(noisyEnds), s.checkTails()); err != nil {
-		return nil, err
-	}
-	return s, s.checkValues()
+	return s, cmp.Or(s.doubtTails(noisyEnds), s.checkTails(), s.checkValues(), s.checkCliffs())
 }
 
 // findMass makes the probes, and if they see nothing makes them again, finer and over more scales.
