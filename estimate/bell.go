@@ -66,10 +66,14 @@ func (p *pilot) fitBell(found cloud) trial {
 	x := cloud(slices.Collect(slices.Chunk(
 		cloud{slices.Concat(found...)}.evaluate(func(z []value) value { return line.fromNormal(z).x[0] }), found.size())))
 	t, effective := p.tryBell(new(bell(newCluster(x).component)))
-	for round, setbacks, most := 0, 0, effective; round < mostRounds && effective > 0 && setbacks < 2; round++ {
+	patience := 1 + len(x)/fewDims // in many dimensions the search's points can be a poor start
+	for round, setbacks, most := 0, 0, effective; round < patience*mostRounds && effective > 0 && setbacks < 2*patience; round++ {
 		weights := slices.Clone(t.column(columnSize))
 		floats.Scale(1/slices.Max(weights), weights)
-		evidence, _ := temper(weights, float64(20*len(x)))
+		evidence := 0.0
+		for range patience {
+			evidence, _ = temper(weights, float64(20*len(x)))
+		}
 		if evidence < float64(2*len(x)+8) {
 			break
 		}

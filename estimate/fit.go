@@ -52,9 +52,10 @@ func (p *pilot) fitProposal() (trial, error) {
 }
 
 // roughFit reports whether a mixture's error may be worse than it looks: its weights have a heavy
-// tail, or it has to follow the corners of several discrete variables.
+// tail, its components are so many that each rests on few points, or it has to follow the corners of
+// several discrete variables.
 func (p *pilot) roughFit(mixed trial) bool {
-	return len(p.space.discrete) > 3 || mixed.tailIndex() > heavyTail
+	return len(mixed.Mixture.Components) > mostComponents/4 || len(p.space.discrete) > 3 || mixed.tailIndex() > heavyTail
 }
 
 // beats reports whether a warp is plainly better than a mixture, which has the wider tails.
