@@ -113,7 +113,7 @@ func texts(t *testing.T, f *Figure) (labels []string) {
 		case xml.CharData:
 			labels = append(labels, string(token))
 		case xml.StartElement:
-			if !slices.Contains([]string{"svg", "title", "path", "text", "image"}, token.Name.Local) {
+			if !slices.Contains([]string{"svg", "title", "g", "path", "text", "image"}, token.Name.Local) {
 				t.Errorf("%s has an element %s", f.Kind, token.Name.Local)
 			}
 			for _, a := range token.Attr {

@@ -2,107 +2,69 @@ package chart
 
 import (
 	"bytes"
-	"encoding/binary"
-	"hash/crc32"
 	"image"
+	"image/png"
 	"io"
 	"math"
 	"slices"
 
-	"github.com/klauspost/compress/zlib"
+	"git.sr.ht/~sbinet/gg"
 	"golang.org/x/image/draw"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgimg"
 )
 
-// A pngDevice paints everything as filled polygons.
-type pngDevice struct{ *raster }
+const dotsPerInch = 300
 
-func newPNG(width, height float64) *pngDevice {
-	return &pngDevice{newRaster(pixel(width), pixel(height))}
+// pixelSize is the chunk that states 300 dots an inch as 11,811 a metre, with its checksum.
+// Documents scale a figure by it, and package png does not write it.
+const pixelSize = "\x00\x00\x00\x09pHYs\x00\x00\x2e\x23\x00\x00\x2e\x23\x01\x78\xa5\x3f\x76"
+
+// A pngCanvas is gonum's, mended where that is slow or blurred.
+type pngCanvas struct {
+	*vgimg.Canvas
+	dashed bool
 }
 
-func (d *pngDevice) fill(polygons [][]Point, colour Colour, edge Pen) {
-	if d.paint(polygons, colour); edge.Width > 0 {
-		loops := make([][]Point, len(polygons))
-		for i, polygon := range polygons {
-			loops[i] = append(slices.Clip(polygon), polygon[0])
-		}
-		d.stroke(loops, edge)
-	}
+func pixels(l vg.Length) int { return int(math.Round(l.Dots(dotsPerInch))) }
+
+func newPNG(width, height float64) *pngCanvas {
+	context := gg.NewContext(pixels(vg.Length(width)), pixels(vg.Length(height))) // unlike vgimg's own, it has round ends
+	context.InvertY()
+	return &pngCanvas{Canvas: vgimg.NewWith(vgimg.UseImageWithContext(context.Image().(draw.Image), context), vgimg.UseDPI(dotsPerInch))}
 }
 
-func (d *pngDevice) stroke(lines [][]Point, pen Pen) {
-	var outlines [][]Point
-	for _, line := range lines {
-		if !pen.Dashed {
-			outlines = append(outlines, widened(line, pen.Width/2))
-			continue
-		}
-		for _, piece := range dashes(line) {
-			outlines = append(outlines, widened(piece, pen.Width/2))
-		}
-	}
-	d.paint(outlines, pen.Colour)
+func (c *pngCanvas) SetLineDash(pattern []vg.Length, offset vg.Length) {
+	c.Canvas.SetLineDash(pattern, offset)
+	c.dashed = len(pattern) > 0
 }
 
-func (d *pngDevice) dots(centres []Point, radius float64, colour Colour) {
-	circle := Circle(Point{}, radius, 16)
-	disc := slices.Clone(circle)
-	for _, centre := range centres {
-		for i, p := range circle {
-			disc[i] = Point{centre.X + p.X, centre.Y + p.Y}
-		}
-		d.paint([][]Point{disc}, colour)
-	}
-}
-
-func (d *pngDevice) text(at Point, text string, l Lettering) {
-	contours, start := lettersOf(text, l.Size), float64(l.Anchor)*TextWidth(text, l.Size)
-	sin, cos := math.Sincos(l.Angle * math.Pi / 180)
-	for _, contour := range contours {
-		for i, p := range contour {
-			contour[i] = Point{at.X + (p.X-start)*cos + p.Y*sin, at.Y - (p.X-start)*sin + p.Y*cos}
+// Stroke draws a solid, open path in pieces. The rasteriser's time grows as the square of how often
+// a path crosses a row of pixels, which makes a whole trace slow.
+func (c *pngCanvas) Stroke(path vg.Path) {
+	const piece = 16
+	if path = slices.Clone(path); !c.dashed && path[len(path)-1].Type != vg.CloseComp {
+		for ; len(path) > piece+1; path = path[piece:] {
+			c.Canvas.Stroke(path[:piece+1])
+			path[piece].Type = vg.MoveComp
 		}
 	}
-	d.paint(contours, l.Colour)
+	c.Canvas.Stroke(path)
 }
 
-func (d *pngDevice) picture(b box, img *image.RGBA) {
-	place := image.Rect(pixel(b.left), pixel(b.top), pixel(b.right()), pixel(b.bottom()))
-	draw.NearestNeighbor.Scale(d.RGBA, place, img, img.Bounds(), draw.Src, nil)
+// DrawImage keeps cells sharp, which vgimg would blur.
+func (c *pngCanvas) DrawImage(r vg.Rectangle, img image.Image) {
+	_, height := c.Size()
+	place := image.Rect(pixels(r.Min.X), pixels(height-r.Max.Y), pixels(r.Max.X), pixels(height-r.Min.Y))
+	draw.NearestNeighbor.Scale(c.Image(), place, img, img.Bounds(), draw.Src, nil)
 }
 
-func (d *pngDevice) writeTo(w io.Writer) error {
-	_, err := w.Write(encodePNG(d.RGBA))
-	return err
-}
-
-// encodePNG returns the file of an opaque image. Package png would take most of the time of a figure,
-// since it tries five filters on each row, and would not state the size of a pixel, by which
-// documents scale the figure.
-func encodePNG(img *image.RGBA) []byte {
-	width, height := img.Rect.Dx(), img.Rect.Dy()
-	var data bytes.Buffer
-	packer, _ := zlib.NewWriterLevel(&data, 3) // the level is valid, and a buffer takes every write
-	row := make([]byte, 1+3*width+1)           // filter 0, the pixels, and room for the last one's opacity
-	for y := range height {
-		pixels := img.Pix[y*img.Stride:]
-		for x := range width {
-			binary.LittleEndian.PutUint32(row[1+3*x:], binary.LittleEndian.Uint32(pixels[4*x:]))
-		}
-		_, _ = packer.Write(row[:1+3*width])
+func (c *pngCanvas) WriteTo(w io.Writer) (int64, error) {
+	var file bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, c.Image()); err != nil {
+		return 0, err
 	}
-	_ = packer.Close()
-
-	file, big := []byte("\x89PNG\r\n\x1a\n"), binary.BigEndian
-	chunk := func(kind string, content ...byte) {
-		file = append(append(big.AppendUint32(file, uint32(len(content))), kind...), content...)
-		file = big.AppendUint32(file, crc32.ChecksumIEEE(file[len(file)-len(content)-len(kind):]))
-	}
-	pair := func(a, b int) []byte { return big.AppendUint32(big.AppendUint32(nil, uint32(a)), uint32(b)) }
-	const bitDepth, trueColour, perMetre, inMetres = 8, 2, dotsPerInch * 10_000 / 254, 1
-	chunk("IHDR", append(pair(width, height), bitDepth, trueColour, 0, 0, 0)...)
-	chunk("pHYs", append(pair(perMetre, perMetre), inMetres)...)
-	chunk("IDAT", data.Bytes()...)
-	chunk("IEND")
-	return file
+	const header = 33 // bytes of the signature and the first chunk
+	n, err := w.Write(slices.Insert(file.Bytes(), header, []byte(pixelSize)...))
+	return int64(n), err
 }

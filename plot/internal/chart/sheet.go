@@ -34,11 +34,11 @@ func (s Sheet) Write(w io.Writer, format string) (undrawn []string, err error) {
 	total := height + lineHeight*float64(len(legend)) + 2
 	switch format {
 	case "svg":
-		p.device = newSVG(width, total, s.Title)
+		p.canvas = newSVG(width, total, s.Title)
 	case "png":
-		p.device = newPNG(width, total)
+		p.canvas = newPNG(width, total)
 	case "pdf":
-		p.device = newPDF(width, total, s.Title)
+		p.canvas = newPDF(width, total, s.Title)
 	default:
 		return nil, fmt.Errorf("unknown format %q; expected svg, png or pdf", format)
 	}
@@ -46,8 +46,9 @@ func (s Sheet) Write(w io.Writer, format string) (undrawn []string, err error) {
 	for i, row := range legend {
 		p.drawKeys(row, width, height+lineHeight*(float64(i)+0.5))
 	}
+	_, err = p.canvas.WriteTo(w)
 	slices.Sort(p.undrawn)
-	return slices.Compact(p.undrawn), p.writeTo(w)
+	return slices.Compact(p.undrawn), err
 }
 
 // drawPanels gives all frames one size, and lines them up.

@@ -1,9 +1,8 @@
 // Package chart lays out panels of axes and marks, and draws them as SVG, PNG or PDF. It knows no
 // statistics.
 //
-// It uses gonum/plot's fonts and clipping, but not its root package, which parses twelve fonts when
-// a process starts. Each format has a device of its own: gonum's SVG is several times larger, its
-// PDF has no Greek, and its PNG takes seconds over a trace.
+// It draws on gonum/plot's canvases. It leaves out that library's root package, which parses twelve
+// fonts whenever a process starts.
 //
 // Lengths are in points. On a page, y runs downwards.
 package chart

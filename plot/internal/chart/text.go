@@ -22,7 +22,7 @@ func face(size float64) font.Face {
 	return font.Face{Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: font.Points(size)}, Face: typeface()}
 }
 
-// inTypeface leaves out Hebrew, which the typeface has but the devices would set backwards.
+// inTypeface leaves out Hebrew, which the typeface has but PNG and PDF would set backwards.
 func inTypeface(r rune) bool {
 	glyph, err := typeface().GlyphIndex(nil, r)
 	return err == nil && glyph != 0 && !unicode.Is(unicode.Hebrew, r)
@@ -73,13 +73,6 @@ func shortened(text string, size, room float64) string {
 		}
 	}
 	return "…"
-}
-
-// A page is a device that can be given any text.
-type page struct {
-	device
-	ownFont bool     // it draws with the typeface alone
-	undrawn []string // the labels that the typeface cannot draw
 }
 
 // drawable returns the form of a label that the page can draw.
