@@ -38,12 +38,13 @@ type command struct {
 	bar         display.Progress
 }
 
-// features choose among the shared flags. Every command has --json and --quiet.
+// features choose among the shared flags. Every command has --json and --quiet. Every command
+// also accepts --seed and --threads, so that a script can always pass them.
 type features uint
 
 const (
-	withSeed       features = 1 << iota // --seed; the seed and the back end are reported
-	withThreads                         // --threads
+	withSeed       features = 1 << iota // the seed and the back end are reported, and --help shows --seed
+	withThreads                         // --help shows --threads
 	withOutput                          // -o and --format
 	withFormula                         // an argument may be a formula, and so may start with a minus
 	withReport                          // --report and --figures
@@ -55,16 +56,11 @@ const (
 const randomSeeds = 1e12
 
 func newCommand(cmd *cobra.Command, with features) *command {
-	c := &command{Command: cmd, features: with, threads: 1}
+	c := &command{Command: cmd, features: with}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	if with&withSeed != 0 {
-		flags.Var(usage.Seed(&c.seed), "seed", "the seed of the random numbers, which repeats a result (default random, and reported)")
-	}
-	if with&withThreads != 0 {
-		c.threads = 0
-		flags.Var(usage.Count(&c.threads, 1), "threads", "how many threads to use (default one for each CPU)")
-	}
+	flags.VarPF(usage.Seed(&c.seed), "seed", "", "the seed of the random numbers, which repeats a result (default random, and reported)").Hidden = with&withSeed == 0
+	flags.VarPF(usage.Count(&c.threads, 1), "threads", "", "how many threads to use (default one for each CPU)").Hidden = with&withThreads == 0
 	if with&withOutput != 0 {
 		flags.StringVarP(&c.output, "output", "o", "", "write to `FILE`; - is standard output")
 		flags.StringVar(&c.format, "format", "", "the `FORMAT` of -o (default by its extension)")

@@ -189,7 +189,7 @@ func (c *command) facts() []report.Fact {
 	words, facts := c.invocation().words, []report.Fact{{Name: "Command"}}
 	if c.features&withSeed != 0 {
 		seed := strconv.FormatUint(c.seed, 10)
-		if end := slices.Index(append(slices.Clone(words), "--"), "--"); !c.given("seed") && c.Flags().Lookup("seed") != nil {
+		if end := slices.Index(append(slices.Clone(words), "--"), "--"); !c.given("seed") {
 			words = slices.Concat(words[:end], []string{"--seed", seed}, words[end:])
 		}
 		facts = append(facts, report.Fact{Name: "Seed", Value: seed}, report.Fact{Name: "Back end", Value: fmt.Sprint(kernel.Default())})

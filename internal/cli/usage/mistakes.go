@@ -106,8 +106,6 @@ func unknownFlag(cmd *cobra.Command, typed string) error {
 	}
 	if cmd.HasSubCommands() {
 		return fmt.Errorf("%s must follow a command that takes it", typed)
-	} else if name == "seed" {
-		return fmt.Errorf("%s gives the same result each time, so it takes no --seed", cmd.CommandPath())
 	}
 	return fmt.Errorf("unknown flag %s", typed)
 }
