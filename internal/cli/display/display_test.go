@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 	"testing"
-	"time"
 )
 
 func TestRounded(t *testing.T) {
@@ -37,12 +36,6 @@ func TestTableAlignsAnyScript(t *testing.T) {
 	Table(&got, []string{"state", "p"}, [][]string{{"晴れ", "0.25"}, {"e\u0301", "10"}, {"\x1b[2J", "-"}})
 	if want := "state        p\n晴れ      0.25\ne\u0301        10\n\\x1b[2J   -\n"; got.String() != want {
 		t.Errorf("got\n%swant\n%s", &got, want)
-	}
-}
-
-func TestProgressLine(t *testing.T) {
-	if got, want := progressLine("warm-up", 9, 20, 61400*time.Millisecond), "warm-up [=========           ]  45% 1m1s"; got != want {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

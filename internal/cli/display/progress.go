@@ -1,13 +1,13 @@
 package display
 
 import (
-	"fmt"
 	"io"
 	"os"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 )
 
@@ -16,10 +16,11 @@ const patience = 500 * time.Millisecond
 
 // Progress is a bar that shows on a terminal once a run has lasted. It is safe for concurrent use.
 type Progress struct {
-	mutex      sync.Mutex
-	began, due time.Time // the latter of the next update
-	terminal   io.Writer
-	width      int // of the line on the screen
+	mutex     sync.Mutex
+	due       time.Time // of the next update
+	stage     string
+	container *mpb.Progress
+	bar       *mpb.Bar
 }
 
 // Update says that done of total steps of a stage are over.
@@ -27,33 +28,40 @@ func (p *Progress) Update(w io.Writer, stage string, done, total int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	now := time.Now()
-	if p.began.IsZero() {
-		p.began, p.due = now, now.Add(patience)
+	if p.due.IsZero() {
+		p.due = now.Add(patience)
 	}
 	if now.Before(p.due) {
 		return
 	}
-	if p.due = now.Add(patience / 5); IsTerminal(w) {
-		line := progressLine(stage, done, total, now.Sub(p.began))
-		p.terminal, p.width = w, max(p.width, len(line))
-		fmt.Fprintf(w, "\r%-*s", p.width, line)
+	if p.due = now.Add(patience / 5); !IsTerminal(w) {
+		return
 	}
-}
-
-// progressLine is short enough not to wrap on a narrow terminal.
-func progressLine(stage string, done, total int, elapsed time.Duration) string {
-	const cells = 20
-	share := min(max(float64(done)/float64(max(total, 1)), 0), 1)
-	return fmt.Sprintf("%s [%-*s] %3d%% %v", stage, cells, strings.Repeat("=", int(cells*share)), int(100*share), elapsed.Round(time.Second))
+	if stage != p.stage {
+		p.remove()
+	}
+	if p.bar == nil {
+		p.stage, p.container = stage, mpb.New(mpb.WithOutput(w), mpb.WithWidth(40))
+		p.bar = p.container.AddBar(0, // a total of 0 lets the total change
+			mpb.PrependDecorators(decor.Name(stage+" ")),
+			mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpace), decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpace)))
+	}
+	p.bar.SetTotal(int64(total), false)
+	p.bar.SetCurrent(int64(done))
 }
 
 // Clear takes the bar off the screen, until the next update.
 func (p *Progress) Clear() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.width > 0 {
-		fmt.Fprintf(p.terminal, "\r%*s\r", p.width, "")
-		p.width = 0
+	p.remove()
+}
+
+func (p *Progress) remove() {
+	if p.bar != nil {
+		p.bar.Abort(true)
+		p.container.Wait()
+		p.bar = nil
 	}
 }
 
