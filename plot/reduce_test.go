@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/carlo-mc/carlo/diag"
 	"github.com/carlo-mc/carlo/dist"
 	"github.com/carlo-mc/carlo/draws"
 	"github.com/carlo-mc/carlo/markov"
@@ -213,5 +214,19 @@ func TestRunningMeanLeavesOutWhatIsNotFinite(t *testing.T) {
 	panel := must(RunningMean(table)).sheet.Panels[0]
 	if end := panel.Marks[2].(chart.Dots).Points[0]; end.Y != 3 || panel.Note != "2% not shown" {
 		t.Errorf("it ends at %v, with the note %q", end, panel.Note)
+	}
+}
+
+func TestIntervalsOfOtherScalesGetOtherAxes(t *testing.T) {
+	variables := []diag.Variable{
+		{Name: "mu", Q5: -1, Q95: 10}, {Name: "fixed", Q5: 3, Q95: 3}, {Name: "theta[1]", Q5: -5, Q95: 15}, {Name: "theta[2]", Q5: 1, Q95: 1.001},
+		{Name: "rate", Q5: 0.001, Q95: 0.002}, {Name: "size", Q5: 1e6, Q95: 2e6}, {Name: "lost", Q5: math.NaN(), Q95: math.NaN()},
+	}
+	var sizes []int
+	for _, panel := range must(Intervals(variables)).sheet.Panels {
+		sizes = append(sizes, len(panel.Y.Names))
+	}
+	if want := []int{4, 1, 2}; !slices.Equal(sizes, want) {
+		t.Errorf("the axes have %v variables, want %v", sizes, want)
 	}
 }

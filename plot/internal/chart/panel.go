@@ -10,6 +10,8 @@ type Panel struct {
 	Marks []Mark
 	Scale *Axis // the values of the levels of [Ramp], for a bar beside the panel
 
+	Stretch float64 // the height of its row of frames, against the other rows'; 0 means 1
+
 	Bare  bool // it has no axes
 	Equal bool // a unit is as long across as it is up
 	Rules bool // faint lines run across from the ticks

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -51,7 +52,7 @@ func (s Sheet) Write(w io.Writer, format string) (undrawn []string, err error) {
 	return slices.Compact(p.undrawn), err
 }
 
-// drawPanels gives all frames one size, and lines them up.
+// drawPanels lines up the frames, and gives them one size unless they are stretched.
 func (s Sheet) drawPanels(p *page, columns, rows int) {
 	fittings := make([]fitting, len(s.Panels))
 	ofColumn, ofRow := make([]margins, columns), make([]margins, rows)
@@ -64,12 +65,13 @@ func (s Sheet) drawPanels(p *page, columns, rows int) {
 	for _, c := range ofColumn {
 		width -= (c.left + c.right) / float64(columns)
 	}
-	for _, r := range ofRow {
-		height -= (r.top + r.bottom) / float64(rows)
+	stretch, mean := func(row int) float64 { return cmp.Or(s.Panels[row*columns].Stretch, 1) }, 0.0
+	for i, r := range ofRow {
+		height, mean = height-(r.top+r.bottom)/float64(rows), mean+stretch(i)/float64(rows)
 	}
 	x, y := 0.0, 0.0
 	for i, f := range fittings {
-		c, r := ofColumn[i%columns], ofRow[i/columns]
+		c, r, height := ofColumn[i%columns], ofRow[i/columns], height*stretch(i/columns)/mean
 		if columns > 1 {
 			f.left = c.left
 		}
