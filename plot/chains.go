@@ -10,24 +10,24 @@ import (
 	"github.com/carlo-mc/carlo/plot/internal/chart"
 )
 
-// A lineUp is the chains of a figure: a few in colours of their own, over the rest in grey.
-type lineUp struct {
+// A chainStyle is how a figure shows its chains: a few in colours of their own, over the rest in grey.
+type chainStyle struct {
 	chains   int
 	coloured []int
 }
 
-// newLineUp gives the colours to the chains that differ most from the rest in any of the columns,
+// newChainStyle gives the colours to the chains that differ most from the rest in any of the columns,
 // in their place or in their spread, so that none at fault is lost among the grey.
-func newLineUp(t *draws.Table, columns []draws.Column) lineUp {
-	const colours, looks = 4, 128
-	order, oddness := make([]int, t.Chains), make([]float64, t.Chains)
+func newChainStyle(t *draws.Table, columns []draws.Column) chainStyle {
+	const colours, sampled = 4, 128
+	order, worst := make([]int, t.Chains), make([]float64, t.Chains)
 	for c := range order {
 		order[c] = c
 	}
 	if t.Chains <= colours {
-		return lineUp{t.Chains, order}
+		return chainStyle{t.Chains, order}
 	}
-	some := spread(t.Draws, looks)
+	some := spread(t.Draws, sampled)
 	for _, v := range columns {
 		var values []float64
 		for c := range t.Chains {
@@ -36,50 +36,50 @@ func newLineUp(t *draws.Table, columns []draws.Column) lineUp {
 			}
 		}
 		for c, shares := range rankShares(values, t.Chains) {
-			oddness[c] = max(oddness[c], unevenness(shares))
+			worst[c] = max(worst[c], unevenness(shares))
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(oddness[b], oddness[a]) })
-	return lineUp{t.Chains, slices.Sorted(slices.Values(order[:colours]))}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(worst[b], worst[a]) })
+	return chainStyle{t.Chains, slices.Sorted(slices.Values(order[:colours]))}
 }
 
 func lightGrey() chart.Colour { return chart.Mix(chart.Grey, chart.White, 0.68) }
 
-func (l lineUp) hasGrey() bool { return l.chains > len(l.coloured) }
+func (s chainStyle) hasGrey() bool { return s.chains > len(s.coloured) }
 
-func (l lineUp) keys() (keys []chart.Key) {
-	if l.chains == 1 {
+func (s chainStyle) keys() (keys []chart.Key) {
+	if s.chains == 1 {
 		return nil
 	}
-	for k, c := range l.coloured {
+	for k, c := range s.coloured {
 		keys = append(keys, lineKey(fmt.Sprint(c+1), solid(chart.Hue(k), 1)))
 	}
-	if keys[0].Label = "chain " + keys[0].Label; l.hasGrey() {
+	if keys[0].Label = "chain " + keys[0].Label; s.hasGrey() {
 		keys = append(keys, areaKey("others", lightGrey()))
 	}
 	return keys
 }
 
 // caption is a sentence to add to that of a figure, or nothing.
-func (l lineUp) caption() string {
-	if !l.hasGrey() {
+func (s chainStyle) caption() string {
+	if !s.hasGrey() {
 		return ""
 	}
-	return fmt.Sprintf(" Of the %d chains, those least like the rest are in colour.", l.chains)
+	return fmt.Sprintf(" Of the %d chains, those least like the rest are in colour.", s.chains)
 }
 
 // marks draws the series of each chain in a panel.
-func (l lineUp) marks(panel chart.Panel, width float64, series func(chain int) []chart.Point) (marks []chart.Mark) {
-	if l.hasGrey() {
+func (s chainStyle) marks(panel chart.Panel, width float64, series func(chain int) []chart.Point) (marks []chart.Mark) {
+	if s.hasGrey() {
 		grey := &footprint{x: span{panel.X.Min, panel.X.Max}, y: span{panel.Y.Min, panel.Y.Max}}
-		for c := range l.chains {
-			if !slices.Contains(l.coloured, c) {
+		for c := range s.chains {
+			if !slices.Contains(s.coloured, c) {
 				grey.add(series(c))
 			}
 		}
-		marks = append(marks, grey.shapes(lightGrey()))
+		marks = append(marks, grey.lines(lightGrey()))
 	}
-	for k, c := range slices.Backward(l.coloured) {
+	for k, c := range slices.Backward(s.coloured) {
 		marks = append(marks, chart.Line(solid(chart.Faded(chart.Hue(k), 0.8), width), series(c)...))
 	}
 	return marks
@@ -115,10 +115,11 @@ func (f *footprint) add(line []chart.Point) {
 	}
 }
 
-func (f *footprint) shapes(colour chart.Colour) chart.Shapes {
-	shapes := chart.Shapes{Colour: colour}
+// lines covers each run of cells in a column with an upright line, about as wide as the column.
+func (f *footprint) lines(colour chart.Colour) chart.Lines {
+	lines := chart.Lines{Pen: solid(colour, 0.8)}
 	for column := range f.covered {
-		left, right, rows := f.x.at(float64(column)/traceColumns), f.x.at(float64(column+1)/traceColumns), &f.covered[column]
+		x, rows := f.x.at((float64(column)+0.5)/traceColumns), &f.covered[column]
 		for row := 0; row < footprintRows; row++ {
 			from := row
 			// A gap of a cell or two would only make the file larger.
@@ -128,9 +129,9 @@ func (f *footprint) shapes(colour chart.Colour) chart.Shapes {
 				}
 			}
 			if rows[from] {
-				shapes.Polygons = append(shapes.Polygons, chart.Rectangle(left, f.y.at(float64(from)/footprintRows), right, f.y.at(float64(row+1)/footprintRows)))
+				lines.Runs = append(lines.Runs, []chart.Point{pt(x, f.y.at(float64(from)/footprintRows)), pt(x, f.y.at(float64(row+1)/footprintRows))})
 			}
 		}
 	}
-	return shapes
+	return lines
 }

@@ -124,7 +124,7 @@ func (b bins) besideExact(exact Density) (chart.Panel, chart.Key) {
 		return b.besideMasses(exact)
 	}
 	panel, pen := b.outline(), solid(chart.Ink, 1.1)
-	curve, highest := traced(b.padded(0.03), b.ruler.whole, func(place float64) float64 {
+	curve, highest := curveOf(b.padded(0.03), b.ruler.whole, func(place float64) float64 {
 		x, slope := b.ruler.value(place)
 		return exact(x) * slope
 	}), 1.5*panel.Y.Max
@@ -151,8 +151,8 @@ func (b bins) besideMasses(exact Density) (chart.Panel, chart.Key) {
 	return b.frame("probability", top, sideBySide(first, 1, drawn, bars{masses, chart.Orange})...), areaKey("exact", chart.Orange)
 }
 
-// traced returns points of a curve over a span, or over the whole numbers in it.
-func traced(s span, whole bool, f func(x float64) float64) []chart.Point {
+// curveOf returns points of a curve over a span, or over the whole numbers in it.
+func curveOf(s span, whole bool, f func(x float64) float64) []chart.Point {
 	const points = 400
 	curve := make([]chart.Point, points+1)
 	for i := range curve {

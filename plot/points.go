@@ -42,8 +42,8 @@ func Rejection(r *dist.Rejection, stream *rng.Stream, names ...string) (*Figure,
 		if across.whole {
 			x, label = across.span, "probability"
 		}
-		target := traced(x, across.whole, func(x float64) float64 { return r.Prob(x) })
-		envelope := traced(x, across.whole, func(x float64) float64 { return r.Envelope(x) })
+		target := curveOf(x, across.whole, func(x float64) float64 { return r.Prob(x) })
+		envelope := curveOf(x, across.whole, func(x float64) float64 { return r.Envelope(x) })
 		panel.X.Whole, panel.Y = across.whole, chart.Axis{Label: label, Max: 1.08 * slices.Max(ys)}
 		panel.Marks = append(panel.Marks, chart.Line(solid(chart.Ink, 1.1), target...), chart.Line(reference(), envelope...))
 		legend = append(legend, lineKey("target", solid(chart.Ink, 1.1)), lineKey("envelope", reference()))

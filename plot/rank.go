@@ -53,7 +53,7 @@ func rankShares(values []float64, chains int) [][rankBins]float64 {
 		return counts
 	}
 	var totals [rankBins]float64
-	find, length := binner(sample), len(values)/chains
+	find, length := rankBinFinder(sample), len(values)/chains
 	for c := range counts {
 		for i, x := range values[c*length:][:length] {
 			if finite(x) {
@@ -70,8 +70,8 @@ func rankShares(values []float64, chains int) [][rankBins]float64 {
 	return counts
 }
 
-// binner returns what finds the bin of ranks of value i, given a sorted sample of the values.
-func binner(sample []float64) func(x float64, i int) int {
+// rankBinFinder returns what finds the bin of ranks of value i, given a sorted sample of the values.
+func rankBinFinder(sample []float64) func(x float64, i int) int {
 	var edges [32]float64 // between the bins, and then infinite
 	var tied [32]span     // the ranks, as shares, of the values that equal each edge
 	for k := range edges {

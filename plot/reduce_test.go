@@ -85,7 +85,7 @@ func TestASmallFarModeIsInSight(t *testing.T) {
 func TestAStuckChainIsInColour(t *testing.T) {
 	table := filled(16, 500, same)
 	clear(table.Chain(table.Variables[1].Values, 12))
-	if l := newLineUp(table, table.Variables); !slices.Contains(l.coloured, 12) {
+	if l := newChainStyle(table, table.Variables); !slices.Contains(l.coloured, 12) {
 		t.Errorf("chains %v are in colour", l.coloured)
 	}
 }
@@ -94,9 +94,9 @@ func TestGreyChainsLeaveTheirGaps(t *testing.T) {
 	f := footprint{x: span{0, 1}, y: span{0, 1}}
 	f.add([]chart.Point{pt(0, 0.1), pt(1, 0.2)})
 	f.add([]chart.Point{pt(0, 0.9), pt(1, 0.8)})
-	boxes := f.shapes(lightGrey()).Polygons
-	if len(boxes) != 2*traceColumns || slices.ContainsFunc(boxes, func(b []chart.Point) bool { return b[2].Y-b[0].Y > 0.02 }) {
-		t.Errorf("two lines cover %d boxes, from %v", len(boxes), boxes[0])
+	runs := f.lines(lightGrey()).Runs
+	if len(runs) != 2*traceColumns || slices.ContainsFunc(runs, func(r []chart.Point) bool { return r[1].Y-r[0].Y > 0.02 }) {
+		t.Errorf("two lines cover %d runs of cells, from %v", len(runs), runs[0])
 	}
 }
 

@@ -15,7 +15,7 @@ func Trace(t *draws.Table, l Timeline) (*Figure, error) {
 	if err := checkVariables(t, 1, mostPanels); err != nil {
 		return nil, err
 	}
-	end, warm, chains := l.iteration(l.dropped()+t.Draws-1), l.iteration(l.dropped()-1), newLineUp(t, t.Variables)
+	end, warm, chains := l.iteration(l.dropped()+t.Draws-1), l.iteration(l.dropped()-1), newChainStyle(t, t.Variables)
 	panels := panelsOf(t, func(_ int, v draws.Column) chart.Panel {
 		r := rulerOf(v.Values)
 		y := r.all
@@ -62,7 +62,7 @@ func Acceptance(t *draws.Table, l Timeline) (*Figure, error) {
 		}
 		accepted, skipped, name = moved(t), 1, "share of draws that moved"
 	}
-	chains := newLineUp(t, []draws.Column{{Values: accepted}})
+	chains := newChainStyle(t, []draws.Column{{Values: accepted}})
 	panel := chart.Panel{
 		X: chart.Axis{Label: "iteration", Min: l.iteration(l.dropped() - 1), Max: l.iteration(l.dropped() + t.Draws - 1), Whole: true},
 		Y: chart.Axis{Label: name, Max: 1.02}, Rules: true,

@@ -6,6 +6,8 @@ import (
 	"io"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A Sheet is a grid of panels over a legend.
@@ -54,10 +56,14 @@ func (s Sheet) Write(w io.Writer, format string) (undrawn []string, err error) {
 
 // drawPanels lines up the frames, and gives them one size unless they are stretched.
 func (s Sheet) drawPanels(p *page, columns, rows int) {
-	fittings := make([]fitting, len(s.Panels))
+	fittings, stretch := make([]fitting, len(s.Panels)), make([]float64, rows)
+	for row := range stretch {
+		stretch[row] = cmp.Or(s.Panels[row*columns].Stretch, 1)
+	}
+	floats.Scale(float64(rows)/floats.Sum(stretch), stretch)
 	ofColumn, ofRow := make([]margins, columns), make([]margins, rows)
 	for i, panel := range s.Panels {
-		f, c, r := p.fit(panel, s.Width-s.Gap, s.Height), &ofColumn[i%columns], &ofRow[i/columns]
+		f, c, r := p.fit(panel, s.Width-s.Gap, s.Height*stretch[i/columns]), &ofColumn[i%columns], &ofRow[i/columns]
 		c.left, c.right, r.top, r.bottom = max(c.left, f.left), max(c.right, f.right), max(r.top, f.top), max(r.bottom, f.bottom)
 		fittings[i] = f
 	}
@@ -65,13 +71,12 @@ func (s Sheet) drawPanels(p *page, columns, rows int) {
 	for _, c := range ofColumn {
 		width -= (c.left + c.right) / float64(columns)
 	}
-	stretch, mean := func(row int) float64 { return cmp.Or(s.Panels[row*columns].Stretch, 1) }, 0.0
-	for i, r := range ofRow {
-		height, mean = height-(r.top+r.bottom)/float64(rows), mean+stretch(i)/float64(rows)
+	for _, r := range ofRow {
+		height -= (r.top + r.bottom) / float64(rows)
 	}
 	x, y := 0.0, 0.0
 	for i, f := range fittings {
-		c, r, height := ofColumn[i%columns], ofRow[i/columns], height*stretch(i/columns)/mean
+		c, r, height := ofColumn[i%columns], ofRow[i/columns], height*stretch[i/columns]
 		if columns > 1 {
 			f.left = c.left
 		}
