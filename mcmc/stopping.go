@@ -87,13 +87,16 @@ func (r *Run) checkStopping(ctx context.Context) error {
 // verdict or its errors.
 func (s *State) worthExtending(ess float64) bool {
 	failing := !s.summary.Verdict.OK() || s.tooSlow(ess) || slices.ContainsFunc(s.wanted(), restsOnFewDraws)
-	limit := 3
-	if s.work() > secondOfWork {
-		limit = 1
-	} else if failing {
+	limit := 0
+	switch work := s.work(); {
+	case failing && work < secondOfWork:
 		limit = 6
+	case failing:
+		limit = 1
+	case s.longTailed() != nil && work < secondOfWork:
+		limit = 3
 	}
-	return (failing || s.longTailed() != nil) && s.Extensions < limit && !s.divergesOften(ess)
+	return s.Extensions < limit && !s.divergesOften(ess)
 }
 
 // hopeless reports whether a run that has to grow by so much to reach its ESS should stop now.
