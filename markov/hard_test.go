@@ -8,8 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/carlo-mc/carlo/internal/markov/reduce"
 	"github.com/carlo-mc/carlo/internal/markov/relax"
 	"github.com/carlo-mc/carlo/internal/markov/sparse"
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 	"github.com/carlo-mc/carlo/markov"
 	"github.com/carlo-mc/carlo/rng"
 )
@@ -235,6 +237,28 @@ func TestFullChains(t *testing.T) {
 		}
 		for i, mass := range full.mass {
 			near(t, "π", s.P[i]/s.P[0], math.Exp(mass-full.mass[0]), 1e-13)
+		}
+	}
+}
+
+// The probabilities fall to 1e-240, or some states are left once in 1e100 steps.
+func TestPowerKeepsTinyProbabilities(t *testing.T) {
+	const n = 241
+	for _, tilt := range []struct{ entry, exit float64 }{{1, 0}, {0, 0.4}, {0.5, 0.4}} {
+		random, rows := rng.New(3), reduce.Table(n)
+		for i, row := range rows {
+			for j := range row {
+				row[j] = random.Float64() / 2 * math.Pow(10, -tilt.entry*float64(2*max(j-n/2, 0))-tilt.exit*float64(i)) / n
+			}
+			row[i] = 1 - vector.Sum(row[:i]) - vector.Sum(row[i+1:])
+		}
+		m, _ := sparse.FromTable(rows)
+		s, want := must(relax.Power(t.Context(), m, 1e-11)), must(reduce.Stationary(t.Context(), m, reduce.Cost{Entries: 1e9, Products: 1e9}))
+		if s.Error > 1e-11 {
+			t.Fatalf("%v: the iteration gave up", tilt)
+		}
+		for i, x := range s.X {
+			near(t, "π", x/s.X[0], want[i].Div(want[0]).Float(), 2*s.Error)
 		}
 	}
 }
