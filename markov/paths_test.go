@@ -82,6 +82,41 @@ func TestIntervalsCover(t *testing.T) {
 	}
 }
 
+// In each chain something happens about once in a run, so batch means cannot know its variance.
+func TestIntervalsCoverWhatIsSeldomSeen(t *testing.T) {
+	const trials = 400
+	ring := make([][]float64, 600) // too large for passage times; its last two states are a rare trap
+	for i := range ring {
+		ring[i] = make([]float64, len(ring))
+		ring[i][(i+1)%598], ring[i][599] = 1-1e-4, 1e-4
+	}
+	ring[598][1], ring[598][599] = 0, 1
+	ring[599][2], ring[599][598], ring[599][599] = 0.1, 0.9, 0
+	for name, c := range map[string]struct {
+		rows         [][]float64
+		steps, paths int
+	}{
+		"sticky state":   {[][]float64{{0.5, 0.499, 0.001}, {0.5, 0.499, 0.001}, {0.1, 0, 0.9}}, 1000, 1},
+		"sticky pair":    {[][]float64{{0.5, 0.499, 0.001, 0}, {0.5, 0.499, 0.001, 0}, {0.1, 0, 0, 0.9}, {0, 0, 1, 0}}, 1000, 1},
+		"broken cycle":   {[][]float64{{0, 0.998, 0.002}, {1, 0, 0}, {0.1, 0, 0.9}}, 1000, 1},
+		"fleeting state": {[][]float64{{0.5, 0.49984, 0.00016}, {0.5, 0.49984, 0.00016}, {1, 0, 0}}, 1000, 1},
+		"rare start":     {[][]float64{{0.7, 0.3, 0}, {1e-12, 0.5, 0.5}, {0, 0.5, 0.5}}, 5000, 1},
+		"rare class":     {[][]float64{{0, 0.98, 0, 0.02}, {0, 0.5, 0.5, 0}, {0, 0.5, 0.5, 0}, {0, 0, 0, 1}}, 100, 50},
+		"large chain":    {ring, 10_000, 1},
+	} {
+		chain, missed := chainOf(c.rows...), make([]int, len(c.rows))
+		for seed := range uint64(trials) {
+			f := must(markov.Simulate(t.Context(), chain, markov.Simulation{Steps: c.steps, Paths: c.paths, Seed: seed}))
+			for i, exact := range f.Exact {
+				count(&missed[i], f.Verdict.OK() && !(f.Low[i] <= exact && exact <= f.High[i]))
+			}
+		}
+		if worst := float64(slices.Max(missed)) / trials; worst > 0.05+4*math.Sqrt(0.95*0.05/trials) {
+			t.Errorf("%s: an interval misses, and the verdict passes, in %v of the trials", name, worst)
+		}
+	}
+}
+
 func TestPropertyCheckIsCalibratedWhenCountsAreThin(t *testing.T) {
 	const trials = 300
 	for _, size := range []struct{ states, steps int }{{16, 500}, {110, 700}, {110, 60_000}} {

@@ -13,6 +13,9 @@ const (
 	quantile = 2.0395134464 // of Student's t with 31 degrees of freedom, at 97.5%
 )
 
+// often is how many visits, or independent stays, show a state's variance well enough.
+const often = 10 * batches / grouped
+
 // A tally keeps what batch means need, in memory that does not grow with the paths.
 type tally struct {
 	planned, visits, batches int
@@ -121,7 +124,6 @@ func (t *tally) summarise(f *Frequencies) {
 	f.Visits, f.States, f.Running, f.Times = int(visits), t.followed, t.running, t.times
 	f.P, f.StdError, f.Low, f.High = make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	t.effective = slices.Repeat([]float64{1}, n)
-	const often = 10 * batches / grouped
 	usual := 0.0 // the variance over that of independent visits, averaged over the visits
 	for i, m := range t.states {
 		p := m.visits / visits
@@ -138,15 +140,33 @@ func (t *tally) summarise(f *Frequencies) {
 			t.correlation += p * m.correlation()
 		}
 	}
+	if t.batches < batches {
+		return
+	}
 	for i, p := range f.P {
-		if t.batches == batches {
-			t.effective[i] = p * (1 - p) / (f.StdError[i] * f.StdError[i])
-			// A few visits say little of their own clustering, so assume at least the usual amount.
-			if limit := visits / max(usual, 1); min(p, 1-p)*visits < often && (t.effective[i] == 0 || t.effective[i] > limit) {
-				t.effective[i] = limit
-			}
+		t.effective[i] = p * (1 - p) / (f.StdError[i] * f.StdError[i])
+		// A few visits say little of their own clustering, so assume at least the usual amount.
+		if limit := visits / max(usual, 1); min(p, 1-p)*visits < often && (t.effective[i] == 0 || t.effective[i] > limit) {
+			t.effective[i] = limit
 		}
-		f.Low[i], f.High[i] = wilson(p, t.effective[i], quantile)
+	}
+}
+
+// isSeldom reports whether a state's visits are worth only a few independent ones.
+func (t *tally) isSeldom(state int) bool {
+	return t.states[state].visits/float64(t.visits)*t.effective[state] < often
+}
+
+// setIntervals allows half a visit more on each side, without which a state that is expected a
+// fifth of a time is covered in only 84% of runs.
+func (t *tally) setIntervals(f *Frequencies) {
+	s, half := f.Chain.Structure(), 0.5/float64(f.Visits)
+	for i, p := range f.P {
+		_, f.High[i] = wilson(min(p+half, 1), t.effective[i], quantile)
+		// Visits that end with the first batch may be due to the start alone.
+		if s.Classes[s.ClassOf[i]].Closed && t.states[i].batch > 1 {
+			f.Low[i], _ = wilson(p-half, t.effective[i], quantile)
+		}
 	}
 }
 
