@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/carlo-mc/carlo/internal/markov/vector"
+	"github.com/carlo-mc/carlo/internal/table"
 	"github.com/carlo-mc/carlo/markov"
 )
 
@@ -279,6 +280,31 @@ func TestSampleReadings(t *testing.T) {
 		{"light rain\nheavy rain\nsun\nlight rain\n", Options{}, "--separator tab"},
 		{"1.52\n1.61\n1.33\n", Options{}, "they are not states"},
 		{"00 01 1 00", Options{}, "[00 01 1][[0 1 0] [0 0 1] [1 0 0]]"},
+		{"1 2 3\n1 2 3\n1 2 3\n1 2 3\n", Options{}, "[1 2 3][[0 1 0] [0 0 1] [0 0 1]]"},
+		{"10\n11\n12\n11\n12\n11\n", Options{}, "[10 11 12]"},
+		{"0\n1\n2\n1\n2\n1\n", Options{}, "line 1: this may be a header or data"},
+		{"0\n1\n2\n1\n2\n1\n", Options{Layout: Lines}, "[0 1 2][[0 1 0] [0 0 1] [0 1 0]]"},
+		{"0\na\nb\na\na\n", Options{}, "[a b]"},
+		{"al,1,2,3\nbo,2,2,1\ncy,3,1,1\n", Options{}, "a header or data"},
+		{"id,1,2,3\nbo,2,2,1\ncy,3,1,1\n", Options{}, "[1 2 3][[1 0 0] [0.5 0.5 0] [1 0 0]]"},
+		{"0 1 2 3\n0 0 1 1\n0 1 1 2\n0 0 0 1\n1 1 2 2\n", Options{}, "a header or data"},
+		{"1 2 1 1 2\n2 1 1 2 2\n3 1 2 2 1\n", Options{}, "its name or a state"},
+		{"al,a,b,a\nbo,b,a,a\n", Options{}, "its name or a state"},
+		{"9,1,2,1\n2,2,1,1\n7,1,1,2\n8,2,2,1\n5,1,1,1\n", Options{}, "[1 2][["},
+		{"t0,t1,t2\nA,B,B\nB,B,A\nC,A,B\n", Options{}, "[A B C]"},
+		{"1 2 3\n1 3 2\n2 1 1\n2 2 3\n1 1 1\n3 1 1\n3 2 2\n", Options{}, "--layout lines or --layout long"},
+		{"2024-01 2024-02 2024-01\n", Options{}, "[2024-01 2024-02][[0 1] [1 0]]"},
+		{"(0,1) (1,0) (0,1)\n", Options{}, "--separator space"},
+		{"[0,10) [10,20) [0,10)\n", Options{}, "--separator space"},
+		{"[0,10) [10,20) [0,10)\n", Options{Table: table.Options{Separator: "space"}}, "[[0,10) [10,20)][[0 1] [1 0]]"},
+		{"0,5,3\n1,2,1\n2,4,4\n", Options{Counts: true}, "[1 2 3][[0 0.625 0.375] [0.25 0.5 0.25] [0.2 0.4 0.4]]"},
+		{"0,1,2\n1,0,3\n0,0,4\n1,1,5\n", Options{Counts: true}, "--layout matrix or --layout edges"},
+		{"1,2,5\n2,1,3\n1,1,5\n", Options{Layout: Edges}, "[1 2][[0.5 0.5] [1 0]]"},
+		{",bet,fold,check\nbet,5,5,30\nfold,10,10,5\ncheck,10,10,15\n", Options{Counts: true}, "[[0.125 0.125 0.75]"},
+		{`matrix(c(3, 2, 1, 2), 2, dimnames = list(c("H", "T"), c("H", "T")))`, Options{Counts: true}, "[[0.75 0.25] [0.5 0.5]]"},
+		{"t1,t2,t3,id\n1,2,1,1\n2,2,1,2\n1,1,2,3\n", Options{}, `the column "id" does not`},
+		{"id,age,t1,t2\n1,34,1,2\n2,51,2,2\n3,34,1,1\n", Options{}, `the column "age" does not`},
+		{"id,baseline,m6,m12\n1,a,a,b\n2,a,b,b\n3,c,a,a\n", Options{}, "[a b c]"},
 		{"a\n", Options{}, "no move"},
 		{"?\n", Options{}, "no states"},
 	} {

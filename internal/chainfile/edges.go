@@ -1,6 +1,7 @@
 package chainfile
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -19,20 +20,16 @@ func findColumn(header row, list string) int {
 	return slices.IndexFunc(header, func(c table.Cell) bool { return among(c.String(), list) })
 }
 
-func isWords(r row) bool {
-	return all(r, isText)
-}
-
 // looksLikeEdges tells a list of from, to and probability from a matrix that is three cells wide.
 func looksLikeEdges(first []row, counts bool) bool {
 	header := first[0]
-	if names := header.texts(); len(first) > 1 && isWords(header[1:]) && len(header) > 1 && all(first[1:], func(r row) bool { return slices.Contains(names, r.text(0)) }) {
+	if names := header.texts(); len(first) > 1 && all(header[1:], isText) && len(header) > 1 && all(first[1:], func(r row) bool { return slices.Contains(names, r.text(0)) }) {
 		return false // the labels beside it are those above it
 	}
 	if from := findColumn(header, fromNames); from >= 0 && findColumn(header, toNames) >= 0 && !among(header.text(from), "start current") {
 		return true
 	}
-	if isWords(header) {
+	if all(header, isText) {
 		first = first[1:]
 	}
 	named, numbered, fractions, stochastic := true, true, true, len(first) == 3
@@ -51,10 +48,23 @@ func looksLikeEdges(first []row, counts bool) bool {
 	switch {
 	case named && slices.ContainsFunc(first, func(r row) bool { return isText(r[1]) }):
 		return true
-	case !numbered || len(first) < 2 || len(first) == 4 && isNumbering(first[0]):
+	case !numbered || len(first) < 2 || len(first) == 4 && isNumbering(first[0], whole):
 		return false
 	}
 	return len(first) > 3 || fractions && !stochastic && !counts && columns != [3]float64{1, 1, 1}
+}
+
+// fitsBothLayouts reports whether a table with the shape of a 3×3 matrix also lists distinct moves
+// among numbered states, each of which is both left and entered.
+func fitsBothLayouts(rows []row) bool {
+	from, to, moves := map[string]bool{}, map[string]bool{}, map[[2]string]bool{}
+	for _, r := range rows {
+		if len(r) != 3 {
+			return false
+		}
+		from[r.text(0)], to[r.text(1)], moves[[2]string{r.text(0), r.text(1)}] = true, true, true
+	}
+	return len(rows) >= 3 && len(moves) == len(rows) && maps.Equal(from, to)
 }
 
 // edgeColumns returns where from, to and the value are, and whether the first row names them. The

@@ -116,7 +116,7 @@ func (g *grid) interpret() error {
 	switch top := g.top; {
 	case slices.ContainsFunc(top[1:], isText) || len(top) == 1 && isText(top[0]):
 		return g.withWordsAbove()
-	case g.worded && (len(top[0].Text) == 0 || len(g.side) == g.width && isNumbering(top[1:])):
+	case g.worded && (len(top[0].Text) == 0 || len(g.side) == g.width && isNumbering(top[1:], whole)):
 		return g.label(top[1:])
 	case g.worded, isText(top[0]) && len(g.side) == 1:
 		return g.labelBySide()
@@ -142,7 +142,7 @@ func (g *grid) withWordsAbove() error {
 // where the table would be no transition matrix with them.
 func (g *grid) withNumbersOnly() error {
 	top, rows := g.top, len(g.side)
-	cornerAndNumbers := len(top) > 1 && (g.sideIsIn(top[1:]) || isNumbering(top[1:]))
+	cornerAndNumbers := len(top) > 1 && (g.sideIsIn(top[1:]) || isNumbering(top[1:], whole))
 	switch {
 	case cornerAndNumbers && (isText(top[0]) || len(top[0].Text) == 0 && !g.isStochastic()):
 		return g.label(top[1:])
@@ -150,7 +150,7 @@ func (g *grid) withNumbersOnly() error {
 		return g.labelByTop()
 	case len(top) == g.body-1 && rows == g.body && g.sideIsIn(top) && !g.isStochastic(): // no corner
 		return g.label(top)
-	case rows == g.width+1 && len(top) == g.width && (g.padded != rows || !g.isStochastic() || isNumbering(top)) && areDistinctIntegers(top):
+	case rows == g.width+1 && len(top) == g.width && (g.padded != rows || !g.isStochastic() || isNumbering(top, whole)) && areDistinctIntegers(top):
 		return g.labelByTop()
 	}
 	return g.unlabelled()

@@ -49,7 +49,7 @@ func (g *grid) topLine(int) int { return g.rowLine[0] }
 func (g *grid) labelByTop() error {
 	n := len(g.top)
 	if len(g.side) != n+1 || g.width > n {
-		if len(g.side) == n && !isWords(g.top) {
+		if len(g.side) == n && !all(g.top, isText) {
 			return g.unlabelled()
 		}
 		return g.notSquare(len(g.side)-1, g.width)
@@ -83,13 +83,13 @@ func (g *grid) label(header row) error {
 		return g.errorf(g.rowLine[0], "there are labels, but no rows below them")
 	}
 	rowState, columnState := counting(-1, len(rows)+1), slices.Repeat([]int32{-1}, len(columns)+2)
-	if g.isTotal(columns, "column", g.to) {
+	if g.isTotal(columns, "column", g.to, g.from) {
 		columns = columns[:len(columns)-1]
 		for len(columns) > 1 && columns[len(columns)-1] == "" && !slices.Contains(g.to, int32(len(columns))) {
 			columns = columns[:len(columns)-1]
 		}
 	}
-	if g.isTotal(rows, "row", g.from) {
+	if g.isTotal(rows, "row", g.from, g.to) {
 		rows, rowState[len(rows)] = rows[:len(rows)-1], -1
 	}
 	g.lines = slices.Clone(g.rowLine[1 : len(rows)+1])
@@ -211,22 +211,23 @@ func (g *grid) sizeColumn(columns []string, state []int32, rows int) int {
 func isFraction(x float64) bool { return x != math.Trunc(x) }
 
 // isTotal reports whether the last of the rows or columns has no name or that of a total, and is one.
-func (g *grid) isTotal(labels []string, kind string, index []int32) bool {
+func (g *grid) isTotal(labels []string, kind string, index, across []int32) bool {
 	last := len(labels)
 	if last < 3 || labels[last-1] != "" && !among(labels[last-1], "total totals sum all check grandtotal rowsum rowtotal σ 合计 总计 合計 summe gesamt") {
 		return false
 	}
-	var total, others float64
+	totals := make([]float64, max(len(g.side), g.width))
+	others := slices.Clone(totals)
 	for k, value := range g.values {
 		switch {
 		case g.from[k] == 0 || g.to[k] == 0:
 		case int(index[k]) == last:
-			total += value
+			totals[across[k]] += value
 		default:
-			others += value
+			others[across[k]] += value
 		}
 	}
-	if !(math.Abs(total-others) <= mostSlack*total) {
+	if !slices.EqualFunc(totals, others, func(total, sum float64) bool { return math.Abs(total-sum) <= mostSlack*total }) {
 		return false
 	}
 	g.notef("The last %s holds totals, and was left out.", kind)

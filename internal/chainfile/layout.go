@@ -26,19 +26,22 @@ type layout struct {
 type longColumns struct{ id, time, state int }
 
 func (d *observations) findLayout() (l layout, err error) {
-	if d.Layout == Lines || d.Layout == Letters {
-		return l, nil
+	if d.count(); d.Layout == Lines || d.Layout == Letters {
+		return layout{oneColumn: d.width == 1}, nil
 	}
 	counts := d.errorf(0, "this looks like a table of counts: add --counts if it is, or --layout lines if each line is a sequence")
-	if d.count(); d.Layout != Long && d.isLabelledMatrix() {
+	if d.Layout != Long && d.isLabelledMatrix() {
 		return l, counts
 	}
 	if d.hasIndex() {
 		l.margin = 1
 		d.cutIndex()
 	}
-	headed := l.margin > 0 || d.hasHeader()
-	if l.long, l.headerRows, err = d.findLongColumns(headed); l.long != nil || err != nil {
+	header := yes
+	if l.margin == 0 {
+		header = d.header()
+	}
+	if l.long, l.headerRows, err = d.findLongColumns(header == yes); l.long != nil || err != nil {
 		return l, err
 	}
 	switch {
@@ -46,7 +49,9 @@ func (d *observations) findLayout() (l layout, err error) {
 		return l, counts
 	case d.areMeasurements():
 		return l, d.errorf(0, "most values are fractions that come only once, so they are not states; group them into a few first, or give --layout lines")
-	case headed:
+	case header == maybe:
+		return l, d.errorf(d.lines[0], "this may be a header or data: give --layout lines if every cell is a state, or else head the columns with words, as in id,t1,t2 or state")
+	case header == yes:
 		l.headerRows = 1
 		d.notef("Line %d is taken as a header; --layout lines keeps it.", d.lines[0])
 	}
@@ -56,12 +61,21 @@ func (d *observations) findLayout() (l layout, err error) {
 		}
 		return l, nil
 	}
-	if d.hasNameColumn(l.headerRows) {
+	switch d.nameColumn(l.headerRows) {
+	case no:
+	case maybe:
+		return l, d.errorf(0, "the first cell of each line may be its name or a state: give --layout lines if every cell is a state, or else head that column id")
+	case yes:
 		l.nameColumns = 1
 		d.notef("The first cell of each line is taken as its name; --layout lines keeps it.")
 	}
 	if d.columnsShareNothing(l) {
 		return l, d.errorf(0, "no value is in two columns, so the lines are not sequences; name the columns, as in --columns id,time,state or --columns ,,state, or give --separator tab if each line is one state, or --layout lines")
+	}
+	if l.headerRows > 0 {
+		if j := d.strayColumn(l); j >= 0 {
+			return l, d.errorf(d.lines[0], "the column %s does not seem to hold states like the others; remove it, or if it does, name it as a time, such as t0", table.Quote(d.text(d.head[0][j])))
+		}
 	}
 	return l, nil
 }
@@ -115,10 +129,12 @@ func (d *observations) findLongColumns(headed bool) (c *longColumns, headerRows 
 		return &longColumns{-1, 0, 1}, headerIfNo(0), nil
 	case d.width == 3 && d.Layout != Long && d.isPanel() && d.lastLooksLikeCounts():
 		return nil, 0, d.errorf(0, "this may be a list of counts or a long table of id, time and state: add --counts or --layout long")
+	case d.width == 3 && d.Layout != Long && d.isPanel() && !headed && d.columnsAreAlike():
+		return nil, 0, d.errorf(0, "each line may be a sequence, or an id, a time and a state: give --layout lines or --layout long")
 	case d.width == 3 && (d.Layout == Long || d.isPanel()):
 		return &longColumns{0, 1, 2}, headerIfNo(1), nil
 	case d.Layout == Long || c.state >= 0 || found > 1:
-		return nil, 0, d.errorf(d.lines[0], "this looks like a long table, but its columns are unclear; name them, as in --columns id,time,state")
+		return nil, 0, d.errorf(d.lines[0], "this looks like a long table, but its columns are unclear; name them, as in --columns id,time,state, or give --layout lines if each line is a sequence")
 	}
 	return nil, 0, nil
 }
@@ -157,6 +173,12 @@ func (s *sample) isPanel() bool {
 		pairs[pair] = true
 	}
 	return len(pairs) >= 3 && (len(pairs) > 3 || s.lastLooksLikeCounts()) && !areDistinct(s.column(0, 1))
+}
+
+// columnsAreAlike reports whether the first two columns hold little that the third does not.
+func (s *sample) columnsAreAlike() bool {
+	last := s.column(2, 0)
+	return !slices.ContainsFunc(last, s.isWord) && countDistinct(slices.Concat(s.column(0, 0), s.column(1, 0), last)) <= countDistinct(last)+1
 }
 
 // lastLooksLikeCounts reports whether the third column holds numbers that seldom repeat.

@@ -43,7 +43,7 @@ func (n *names) of(text []byte) int32 {
 		return n.byByte[text[0]] - 1
 	}
 	var id int32
-	if x, size := table.ScanNumber(text); size > 0 && size == len(text) && isSmall(x) && !hasLeadingZero(text) {
+	if x, ok := plainNumber(text); ok && isSmall(x) && !hasLeadingZero(text) {
 		id = n.ofNumber(x)
 	} else {
 		id = n.ofText(table.Label(text))
@@ -90,7 +90,7 @@ func (r *Reading) mergeSpellings(labels []string, lists ...[]int32) []string {
 		place, met := places[key]
 		if !met {
 			place, merged = int32(len(merged)), append(merged, label)
-		} else if pair = table.Quote(merged[place]) + " and " + table.Quote(label); !isWord(label) || !isWord(merged[place]) {
+		} else if pair = table.Quote(merged[place]) + " and " + table.Quote(label); !isCasedAsWord(label) || !isCasedAsWord(merged[place]) {
 			r.notef("%s differ only in letter case or a full stop, and are taken as two states.", pair)
 			return labels
 		}
@@ -103,9 +103,9 @@ func (r *Reading) mergeSpellings(labels []string, lists ...[]int32) []string {
 	return merged
 }
 
-// isWord reports whether a label is cased as words are, and has no letter doubled at its start as a
+// isCasedAsWord reports whether a label is cased as words are, and has no letter doubled at its start as a
 // genotype or a rating has.
-func isWord(label string) bool {
+func isCasedAsWord(label string) bool {
 	letters := []rune(norm.NFKC.String(label))
 	if len(letters) < 2 || unicode.ToLower(letters[0]) == unicode.ToLower(letters[1]) || !unicode.IsLetter(letters[1]) {
 		return false
@@ -139,8 +139,8 @@ func (n *names) renumber(sortText bool, lists ...[]int32) (labels []string) {
 	values, numeric := make([]float64, len(n.labels)), true
 	for id, label := range n.labels {
 		if rename[id] == 1 {
-			x, size := table.ScanNumber([]byte(label))
-			order, values[id], numeric = append(order, int32(id)), x, numeric && size == len(label)
+			x, ok := plainNumber([]byte(label))
+			order, values[id], numeric = append(order, int32(id)), x, numeric && ok
 		}
 	}
 	if numeric {

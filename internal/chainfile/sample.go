@@ -2,10 +2,7 @@ package chainfile
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/carlo-mc/carlo/internal/table"
 )
 
 // A sample is the first rows of a table of data, with each cell as the number of its text. Its
@@ -39,10 +36,7 @@ func (s *sample) text(id int32) string {
 	return s.labels[id]
 }
 
-func (s *sample) number(id int32) (float64, bool) {
-	x, size := table.ScanNumber([]byte(s.text(id)))
-	return x, size > 0 && size == len(s.text(id))
-}
+func (s *sample) number(id int32) (float64, bool) { return plainNumber([]byte(s.text(id))) }
 
 func (s *sample) isWord(id int32) bool {
 	_, numeric := s.number(id)
@@ -80,15 +74,8 @@ func countDistinct(ids []int32) int { return len(slices.Compact(slices.Sorted(sl
 
 func areDistinct(ids []int32) bool { return countDistinct(ids) == len(ids) }
 
-// countsFrom reports whether there are at least three cells, and they count up from a number.
-func (s *sample) countsFrom(first int, ids []int32) bool {
-	for k, id := range ids {
-		if s.text(id) != strconv.Itoa(first+k) {
-			return false
-		}
-	}
-	return len(ids) >= 3
-}
+// countsUp reports whether there are at least three cells, and they count up from 0 or 1.
+func (s *sample) countsUp(ids []int32) bool { return len(ids) >= 3 && isNumbering(ids, s.number) }
 
 // named returns the place in the first row of one of a list of names, or -1.
 func (s *sample) named(list string) int {
@@ -106,32 +93,84 @@ func (s *sample) hasIndex() bool {
 	return unnamed && len(index) > 1 && areDistinct(index) && all(index, func(id int32) bool { x, ok := s.number(id); return ok && isSmall(x) })
 }
 
-func (s *sample) hasHeader() bool {
-	top := s.head[0]
+// A guess is an answer that a table may leave open.
+type guess int
+
+const (
+	no guess = iota
+	maybe
+	yes
+)
+
+// header guesses whether the first row names the columns.
+func (s *sample) header() guess {
+	top, last := s.head[0], len(s.head[0])-1
+	full := len(top) == s.width
 	switch {
 	case len(s.head) == 1:
-		return false
-	case s.hasStates() && !slices.ContainsFunc(top, s.recurs), s.width == 2 && s.named(fromNames) >= 0 && s.named(toNames) >= 0:
-		return true
-	case !s.recurs(top[0]) && len(top) == s.width && (s.isWord(top[0]) || s.cornerless): // a corner, then the times
-		return s.countsFrom(0, top[1:]) || s.countsFrom(1, top[1:])
+	case s.width == 2 && s.named(fromNames) >= 0 && s.named(toNames) >= 0:
+		return yes
+	case s.hasStates() && !slices.ContainsFunc(top, s.recurs):
+		if slices.ContainsFunc(top, s.isWord) || slices.ContainsFunc(s.head[1], s.isWord) || full && s.width > 1 {
+			return yes
+		}
+		if full && s.text(top[0]) == "0" { // as pandas names a lone column
+			return maybe
+		}
+	case full && !s.recurs(top[0]) && (s.isWord(top[0]) || s.cornerless) && s.countsUp(top[1:]): // a corner, then the times
+		if s.recurs(top[last]) && !s.cornerless && s.named(idNames) != 0 {
+			return maybe
+		}
+		return yes
+	case full && len(top) > 3 && len(s.head) > 4 && s.text(top[0]) == "0" && s.countsUp(top) && !s.recurs(top[last]):
+		if s.recurs(top[last-1]) {
+			return maybe
+		}
+		return yes
 	}
-	return len(top) == s.width && len(top) > 3 && len(s.head) > 4 && s.countsFrom(0, top) && !s.recurs(top[len(top)-1])
+	return no
 }
 
-// hasNameColumn reports whether the rows below a header, if there is one, begin with their names.
-func (s *sample) hasNameColumn(headerRows int) bool {
-	first := s.column(0, headerRows)
-	isName := func(id int32) bool { return !s.recurs(id) }
+// nameColumn guesses whether the rows below a header, if there is one, begin with their names.
+func (s *sample) nameColumn(headerRows int) guess {
+	first, top := s.column(0, headerRows), s.head[0]
+	lone := len(slices.DeleteFunc(slices.Clone(first), s.recurs)) // that are no state elsewhere
 	switch {
-	case headerRows > 0 && among(s.text(s.head[0][0]), idNames):
-		return true
-	case len(first) <= 2 || s.width <= 2 || !s.hasStates():
-		return false
-	case headerRows > 0 || s.countsFrom(0, first) || s.countsFrom(1, first): // numbers may be states too
-		return areDistinct(first) && slices.ContainsFunc(first, isName)
+	case headerRows > 0 && among(s.text(top[0]), idNames):
+		return yes
+	case len(first) < 2 || s.width <= 2 || !s.hasStates() || !areDistinct(first) || lone == 0:
+	case lone > 2 && (2*lone > len(first) || s.countsUp(first)):
+		return yes
+	case headerRows > 0 && s.hasDigit(at(top, 1)): // the header is of times, which may begin in the corner
+		if !s.hasDigit(top[0]) {
+			return yes
+		}
+	case lone == len(first) || s.countsUp(first):
+		return maybe
 	}
-	return all(first, isName)
+	return no
+}
+
+// strayColumn finds a column, such as an age or an id, among those of the times: it has the name of an
+// id, or no digit in its name and few values that they have. It returns -1 if there is none.
+func (s *sample) strayColumn(l layout) int {
+	top, isState, timed := s.head[0], map[int32]bool{}, 0
+	for j := l.nameColumns; j < len(top); j++ {
+		if s.hasDigit(top[j]) {
+			for _, id := range s.column(j, 1) {
+				isState[id] = true
+			}
+			timed++
+		}
+	}
+	for j := l.nameColumns; j < len(top); j++ {
+		values := s.column(j, 1)
+		others := slices.DeleteFunc(slices.Clone(values), func(id int32) bool { return id == missing || isState[id] })
+		if len(top) == s.width && among(s.text(top[j]), idNames) || timed > 1 && 2*len(others) > len(values) {
+			return j
+		}
+	}
+	return -1
 }
 
 // columnsShareNothing reports whether each word keeps to one column, as in a table of records.

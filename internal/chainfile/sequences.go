@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/carlo-mc/carlo/internal/table"
@@ -44,6 +45,9 @@ func ReadData(source string, o Options) (*Reading, error) {
 		return nil, err
 	}
 	labels := d.mergeSpellings(d.renumber(true, sequences...), sequences...)
+	if at := slices.IndexFunc(labels, isUnclosed); at >= 0 && d.Table.Separator == "" {
+		return nil, d.errorf(0, "%s looks like part of a state with a comma or a space in it; quote the states, or say what parts them, as in --separator space", table.Quote(labels[at]))
+	}
 	if d.cutAtGaps(sequences); len(d.Sequences) == 0 {
 		return nil, d.errorf(0, "the data hold no move from one state to the next")
 	}
@@ -53,6 +57,11 @@ func ReadData(source string, o Options) (*Reading, error) {
 	d.Chain, d.Reading.From = d.Fit.Chain, Rows
 	d.noteNoData()
 	return new(d.Reading), nil // a copy, which lets the rest be freed
+}
+
+// isUnclosed holds for the first half of a label such as [0,10) or (1,2).
+func isUnclosed(label string) bool {
+	return len(label) > 1 && strings.IndexAny(label, "[(") == 0 && !strings.ContainsAny(label[1:], "[])")
 }
 
 func (d *observations) errorf(line int, format string, args ...any) error {

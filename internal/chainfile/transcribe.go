@@ -58,7 +58,8 @@ func (t transcriber) fromLiteral(code string) (rows string, ok bool) {
 	if head == nil {
 		return "", false
 	}
-	if code = code[head[2]:]; t.sequences && code[0] == '(' { // states such as (0,1)
+	const halfOpen = `\[[^][()]*\)|\([^][()]*\]`
+	if code = code[head[2]:]; t.sequences && (code[0] == '(' || regexp.MustCompile(halfOpen).MatchString(code)) { // states such as (0,1) and [0,10)
 		return "", false
 	}
 	if strings.ContainsAny(code, "#%") {
@@ -89,7 +90,7 @@ func fromRMatrix(code string) string {
 		return strings.Join(cells, " ")
 	}
 	across, down := n, 1
-	if regexp.MustCompile(`\bT(RUE)?\b`).MatchString(arguments) {
+	if regexp.MustCompile(`[=,]\s*T(RUE)?\s*[,)]`).MatchString(arguments) {
 		across, down = 1, n
 	}
 	var rows strings.Builder
