@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 
@@ -17,6 +16,9 @@ import (
 
 func init() { suites["markov"] = markovSuite }
 
+// markovSuite times work in memory alike on both sides: the least of the runs that fit a fifth of a
+// second, or else the first run. Where a file is read, each side runs once, in CPU time: Carlo as a
+// whole process, and the peer without starting Python or importing its libraries.
 func markovSuite(b *bench, _ []string) error {
 	for _, part := range []func(*bench) error{denseChains, sparseChains, chainPaths, observedPaths} {
 		if err := part(b); err != nil {
@@ -69,15 +71,13 @@ func denseTable(b *bench, kind string, coupling float64) error {
 		if err != nil {
 			return err
 		}
-		solve := func() {
+		// Both sides start from the matrix in memory. Carlo's time includes checking and copying it.
+		ours := seconds(func() {
 			var chain *markov.Chain
 			if chain, err = markov.New(rows, nil); err == nil {
 				_, err = chain.Stationary(context.Background())
 			}
-		}
-		ours := seconds(solve)
-		runtime.GC() // so that the next run reuses the memory, as the peer's does
-		ours = min(ours, seconds(solve))
+		})
 		var theirs []float64
 		for _, peer := range []string{"gth", "lapack"} {
 			var figures map[string]float64

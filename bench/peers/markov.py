@@ -27,7 +27,7 @@ def lapack(path):
     p = load(path)
     a, b = p.T - np.eye(len(p)), np.zeros(len(p))
     a[-1], b[-1] = 1, 1
-    return {"seconds": min(seconds(lambda: np.linalg.solve(a, b)) for _ in range(2))}
+    return {"seconds": seconds(lambda: np.linalg.solve(a, b))}
 
 
 def power(p):
