@@ -19,8 +19,8 @@ import (
 func init() { suites["files"] = filesSuite }
 
 // filesSuite times the library calls that write and read files. The peer is the quickest of pandas,
-// pyarrow, NumPy and Python's json, which are not charged for starting. The peers only copy an npy
-// file, while Carlo also turns its rows into columns.
+// pyarrow, NumPy and Python's json, which are not charged for starting. Each side has the draws in
+// memory as a column for each variable.
 func filesSuite(b *bench, _ []string) error {
 	for _, part := range []struct {
 		title   string
@@ -28,7 +28,7 @@ func filesSuite(b *bench, _ []string) error {
 	}{
 		{"Milliseconds to write or read draws as CSV", func() error { return b.timeDrawFiles(drawfile.CSV) }},
 		{"Milliseconds to write or read draws as Parquet or npy", func() error { return b.timeDrawFiles(drawfile.Parquet, drawfile.Npy) }},
-		{"Milliseconds to read a million rows of data", b.timeDataFiles},
+		{"Milliseconds to read a million rows of a model's data", b.timeDataFiles},
 	} {
 		b.costs(part.title, "the best of pandas, pyarrow and NumPy")
 		if err := part.measure(); err != nil {

@@ -86,6 +86,10 @@ func Write(w io.Writer, t *draws.Table, o WriteOptions) error {
 	if err != nil {
 		return err
 	}
+	write := writer.Write
+	if p, ok := writer.rows.(*parquet.Writer); ok {
+		write = p.WriteGroup // no rows need be held back to fill a group
+	}
 	const mostRows = 1 << 18 // that are numbered at a time
 	total := t.Chains * t.Draws
 	_, numbers := split(draws.New(1, min(total, mostRows), numbering, nil).Variables)
@@ -97,7 +101,7 @@ func Write(w io.Writer, t *draws.Table, o WriteOptions) error {
 				chain, iteration = chain+1, 0
 			}
 		}
-		if err := writer.Write(append(window(values, from, from+n), window(numbers, 0, n)...)); err != nil {
+		if err := write(append(window(values, from, from+n), window(numbers, 0, n)...)); err != nil {
 			return err
 		}
 	}

@@ -34,7 +34,10 @@ def time_draws():
             lambda: pa.parquet.ParquetFile(path).read(use_threads=False),
             lambda table, to: pa.parquet.write_table(table, to, compression="none", use_dictionary=False, write_statistics=False),
         ),
-        ".npy": (lambda: np.load(path), lambda array, to: np.save(to, array)),
+        ".npy": (  # to and from a column for each variable, as Carlo and the other formats have them
+            lambda: np.ascontiguousarray(np.moveaxis(np.load(path), -1, 0)),
+            lambda columns, to: np.save(to, np.ascontiguousarray(np.moveaxis(columns, 0, -1))),
+        ),
     }[extension]
     contents = read()
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -99,17 +100,17 @@ func (f *File) read(buffer []byte, offset, size int64) ([]byte, error) {
 func (f *File) Column(j int) (values []float64, labels []string, err error) {
 	defer damagedOnPanic(&err)
 	field := f.meta.Schema[1+f.fields[j]]
-	c := column{kind: field.Type.V, optional: field.RepetitionType.V == format.Optional, rows: int(f.Rows)}
+	c := column{kind: field.Type.V, optional: field.RepetitionType.V == format.Optional, rows: int(f.Rows), scratch: scratches.Get().(*scratch)}
+	defer scratches.Put(c.scratch)
 	c.values = make([]float64, 0, min(f.Rows, f.source.Size())) // a damaged footer cannot ask for more
-	var chunk []byte
 	for _, group := range f.meta.RowGroups {
 		meta := group.Columns[f.fields[j]].MetaData
 		start := meta.DataPageOffset
 		if meta.DictionaryPageOffset > 0 {
 			start = meta.DictionaryPageOffset
 		}
-		if chunk, err = f.read(chunk, start, meta.TotalCompressedSize); err == nil {
-			err = c.readChunk(slices.Clip(chunk), meta.Codec)
+		if c.chunk, err = f.read(c.chunk, start, meta.TotalCompressedSize); err == nil {
+			err = c.readChunk(slices.Clip(c.chunk), meta.Codec)
 		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("column %q: %w", field.Name, err)
@@ -134,13 +135,18 @@ type column struct {
 	labels     []string
 	indices    map[string]int // of the labels
 	codec      format.CompressionCodec
-
-	// Memory that each page uses again.
-	unpacked, present []byte
-	decoded           []float64
-	int32s            []int32
-	int64s            []int64
+	*scratch
 }
+
+// A scratch is memory that one page after another uses, in any column.
+type scratch struct {
+	chunk, unpacked, present []byte
+	decoded                  []float64
+	int32s                   []int32
+	int64s                   []int64
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // dropSign undoes the reading of unsigned integers as signed.
 func (c *column) dropSign() {

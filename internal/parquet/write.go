@@ -7,6 +7,7 @@ package parquet
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"io"
 	"math"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/carlo-mc/carlo/internal/floatio"
 )
 
 // Magic begins and ends a Parquet file.
@@ -27,12 +30,12 @@ type Column struct {
 
 // A Writer writes rows without compression, which would gain little on random numbers.
 type Writer struct {
-	w       *bufio.Writer // keeps the first error
-	offset  int64
-	meta    format.FileMetaData
-	pending [][]float64 // rows that are too few for a group
-	page    []byte
-	err     error
+	w        *bufio.Writer // keeps the first error
+	offset   int64
+	meta     format.FileMetaData
+	pending  [][]float64 // rows that are too few for a group
+	integers []float64   // the bits of a page of them
+	err      error
 }
 
 const (
@@ -64,8 +67,7 @@ func NewWriter(w io.Writer, columns []Column, key, value string) *Writer {
 func (p *Writer) Write(columns [][]float64) error {
 	enough := max(groupRows, groupValues/len(columns))
 	if len(p.pending[0]) == 0 && len(columns[0]) >= enough {
-		p.writeGroup(columns)
-		return p.err
+		return p.WriteGroup(columns)
 	}
 	for j, values := range columns {
 		p.pending[j] = append(p.pending[j], values...)
@@ -78,14 +80,15 @@ func (p *Writer) Write(columns [][]float64) error {
 
 func (p *Writer) flush() {
 	if len(p.pending[0]) > 0 {
-		p.writeGroup(p.pending)
+		p.err = p.WriteGroup(p.pending)
 	}
 	for j := range p.pending {
 		p.pending[j] = p.pending[j][:0]
 	}
 }
 
-func (p *Writer) writeGroup(columns [][]float64) {
+// WriteGroup adds rows as a group of their own. It is not to be mixed with [Writer.Write].
+func (p *Writer) WriteGroup(columns [][]float64) error {
 	group := format.RowGroup{NumRows: int64(len(columns[0])), FileOffset: p.offset}
 	for j, values := range columns {
 		element, start := p.meta.Schema[j+1], p.offset
@@ -100,17 +103,17 @@ func (p *Writer) writeGroup(columns [][]float64) {
 	}
 	group.TotalByteSize = p.offset - group.FileOffset
 	p.meta.RowGroups, p.meta.NumRows = append(p.meta.RowGroups, group), p.meta.NumRows+group.NumRows
+	return p.err
 }
 
 func (p *Writer) writePage(values []float64, kind format.Type) {
 	size := 8 * len(values)
-	p.page = slices.Grow(p.page[:0], size)[:size]
-	for i, x := range values {
-		bits := math.Float64bits(x)
-		if kind == format.Int64 {
-			bits = uint64(int64(x))
+	if kind == format.Int64 {
+		p.integers = slices.Grow(p.integers[:0], len(values))[:len(values)]
+		for i, x := range values {
+			p.integers[i] = math.Float64frombits(uint64(int64(x)))
 		}
-		binary.LittleEndian.PutUint64(p.page[8*i:], bits)
+		values = p.integers
 	}
 	p.put(thrift.Marshal(new(thrift.CompactProtocol), &format.PageHeader{
 		Type: format.DataPage, UncompressedPageSize: int32(size), CompressedPageSize: int32(size),
@@ -119,7 +122,8 @@ func (p *Writer) writePage(values []float64, kind format.Type) {
 			DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 		}),
 	}))
-	p.put(p.page, nil)
+	p.offset += int64(size)
+	p.err = cmp.Or(p.err, floatio.Write(p.w, values))
 }
 
 // put writes data, unless making it or an earlier write failed.
