@@ -33,19 +33,24 @@ func (a axes) length(kind string, shape []int) int {
 	return 1
 }
 
-// guessAxes follows the field's conventions, in which there are more draws than chains.
+// guessAxes follows the field's conventions, in which there are a few chains and many more draws. To
+// take draws for chains would hide their correlation, so any other shape must be explained.
 func (s *sheet) guessAxes(shape []int) error {
 	const mostChains = 64
-	switch s.axes = (axes{drawAxis}); {
-	case len(shape) < 2:
+	if s.axes = (axes{drawAxis}); len(shape) < 2 {
 		return nil
-	case len(shape) == 2 && shape[0] < shape[1] && (shape[0] > mostChains || shape[1] < leastRun*shape[0]):
-		return fmt.Errorf("its %d rows of %d numbers could be draws, chains or variables; say which with "+
-			"--axes draw, --axes chain,draw or --axes variable,draw", shape[0], shape[1])
+	}
+	few := min(shape[0], shape[1])
+	doubtful := max(shape[0], shape[1]) < leastRun*few
+	switch {
 	case shape[0] < shape[1]: // ArviZ, NumPyro
-		s.axes = axes{chainAxis, drawAxis}
+		s.axes, doubtful = axes{chainAxis, drawAxis}, doubtful && len(shape) == 2
 	case len(shape) == 3 && shape[1] != shape[2]: // emcee, cmdstanpy, posterior; a square is taken for a matrix
 		s.axes = axes{drawAxis, chainAxis}
+	}
+	if len(s.axes) > 1 && (doubtful || few > mostChains) {
+		return fmt.Errorf("its first axes, of %d and %d, could each be draws, chains or variables; say which with "+
+			"--axes chain,draw (as from carlo sample), draw,chain, draw or variable,draw", shape[0], shape[1])
 	}
 	s.notef("is read with --axes %v, as chains × draws = %d × %d.", s.axes, s.axes.length(chainAxis, shape), s.axes.length(drawAxis, shape))
 	return nil
@@ -74,7 +79,7 @@ func (s *sheet) addArray(a array) error {
 		return fmt.Errorf("the array %s, of shape %v, has too few axes for %v", a.name, a.shape, s.axes)
 	}
 	chains, n := s.axes.length(chainAxis, a.shape), s.axes.length(drawAxis, a.shape)
-	if chains*n > MaxRows || product(a.shape)+s.rows()*len(s.columns) > MaxValues {
+	if chains*n > MaxRows || product(a.shape) > MaxValues {
 		return errTooLarge
 	}
 	if len(s.columns) == 0 {
@@ -92,10 +97,9 @@ func (s *sheet) addArray(a array) error {
 // arrange reads the numbers into the order of a table: by element, then chain, then draw. It also
 // returns the shape of the variable.
 func (a array) arrange(along axes, chains, n int) (values []float64, shape []int, err error) {
-	type axis struct{ length, stride, index int }
-	var odometer []axis // the fastest first
+	var stored []axis // the slowest first
 	for k, stride := len(a.shape)-1, chains*n; k >= 0; k-- {
-		next := axis{length: a.shape[k], stride: stride}
+		next := axis{a.shape[k], stride}
 		switch k {
 		case slices.Index(along, drawAxis):
 			next.stride = 1
@@ -104,28 +108,47 @@ func (a array) arrange(along axes, chains, n int) (values []float64, shape []int
 		default:
 			stride, shape = stride*next.length, slices.Insert(shape, 0, next.length)
 		}
-		odometer = append(odometer, next)
+		stored = slices.Insert(stored, 0, next)
 	}
+	draw := slices.Index(along, drawAxis)
 	if a.fortran {
-		slices.Reverse(odometer)
+		slices.Reverse(stored)
+		draw = len(stored) - 1 - draw
 	}
-	values = make([]float64, product(a.shape))
-	block, place := make([]float64, min(len(values), 8*blockValues)), 0
-	for left := len(values); left > 0 && err == nil; left -= len(block) {
-		block = block[:min(left, len(block))]
-		err = a.read(block)
-		for _, x := range block {
-			values[place] = x
-			for k := range odometer {
-				wheel := &odometer[k]
-				if wheel.index, place = wheel.index+1, place+wheel.stride; wheel.index < wheel.length {
-					break
-				}
-				wheel.index, place = 0, place-wheel.length*wheel.stride
+	// The file is a series of tables, each with a row for every draw.
+	tables, cells := offsets(stored[:draw]), offsets(stored[draw+1:])
+	values, step := make([]float64, product(a.shape)), min(n, blockRows(len(cells)))
+	block := make([]float64, step*len(cells))
+	for _, table := range tables {
+		for from := 0; from < n; from += step {
+			rows := min(step, n-from)
+			if err := a.read(block[:rows*len(cells)]); err != nil {
+				return nil, nil, err
+			}
+			for j, cell := range cells {
+				pick(values[table+cell+from:][:rows], block[j:], len(cells))
 			}
 		}
 	}
-	return values, shape, err
+	return values, shape, nil
+}
+
+// An axis of an array takes steps of the given stride among the arranged numbers.
+type axis struct{ length, stride int }
+
+// offsets returns the place of each combination of indices, with the last fastest.
+func offsets(along []axis) []int {
+	places := []int{0}
+	for _, a := range along {
+		finer := make([]int, 0, len(places)*a.length)
+		for _, place := range places {
+			for i := range a.length {
+				finer = append(finer, place+i*a.stride)
+			}
+		}
+		places = finer
+	}
+	return places
 }
 
 // elementName names an element of a variable, counting with the last index fastest.

@@ -67,11 +67,15 @@ func (g *gatherer) scatter(block []float64, row int) {
 	width := len(g.columns)
 	for rows := range slices.Chunk(block, width*blockRows(width)) {
 		for j, column := range g.columns {
-			values := column[row : row+len(rows)/width]
-			for i := range values {
-				values[i] = rows[i*width+j]
-			}
+			pick(column[row:row+len(rows)/width], rows[j:], width)
 		}
 		row += len(rows) / width
+	}
+}
+
+// pick fills a column with the first number of each row of the given width.
+func pick(column, rows []float64, width int) {
+	for i := range column {
+		column[i] = rows[i*width]
 	}
 }

@@ -31,9 +31,16 @@ func (n *numbering) inOrder() bool {
 // chainNames are the names of a column that says which chain a row belongs to, the surest first.
 var chainNames = []string{chainColumn, "chain__", "chain", "chains", "chain_id", "chain id", "walker"}
 
+// drawNames are the names of a column that numbers the draws of a chain.
+var drawNames = []string{"iteration", "iterations", "iter", "draw"}
+
 // takeNumbering removes the columns that number the chains, the draws or just the rows.
 func (s *sheet) takeNumbering() (n numbering, err error) {
-	if j := s.find(chainNames...); j >= 0 && len(s.columns) > 1 {
+	j := s.find(chainNames...)
+	if j < 0 && s.find("step") >= 0 { // as carlo markov simulate writes
+		j = s.find("path")
+	}
+	if j >= 0 && len(s.columns) > 1 && !s.columns[j].startsWithFraction() {
 		if n.chain = s.take(j); !n.chain.isWhole() {
 			return n, fmt.Errorf("the column %s does not hold whole numbers or labels; rename it if it is a variable", n.chain.name)
 		}
@@ -76,7 +83,7 @@ func (s *sheet) takeCounters(chain *column) (counters []column) {
 	if take(counts, iterationColumn, drawColumn, "iter__", "draw__"); counters != nil {
 		return counters // beside those, a plain "draw" is a variable
 	}
-	take(counts, "iteration", "iterations", "iter", "draw")
+	take(counts, drawNames...)
 	take(func(c *column) bool { return risesInEachChain(c.values, chain) }, "step", "sample", "state", "gen", "index", "level_0")
 	return counters
 }

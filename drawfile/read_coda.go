@@ -1,7 +1,6 @@
 package drawfile
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -48,8 +47,9 @@ func isCodaIndex(start string) bool {
 	return parseCodaIndex(start) != nil
 }
 
-func (in *input) readCodaIndex(_ context.Context, file *io.SectionReader) (*sheet, error) {
-	text, err := io.ReadAll(file)
+func (in *input) readCodaIndex(source io.Reader) (*sheet, error) {
+	const longest = 1 << 26 // some millions of variables; an index that is cut there fits no chain
+	text, err := io.ReadAll(io.LimitReader(source, longest))
 	s := &sheet{source: in.name, codaIndex: parseCodaIndex(string(text))}
 	if err == nil && s.codaIndex == nil {
 		err = fmt.Errorf("it starts as a CODA index, with %s, but does not go on as one", table.Quote(text))

@@ -13,8 +13,12 @@ import (
 
 const zipMagic = "PK\x03\x04"
 
-func (in *input) readNpy(ctx context.Context, file *io.SectionReader) (*sheet, error) {
-	a, err := openArray(ctx, unnamed, file, file.Size())
+func (in *input) readNpy(ctx context.Context, source io.Reader) (*sheet, error) {
+	size := in.size
+	if in.packed || size == 0 {
+		size = npy.UnknownSize
+	}
+	a, err := openArray(ctx, unnamed, source, size)
 	if err != nil {
 		return nil, err
 	}
@@ -23,21 +27,27 @@ func (in *input) readNpy(ctx context.Context, file *io.SectionReader) (*sheet, e
 }
 
 // readNpz reads an archive of NumPy's, which has an array for each variable.
-func (in *input) readNpz(ctx context.Context, file *io.SectionReader) (*sheet, error) {
+func (in *input) readNpz(ctx context.Context, source io.Reader) (*sheet, error) {
+	file, err := in.whole(source)
+	if err != nil {
+		return nil, err
+	}
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return nil, err
 	}
-	arrays, sources := make([]array, len(archive.File)), make([]io.Reader, len(archive.File))
+	arrays, total := make([]array, len(archive.File)), 0
 	for i, member := range archive.File {
 		source, err := member.Open()
 		if err != nil {
 			return nil, err
 		}
 		defer source.Close()
-		sources[i] = source
 		if arrays[i], err = openArray(ctx, strings.TrimSuffix(member.Name, ".npy"), source, int64(member.UncompressedSize64)); err != nil {
 			return nil, err
+		}
+		if total += product(arrays[i].shape); total > MaxValues {
+			return nil, errTooLarge
 		}
 	}
 	s := &sheet{source: in.name, axes: in.axes}
@@ -52,8 +62,7 @@ func (in *input) readNpz(ctx context.Context, file *io.SectionReader) (*sheet, e
 			return nil, err
 		}
 	}
-	_, err = io.Copy(io.Discard, io.MultiReader(sources...)) // each member's checksum is checked at its end
-	return s, err
+	return s, nil
 }
 
 func openArray(ctx context.Context, name string, source io.Reader, size int64) (array, error) {

@@ -10,7 +10,11 @@ import (
 	"github.com/carlo-mc/carlo/internal/parquet"
 )
 
-func (in *input) readParquet(ctx context.Context, file *io.SectionReader) (*sheet, error) {
+func (in *input) readParquet(ctx context.Context, source io.Reader) (*sheet, error) {
+	file, err := in.whole(source)
+	if err != nil {
+		return nil, err
+	}
 	f, err := parquet.Open(file)
 	if err != nil {
 		return nil, err
@@ -26,12 +30,13 @@ func (in *input) readParquet(ctx context.Context, file *io.SectionReader) (*shee
 		s.notef("has no numbers in the column %s, which is left out.", name)
 	}
 	var group errgroup.Group
-	group.SetLimit(in.Threads)
-	for j, name := range f.Names {
+	for first := range min(in.Threads, len(f.Names)) {
 		group.Go(func() (err error) {
-			c := &s.columns[j]
-			if c.name, err = name, ctx.Err(); err == nil {
-				c.values, c.labels, err = f.Column(j)
+			for j := first; j < len(f.Names) && err == nil; j += in.Threads {
+				c := &s.columns[j]
+				if c.name, err = f.Names[j], ctx.Err(); err == nil {
+					c.values, c.labels, err = f.Column(j)
+				}
 			}
 			return err
 		})

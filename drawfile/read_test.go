@@ -2,9 +2,12 @@ package drawfile
 
 import (
 	"archive/zip"
+	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -29,6 +32,12 @@ func TestLayouts(t *testing.T) {
 		{"1×3 x[1 2 3.5]", "1\n2\n3.5\n"},
 		{"1×2 x[1][1.5 3] x[2][2 4]", "1.5 2\n3 4\n"},
 		{"1×2 x[1][1.5 3] x[2][2 4]", "0,1\n1.5,2\n3,4\n"},
+		{"1×2 x[1000.5 1001.5]", "0\n1000.5\n1001.5\n"},
+		{"1×3 x[0 0 0.5]", "0\n0\n0.5\n"},
+		{"1×2 x[1][0 1.5] x[2][1 2]", "0.0 1.0\n1.5 2\n"},
+		{"1×2 chain[0.5 1] a[1 2]", "chain,a\n0.5,1\n1,2\n"},
+		{"1×2 path[1 2] a[3 4]", "path,a\n1,3\n2,4\n"},
+		{"2×2 x[a][1 2 3 4] x[b][5 6 7 8]", "draw,of,Chain 1,Chain 2\n1,a,1,3\n2,a,2,4\n1,b,5,7\n2,b,6,8\n"},
 		{"1×2 draw[3 1]", "draw\n3\n1\n"},
 		{"1×3 draw[0 0 1] win[1 1 0]", "draw,win\n0,1\n0,1\n1,0\n"},
 		{two, "chain,draw,a\n0,0,1.5\n0,1,2.5\n1,0,3.5\n1,1,4.5\n"},
@@ -95,9 +104,14 @@ func TestBadFiles(t *testing.T) {
 		"variable,value\na,1\nb,2\na,3\n": "draw 2 is in 1",
 		"draw,variable,value\n1,a,1\n1,b,2\n2,a,3\n2,a,4\n": "draw 2 comes twice or lacks a variable",
 		"draw,run,a\n1,p,1.5\n2,p,2.5\n1,q,3.5\n2,q,4.5\n":  "comes twice",
-		"a,b\n1,2\n3,\n":                        "line 3, column 2: the cell is empty",
-		",a\n1,2\n1,3\n":                        "has no name",
-		"Chain 1,Chain 2,mean\n1,3,2\n":         "others are not",
+		"a,b\n1,2\n3,\n":                "line 3, column 2: the cell is empty",
+		",a\n1,2\n1,3\n":                "has no name",
+		"Chain 1,Chain 2,mean\n1,3,2\n": "others are not",
+		"of,Chain 1,Chain 2\na,1,3\nb,2,4\na,5,6\nb,7,8\n":               "puts the rows in groups",
+		npyFile("'<i4', 'shape': (1,)", 1, 2):                            "several arrays",
+		npyFile("'<i4', 'shape': (256, 100, 1)", make([]byte, 25600)...): "--axes chain,draw",
+		npyFile("'<i4', 'shape': (32, 20, 1)", make([]byte, 640)...):     "--axes chain,draw",
+		npyFile("[('a', '<f8')], 'shape': (1,)", 1, 0):                   "must hold float",
 		"a,b\n1,\n3,4\n":                        "line 2, column 2: the cell is empty",
 		"1 2 3\n4 5 6\n":                        "--axes",
 		"a 1 2\n":                               "give the files of its chains",
@@ -109,7 +123,7 @@ func TestBadFiles(t *testing.T) {
 		"a,a\n1,2\n":                                     `two columns are named "a"`,
 		"chain,draw\n1,1\n":                              "no variables",
 		"chain,a\n1,1\n1,2\n2,3\n":                       "--trim",
-		"chain,a\n0.5,1\n":                               "whole numbers",
+		"chain,a\n1,1\n1.5,1\n":                          "whole numbers",
 		"draw,a\n1,1\n2,2\n1,3\n2,4\n":                   "comes twice",
 		"a,.log_weight\n1,0\n":                           "weights",
 		"a\n1\n|a,b\n1,2\n":                              `has no column "b"`,
@@ -148,6 +162,8 @@ func TestCountersAreNotVariables(t *testing.T) {
 		",a\n" + lines(10, "%d,%v") + lines(10, "%d,%v"):                  two,
 		"ITER a\n" + lines(10, "%d %v") + lines(10, "%d %v"):              two,
 		"Chain #,Iter.,a\n" + lines(10, "1,%d,%v") + lines(10, "2,%d,%v"): two,
+		"path,step,a\n" + lines(10, "1,%d,%v") + lines(10, "2,%d,%v"):     two,
+		"index,0,1\n" + lines(10, "%d,%v,%[2]v"):                          "1×10 0[" + halves + "] 1[" + halves + "]",
 		"a\n" + lines(10, "%d"):                                           "1×10 a[1 2 3 4 5 6 7 8 9 10]",
 		"n,draw\n" + lines(10, "%d,%[1]d"):                                "1×10 n[1 2 3 4 5 6 7 8 9 10]",
 	} {
@@ -165,7 +181,7 @@ func TestAxes(t *testing.T) {
 		{"Draws, Chains", cube, "2×2 x[1][1 5 3 7] x[2][2 6 4 8]"},
 		{"variable,draw,chain", cube, "2×2 x[1][1 3 2 4] x[2][5 7 6 8]"},
 		{"chain,draw", npyFile("'<i4', 'fortran_order': True, 'shape': (2, 3)", 1, 2, 3, 4, 5, 6), "2×3 x[1 3 5 2 4 6]"},
-		{"", npyFile("'<i4', 'shape': (3, 2, 1)", 1, 2, 3, 4, 5, 6), "2×3 x[1][1 3 5 2 4 6]"},
+		{"", npyFile("'<i4', 'shape': (20, 2, 1)", bytes.Repeat([]byte{1, 2}, 20)...), "2×20 x[1][" + strings.Repeat("1 ", 20) + strings.Repeat("2 ", 19) + "2]"},
 		{"", "5 4 3 2 1 5 4 3 2 1\n", "1×10 x[5 4 3 2 1 5 4 3 2 1]"},
 		{"draw", "1 2 3\n4 5 6\n", "1×2 x[1][1 4] x[2][2 5] x[3][3 6]"},
 		{"chain,draw", "1 2 3\n4 5 6\n", "2×3 x[1 2 3 4 5 6]"},
@@ -184,17 +200,42 @@ func TestAxes(t *testing.T) {
 	}
 }
 
-func TestArchives(t *testing.T) {
-	var packed, npz strings.Builder
+func gzipped(text string) string {
+	var packed strings.Builder
 	w := gzip.NewWriter(&packed)
-	_, _ = io.WriteString(w, "a\n"+lines(5000, "%[2]v"))
+	_, _ = io.WriteString(w, text)
 	_ = w.Close()
-	if got, err := read(t, ReadOptions{}, packed.String()); err != nil || got.Draws != 5000 {
+	return packed.String()
+}
+
+func TestPackedFilesAreRefusedBeforeTheyAreHeld(t *testing.T) {
+	for name, file := range map[string]string{
+		"text": strings.Repeat(gzipped(strings.Repeat("1\n", MaxRows/100)), 101),
+		"npy":  gzipped(npyFile("'<f8', 'shape': (100000001,)")),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := read(t, ReadOptions{}, file)
+		if runtime.ReadMemStats(&after); !errors.Is(err, errTooLarge) || after.TotalAlloc-before.TotalAlloc > 1e7 {
+			t.Errorf("%s gives %v, having taken %d bytes", name, err, after.TotalAlloc-before.TotalAlloc)
+		}
+	}
+}
+
+func TestArchives(t *testing.T) {
+	packed := gzipped("a\n" + lines(5000, "%[2]v"))
+	if got, err := read(t, ReadOptions{}, packed); err != nil || got.Draws != 5000 {
 		t.Errorf("gzip: %v", err)
 	}
-	if _, err := read(t, ReadOptions{}, packed.String()[:packed.Len()-500]); err == nil || !strings.Contains(err.Error(), "cut short") {
-		t.Errorf("a gzip file that is cut short gives %v", err)
+	if got, err := read(t, ReadOptions{}, gzipped(npyFile("'<i4', 'shape': (2,)", 1, 2))); err != nil || show(got) != "1×2 x[1 2]" {
+		t.Errorf("npy in gzip: got %v, %v", got, err)
 	}
+	for _, file := range []string{packed[:len(packed)-500], gzipped(npyFile("'<i4', 'shape': (2,)", 1))} {
+		if _, err := read(t, ReadOptions{}, file); err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Errorf("a gzip file that is cut short gives %v", err)
+		}
+	}
+	var npz strings.Builder
 	archive := zip.NewWriter(&npz)
 	for _, member := range [][2]string{{"b.npy", npyFile("'<u4', 'shape': (2, 3)", 1, 2, 3, 4, 5, 6)}, {"a.npy", npyFile("'>i2', 'shape': (2L,)", 1)}} {
 		file, _ := archive.Create(member[0])

@@ -55,7 +55,7 @@ func (in *input) readText(ctx context.Context, source io.Reader) (_ []*sheet, er
 		return nil, err
 	}
 	const spareLines = 100 // for the header and comments
-	if in.size > 2*int64(len(r.names))*int64(r.mostRows()) && table.Exceeds(in.file, in.size, '\n', r.mostRows()+spareLines) {
+	if in.hasMoreLines(r.mostRows() + spareLines) {
 		return nil, unreadable(in.name, errTooLarge)
 	}
 	for more := r.headless || r.Next(); more; more = r.Next() {

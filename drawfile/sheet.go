@@ -100,6 +100,9 @@ func (c column) isWhole() bool {
 	return true
 }
 
+// startsWithFraction tells a variable from a numbering, in which a later slip or a gap is an error.
+func (c column) startsWithFraction() bool { return isFraction(c.values[0]) && !math.IsNaN(c.values[0]) }
+
 func isFraction(x float64) bool { return x != float64(int64(x)) }
 
 // sortRows puts the rows of the sheet, and of the keys, which are not among its columns, in the order

@@ -74,7 +74,8 @@ func (g grid) stack() (columns []column) {
 func (s *sheet) stackChains(n *numbering, given axes) error {
 	numbers := slices.DeleteFunc(slices.Clone(s.columns), func(c column) bool { return c.labels != nil })
 	// The columns of a table that pandas has pivoted are named by the chains alone.
-	pivoted := n.position.values != nil && !slices.ContainsFunc(numbers, func(c column) bool { return strings.Trim(c.name, "0123456789") != "" })
+	pivoted := slices.ContainsFunc(drawNames, n.position.isCalled) &&
+		!slices.ContainsFunc(numbers, func(c column) bool { return strings.Trim(c.name, "0123456789") != "" })
 	g := gridOf(numbers, pivoted || given != nil)
 	stacked := g.stack()
 	switch {
@@ -91,6 +92,11 @@ func (s *sheet) stackChains(n *numbering, given axes) error {
 	}
 	if n.position.values != nil {
 		n.position.values = slices.Repeat(n.position.values, len(g.chains))
+	}
+	for _, c := range s.columns {
+		if hasGroups(c) { // it may say which variable a row is of
+			stacked = append(stacked, column{c.name, slices.Repeat(c.values, len(g.chains)), c.labels})
+		}
 	}
 	s.columns = stacked
 	return nil

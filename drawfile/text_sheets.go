@@ -3,6 +3,7 @@ package drawfile
 import (
 	"fmt"
 	"slices"
+	"strconv"
 )
 
 // sheets returns a sheet for each table of the file. Tables that number their chains make one.
@@ -21,8 +22,10 @@ func (r *textReader) sheets() (sheets []*sheet, err error) {
 	}
 	whole := part(0, r.rows)
 	switch {
-	case whole.headless && whole.startsWithPositions():
-		return r.orient(part(1, r.rows))
+	case whole.headless && r.startsWithPositions(whole):
+		rest := part(1, r.rows)
+		rest.notef("starts with the row that pandas writes to number the columns from 0, which is left out.")
+		return r.orient(rest)
 	case whole.headless:
 		return r.orient(whole)
 	case len(r.parts) > 1 && whole.find(chainNames...) >= 0:
@@ -40,14 +43,16 @@ func (r *textReader) sheets() (sheets []*sheet, err error) {
 	return sheets, nil
 }
 
-// startsWithPositions recognises the header that pandas gives an array: 0, 1, 2 and so on.
-func (s *sheet) startsWithPositions() bool {
-	for j, c := range s.columns {
-		if c.values[0] != float64(j) {
+// startsWithPositions recognises the header that pandas gives an array: 0, 1, 2 and so on. If it is
+// short it may be a chain's starting point, which would be whole among whole numbers or come again.
+func (r *textReader) startsWithPositions(s *sheet) bool {
+	for j, name := range r.header {
+		if name != strconv.Itoa(j) {
 			return false
 		}
 	}
-	return len(s.columns) > 2 || len(s.columns) == 2 && !s.columns[0].isWhole()
+	first := s.columns[0]
+	return len(r.header) > 2 || !first.isWhole() && !slices.Contains(first.values[1:], 0)
 }
 
 // orient reads bare numbers as an array, if their rows may not be draws.
@@ -56,7 +61,7 @@ func (r *textReader) orient(bare *sheet) ([]*sheet, error) {
 	if given == nil && bare.rows() >= len(rest) || slices.Index(given, drawAxis) == 0 || bare.rows() == 0 {
 		return []*sheet{bare}, nil
 	}
-	s := &sheet{source: bare.source, axes: given}
+	s := &sheet{source: bare.source, notes: bare.notes, axes: given}
 	err := s.addArray(array{unnamed, []int{bare.rows(), len(rest)}, true, func(numbers []float64) error {
 		for len(numbers) > 0 {
 			n := copy(numbers, rest[0].values)

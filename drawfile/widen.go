@@ -183,11 +183,12 @@ func spread(c column, coordinates []*column, size int, key string, isValue bool)
 	return elements
 }
 
-// every returns the values from first on, at the given steps.
-func every(values []float64, first, step int) (picked []float64) {
-	picked = slices.Grow(picked, len(values)/step)
-	for i := first; i < len(values); i += step {
-		picked = append(picked, values[i])
+// every returns the values from first on, at the given steps, or nil if there are none.
+func every(values []float64, first, step int) []float64 {
+	if values == nil {
+		return nil
 	}
+	picked := make([]float64, len(values)/step)
+	pick(picked, values[first:], step)
 	return picked
 }

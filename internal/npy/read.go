@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,9 @@ import (
 )
 
 var errDamaged = errors.New("the npy file is damaged or cut short")
+
+// UnknownSize stands for the size of a stream.
+const UnknownSize = 1 << 62
 
 // A Reader gives the numbers of an array in the order in which they are stored.
 type Reader struct {
@@ -24,39 +26,38 @@ type Reader struct {
 	width  int
 	number func(bits uint64) float64
 	bytes  []byte
+	left   int // numbers
 }
 
-// NewReader reads the header of a file of the given size, and checks that the size agrees with it.
+// NewReader reads the header of a file of the given size, and checks that there is room for the array.
 func NewReader(source io.Reader, size int64) (*Reader, error) {
 	header, size, err := readHeader(source, size)
 	if err != nil {
 		return nil, err
 	}
-	// The header is a Python dictionary.
-	field := func(key, value string) string {
-		if found := regexp.MustCompile(`['"]` + key + `['"]\s*:\s*` + value).FindStringSubmatch(header); found != nil {
-			return found[1]
-		}
-		return ""
-	}
-	r := &Reader{source: source, kind: field("descr", `['"](.*?)['"]`), Fortran: field("fortran_order", `(\w+)`) == "True"}
+	r := &Reader{source: source, kind: field(header, "descr", ",}"), Fortran: field(header, "fortran_order", ",}") == "True"}
 	if r.number, r.width = decoder(strings.TrimLeft(r.kind, "<>|")); r.number == nil {
 		return nil, errors.New("the array must hold float32, float64, integers or booleans, not objects, records or text")
 	}
 	declared := float64(r.width)
-	for text := range strings.FieldsSeq(strings.ReplaceAll(field("shape", `\((.*?)\)`), ",", " ")) {
+	for text := range strings.FieldsSeq(strings.ReplaceAll(field(header, "shape", ")"), ",", " ")) {
 		length, err := strconv.Atoi(strings.TrimSuffix(text, "L")) // Python 2 marks long integers
 		if err != nil || length < 0 {
 			return nil, errDamaged
 		}
 		r.Shape, declared = append(r.Shape, length), declared*float64(length)
 	}
-	if declared < float64(size) {
-		return nil, errors.New("the npy file is damaged, or holds several arrays; save them with numpy.savez")
-	} else if declared != float64(size) {
+	if declared > float64(size) {
 		return nil, errDamaged
 	}
+	r.left = int(declared) / r.width
 	return r, nil
+}
+
+// field returns a value of the header, which is a Python dictionary, up to one of the given ends.
+func field(header, key, ends string) string {
+	_, value, _ := strings.Cut(header, key)
+	return strings.Trim(value[:max(0, strings.IndexAny(value, ends))], "'\": (\t\n")
 }
 
 // readHeader also returns the size of what follows the header.
@@ -102,8 +103,22 @@ func decoder(kind string) (number func(bits uint64) float64, width int) {
 	return number, width
 }
 
-// Read fills the slice with the next numbers.
+// Read fills the slice with the next numbers. After the last it checks that the file ends, which is
+// also when a compressed source checks its sum.
 func (r *Reader) Read(numbers []float64) error {
+	if err := r.decode(numbers); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errDamaged
+	} else if r.left -= len(numbers); err != nil || r.left > 0 {
+		return err
+	}
+	more, err := io.Copy(io.Discard, io.LimitReader(r.source, 1))
+	if more > 0 {
+		return errors.New("the npy file is damaged, or holds several arrays; save them with numpy.savez")
+	}
+	return err
+}
+
+func (r *Reader) decode(numbers []float64) error {
 	if r.kind == "<f8" {
 		return floatio.Read(r.source, numbers)
 	}
