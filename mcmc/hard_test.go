@@ -185,6 +185,16 @@ func TestWalkOnAFunnelIsRightOrRefused(t *testing.T) {
 	checkRightOrRefused(t, mustSample(t, funnel(5), Settings{Method: Metropolis, Seed: 1}), 0)
 }
 
+func TestChainThatFallsDeepIntoAFunnelIsRestarted(t *testing.T) {
+	for seed := range uint64(3) {
+		for _, c := range warmed(t, funnel(10), Settings{Seed: seed + 2})[0].Chains {
+			if c.X[0] < -5*3 {
+				t.Errorf("chain %d ends its warm-up at %v", c.Number, c.X[0])
+			}
+		}
+	}
+}
+
 func TestSliceCrossesAGap(t *testing.T) {
 	m := uniformOn(1, box([]float64{0}, []float64{2}), box([]float64{4}, []float64{5}))
 	checkMoments(t, mustPass(t, m, Settings{Method: Gibbs, Seed: 1}), "x[1]", 6.5/3, math.NaN())

@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// negligible is how far below the best a log density or a log mass must be for a chain to be restarted.
+const negligible = 15
+
 // A chainProgress is where a chain was in a window.
 type chainProgress struct {
 	chain            *chain
@@ -35,7 +38,7 @@ func (g *group) restartLaggards(j *job, w *window) (levelled bool) {
 	if levelled = 4*moving <= len(g.Chains) && g.Windows > 1; g.Windows < patience || 2*moving > len(g.Chains) {
 		return levelled
 	}
-	margin := 15 + 4*usualNoise
+	margin := negligible + 4*usualNoise
 	byLogDensity := func(a, b chainProgress) int { return cmp.Compare(a.logDensity, b.logDensity) }
 	if slices.MaxFunc(progress, byLogDensity).logDensity-slices.MinFunc(progress, byLogDensity).logDensity < margin {
 		return levelled
@@ -61,10 +64,14 @@ func (g *group) restart(progress []chainProgress, margin float64) (restarted boo
 	for k, t := range progress {
 		const windowsToCatchUp, windowsToReturn = 5, 10
 		behind := min(leader.logDensity-t.logDensity, masses[best]-masses[k])
+		lost := false
 		if !t.chain.Dispersed || g.Windows < windowsToReturn {
 			behind -= windowsToCatchUp * max(t.gain, 0)
+		} else if t.segment.gradient.variance != nil && finite(masses[k]) {
+			// Gradients measure a volume well, so a high density, as deep in a funnel, is no excuse.
+			lost = masses[best]-masses[k] > negligible
 		}
-		if !(behind > margin) || len(donors) == 0 {
+		if !(lost || behind > margin) || len(donors) == 0 {
 			continue
 		}
 		c, donor := t.chain, donors[k%len(donors)].chain
