@@ -110,7 +110,8 @@ func (c *command) solveExamples(ctx context.Context, chosen []examples.Example) 
 
 // runStep runs a command as the user would, but for its JSON in place of its table or draws.
 func (c *command) runStep(ctx context.Context, words []string) (*examples.Result, error) {
-	if !slices.Contains(words, "analyze") { // nothing in it is random, so its command shows no seed
+	// Nothing in an analysis is random, so its command shows no seed.
+	if !slices.Contains(words, "analyze") {
 		words = slices.Concat(words, []string{"--seed", strconv.FormatUint(c.seed, 10)})
 	}
 	var stdout, stderr bytes.Buffer
