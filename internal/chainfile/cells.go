@@ -56,6 +56,8 @@ func isText(c table.Cell) bool {
 	return err != nil && !c.IsNumber()
 }
 
+func isFraction(x float64) bool { return x != math.Trunc(x) }
+
 // plainNumber reads text that is a decimal number and nothing else.
 func plainNumber(text []byte) (float64, bool) {
 	x, size := table.ScanNumber(text)

@@ -292,7 +292,7 @@ func TestSampleReadings(t *testing.T) {
 		{"al,a,b,a\nbo,b,a,a\n", Options{}, "its name or a state"},
 		{"9,1,2,1\n2,2,1,1\n7,1,1,2\n8,2,2,1\n5,1,1,1\n", Options{}, "[1 2][["},
 		{"t0,t1,t2\nA,B,B\nB,B,A\nC,A,B\n", Options{}, "[A B C]"},
-		{"1 2 3\n1 3 2\n2 1 1\n2 2 3\n1 1 1\n3 1 1\n3 2 2\n", Options{}, "--layout lines or --layout long"},
+		{"1 2 3\n1 3 2\n2 1 1\n2 2 3\n1 1 1\n3 1 1\n3 2 2\n", Options{}, "--layout lines, --layout long or --counts"},
 		{"2024-01 2024-02 2024-01\n", Options{}, "[2024-01 2024-02][[0 1] [1 0]]"},
 		{"(0,1) (1,0) (0,1)\n", Options{}, "--separator space"},
 		{"[0,10) [10,20) [0,10)\n", Options{}, "--separator space"},

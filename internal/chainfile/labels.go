@@ -1,7 +1,6 @@
 package chainfile
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -99,24 +98,8 @@ func (g *grid) label(header row) error {
 	if err := g.checkLabels(columns, "column", g.topLine); err != nil {
 		return err
 	}
-	g.labels = slices.Clone(rows)
-	matched := g.match(rows, columns, columnState[1:])
-	if matched == 0 { // as when "from A" is to meet "to A"
-		if bareRows, bareColumns := withoutAffixes(rows), withoutAffixes(columns); g.match(bareRows, bareColumns, columnState[1:]) >= min(len(rows), len(columns)) {
-			g.labels, columns, matched = bareRows, bareColumns, len(rows)
-		} else if slices.ContainsFunc(counting(0, len(columns)), func(j int32) bool { return columnState[j+1] >= 0 && columnState[j+1] != j }) {
-			return g.errorf(g.rowLine[0], "the columns are labelled only partly like the rows, and in another order; spell the labels alike")
-		}
-	}
-	aside := g.sizeColumn(columns, columnState[1:], len(rows))
-	if matched == 0 && len(rows) == len(columns) {
-		g.notef("The columns are not labelled like the rows, so they are taken to be in the same order.")
-		copy(columnState[1:], counting(0, len(rows)))
-	}
-	for j, label := range columns {
-		if columnState[j+1] < 0 && j != aside {
-			columnState[j+1], g.labels, g.lines = int32(len(g.labels)), append(g.labels, label), append(g.lines, 0)
-		}
+	if err := g.placeColumns(rows, columns, columnState[1:]); err != nil {
+		return err
 	}
 	g.states = len(g.labels)
 	g.hasRow, g.hasColumn = make([]bool, g.states), make([]bool, g.states)
@@ -136,8 +119,32 @@ func (g *grid) label(header row) error {
 	return nil
 }
 
+// placeColumns sets the labels of the states, and the state of each column that has one.
+func (g *grid) placeColumns(rows, columns []string, state []int32) error {
+	g.labels = slices.Clone(rows)
+	matched := match(rows, columns, state)
+	if matched == 0 { // as when "from A" is to meet "to A"
+		if bareRows, bareColumns := withoutAffixes(rows), withoutAffixes(columns); match(bareRows, bareColumns, state) >= min(len(rows), len(columns)) {
+			g.labels, columns, matched = bareRows, bareColumns, len(rows)
+		} else if slices.ContainsFunc(counting(0, len(columns)), func(j int32) bool { return state[j] >= 0 && state[j] != j }) {
+			return g.errorf(g.rowLine[0], "the columns are labelled only partly like the rows, and in another order; spell the labels alike")
+		}
+	}
+	aside := g.sizeColumn(columns, state, len(rows))
+	if matched == 0 && len(rows) == len(columns) {
+		g.notef("The columns are not labelled like the rows, so they are taken to be in the same order.")
+		copy(state, counting(0, len(rows)))
+	}
+	for j, label := range columns {
+		if state[j] < 0 && j != aside {
+			state[j], g.labels, g.lines = int32(len(g.labels)), append(g.labels, label), append(g.lines, 0)
+		}
+	}
+	return nil
+}
+
 // match finds the row of each column: by its exact label, or else by another spelling of it.
-func (g *grid) match(rows, columns []string, state []int32) (matched int) {
+func match(rows, columns []string, state []int32) (matched int) {
 	taken := make([]bool, len(rows))
 	for _, key := range []func(string) string{strings.Clone, keyOf} {
 		free := map[string]int32{}
@@ -180,56 +187,4 @@ func withoutAffixes(labels []string) []string {
 		bare[k] = strings.Join(w, " ")
 	}
 	return bare
-}
-
-// sizeColumn finds a first or last column that has no row, and holds the number of cases behind
-// each row: it is named so, or holds whole numbers too large to be percentages. It returns -1 if
-// there is none.
-func (g *grid) sizeColumn(columns []string, state []int32, rows int) int {
-	for _, j := range []int{0, len(columns) - 1} {
-		if state[j] >= 0 || len(columns) <= rows || g.Counts {
-			continue
-		}
-		var sizes []float64
-		fractions := false // elsewhere, so that this is no table of counts
-		for k, value := range g.values {
-			if g.from[k] > 0 && int(g.to[k]) == j+1 {
-				sizes = append(sizes, value)
-			} else if g.from[k] > 0 && g.to[k] > 0 {
-				fractions = fractions || isFraction(value)
-			}
-		}
-		named := among(columns[j], "n count cases obs observations issuers samplesize")
-		if len(sizes) >= rows && fractions && !slices.ContainsFunc(sizes, isFraction) && (slices.Max(sizes) > 100 || named && slices.Max(sizes) > 1) {
-			g.notef("The column %s is taken for the number of cases, and was left out.", table.Quote(columns[j]))
-			return j
-		}
-	}
-	return -1
-}
-
-func isFraction(x float64) bool { return x != math.Trunc(x) }
-
-// isTotal reports whether the last of the rows or columns has no name or that of a total, and is one.
-func (g *grid) isTotal(labels []string, kind string, index, across []int32) bool {
-	last := len(labels)
-	if last < 3 || labels[last-1] != "" && !among(labels[last-1], "total totals sum all check grandtotal rowsum rowtotal σ 合计 总计 合計 summe gesamt") {
-		return false
-	}
-	totals := make([]float64, max(len(g.side), g.width))
-	others := slices.Clone(totals)
-	for k, value := range g.values {
-		switch {
-		case g.from[k] == 0 || g.to[k] == 0:
-		case int(index[k]) == last:
-			totals[across[k]] += value
-		default:
-			others[across[k]] += value
-		}
-	}
-	if !slices.EqualFunc(totals, others, func(total, sum float64) bool { return math.Abs(total-sum) <= mostSlack*total }) {
-		return false
-	}
-	g.notef("The last %s holds totals, and was left out.", kind)
-	return true
 }

@@ -142,7 +142,7 @@ func (s *sample) nameColumn(headerRows int) guess {
 	case lone > 2 && (2*lone > len(first) || s.countsUp(first)):
 		return yes
 	case headerRows > 0 && s.hasDigit(at(top, 1)): // the header is of times, which may begin in the corner
-		if !s.hasDigit(top[0]) {
+		if !s.hasDigit(top[0]) || len(top) == s.width-1 {
 			return yes
 		}
 	case lone == len(first) || s.countsUp(first):
