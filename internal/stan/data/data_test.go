@@ -299,6 +299,16 @@ func TestTheFirstLineTellsTheFormat(t *testing.T) {
 	}
 }
 
+func TestACSVFileIsATableWhateverItsFirstLine(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "data.csv")
+	if err := os.WriteFile(path, []byte("y,t<-5\n1,0\n2,0\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if got := outcome(ReadFile(path, table.Options{})); !strings.Contains(got, "y=[2]i[1 2]") {
+		t.Error(got)
+	}
+}
+
 func BenchmarkRead(b *testing.B) {
 	for _, rows := range []int{8, 1_000_000} {
 		for _, extension := range extensions {

@@ -39,6 +39,7 @@ func ReadFile(path string, o table.Options) (*Set, error) {
 	buffered := bufio.NewReader(text)
 	start, _ := buffered.Peek(buffered.Size()) // an error will come again
 	switch line := firstLine(start); {
+	case extension == ".csv" || extension == ".tsv": // a table, whatever its title holds
 	case extension == ".json" || strings.HasPrefix(line, "{"):
 		return scan(name, buffered, windowSize, jsonObject)
 	case slices.Contains([]string{".r", ".rdump", ".dump"}, extension) || strings.Contains(line, "<-") || strings.HasPrefix(line, "list("):
