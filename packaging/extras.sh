@@ -23,12 +23,13 @@ done >$out/modules
 
 {
   echo "Carlo includes the work of others, under the licences below."
+  echo "Portions of this software are copyright The FreeType Project (www.freetype.org). All rights reserved."
   echo "Its figures use the Liberation fonts, under the SIL Open Font License."
   notice "Go, $(go env GOVERSION)" "$(go env GOROOT)/LICENSE"
   notice "The direction numbers of Sobol points" rng/sobol_directions.LICENSE
   sort -u $out/modules | while read -r module folder; do
     files=$(cd "$folder" && find . -name testdata -prune -o -type f ! -name '*.go' \
-      \( -iname '*licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -print | sort)
+      \( -iname '*licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' -o -name ftl.txt \) -print | sort)
     if [ -z "$files" ]; then
       echo "$module has no licence file" >&2
       exit 1
