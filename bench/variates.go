@@ -22,7 +22,7 @@ func init() {
 		if err := timeFills(b, "common", commonVariates()); err != nil {
 			return err
 		}
-		return timeFills(b, "other", otherVariates())
+		return timeFills(b, "less common", otherVariates())
 	}
 	suites["small"] = timeSmallFills
 	suites["single"] = timeSingleCalls

@@ -18,14 +18,15 @@ func newConditions(f *graph.Function) conditions {
 	// Differences are new nodes, so they go into a copy.
 	c := conditions{graph: graph.Trace(1, func(x []graph.Value) []graph.Value { return f.Apply(x...) }).Graph()}
 	for id := range graph.ID(c.graph.Len()) {
-		switch v := c.graph.Value(id); v.Op() {
+		v := c.graph.Value(id)
+		switch v.Op() {
 		case graph.OpAdd, graph.OpSub, graph.OpFMA, graph.OpAffine:
 			c.margins = append(c.margins, v)
-		case graph.OpLess, graph.OpLessEq, graph.OpEqual, graph.OpMin, graph.OpMax:
+		case graph.OpLess, graph.OpLessEq, graph.OpEqual:
+			c.margins, c.steps = append(c.margins, v.Operand(0).Sub(v.Operand(1))), append(c.steps, v)
+		case graph.OpMin, graph.OpMax:
 			c.margins = append(c.margins, v.Operand(0).Sub(v.Operand(1)))
-		}
-		switch v := c.graph.Value(id); v.Op() {
-		case graph.OpLess, graph.OpLessEq, graph.OpEqual, graph.OpFloor, graph.OpRound:
+		case graph.OpFloor, graph.OpRound:
 			c.steps = append(c.steps, v)
 		}
 	}
@@ -47,6 +48,7 @@ func (c conditions) landmarks() (places []float64) {
 func (c conditions) switchBetween(a, b float64) bool {
 	parts := c.graph.Function(slices.Concat(c.margins, c.steps)...)
 	atA, atB := numbersOf(parts.Apply(graph.Const(a))), numbersOf(parts.Apply(graph.Const(b)))
+	// An infinite margin comes of overflow.
 	opposed := func(x, y float64) bool { return min(x, y) < 0 && max(x, y) > 0 && !math.IsInf(x-y, 0) }
 	for i, x := range atA {
 		y := atB[i]

@@ -2,6 +2,7 @@ package dist
 
 import (
 	"math"
+	"slices"
 
 	"github.com/carlo-mc/carlo/internal/density"
 	"github.com/carlo-mc/carlo/internal/graph"
@@ -69,6 +70,20 @@ func (f Function) Exp() Function {
 	log := f.value
 	f.log, f.value = log, func(x []graph.Value) graph.Value { return vmath.Exp(log(x)) }
 	return f
+}
+
+// along returns the function of variable j alone, with the others held at a point.
+func (f Function) along(j int, point []float64) Function {
+	moved := func(x []graph.Value) []graph.Value { return slices.Replace(density.Numbers(point), j, j+1, x[0]) }
+	line := Function{
+		dim:   1,
+		value: func(x []graph.Value) graph.Value { return f.value(moved(x)) },
+		log:   func(x []graph.Value) graph.Value { return f.log(moved(x)) },
+	}
+	if f.formula != nil {
+		line.formula = graph.Trace(1, func(x []graph.Value) []graph.Value { return f.formula.Apply(moved(x)...) })
+	}
+	return line
 }
 
 func (f Function) negativeAt(x ...float64) bool { return f.value(density.Numbers(x)).Float() < 0 }

@@ -80,12 +80,16 @@ func (r *Rejection) confine(region *graph.Function) error {
 	if n > 0 {
 		r.low, r.high = region.Outputs()[0].Float(), region.Outputs()[1].Float()
 	}
-	r.target.log = func(x []graph.Value) graph.Value {
+	within := func(x []graph.Value, y graph.Value) graph.Value {
 		bounds, inside := region.Apply(x[:n]...), graph.Bool(true)
 		for i := range n {
 			inside = inside.And(bounds[2*i].LessEq(x[i])).And(x[i].LessEq(bounds[2*i+1]))
 		}
-		return inside.Select(log(x), negativeInfinity())
+		return inside.Select(y, negativeInfinity())
+	}
+	r.target.log = func(x []graph.Value) graph.Value { return within(x, log(x)) }
+	if f := r.target.formula; f != nil { // the bounds are among its conditions
+		r.target.formula = graph.Trace(r.target.dim, func(x []graph.Value) []graph.Value { return []graph.Value{within(x, f.Apply(x...)[0])} })
 	}
 	return nil
 }

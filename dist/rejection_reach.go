@@ -2,6 +2,7 @@ package dist
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -20,8 +21,24 @@ func (r *Rejection) measure(p *pilot) ([]float64, error) {
 		if err := r.integrate(); err == nil || errors.Is(err, ErrInvalid) {
 			return nil, err
 		}
+	} else if err := r.checkTails(p.points[:r.Dim()]); err != nil {
+		return nil, err
 	}
 	return r.scatter(p), nil
+}
+
+// checkTails looks along the first axes through a point for a tail that the target loses within itself.
+func (r *Rejection) checkTails(point []float64) error {
+	const mostAxes = 16
+	for _, part := range r.proposal.parts {
+		for j := part.first; j < min(part.first+part.dim, mostAxes); j++ {
+			line := r.target.along(j, point)
+			if err := invert.CheckTails(line.problem(line.log, part.low, part.high), part.Discrete()); err != nil {
+				return fmt.Errorf("along variable %d, %w", j+1, err)
+			}
+		}
+	}
+	return nil
 }
 
 // integrate measures a target of one variable by quadrature.

@@ -182,3 +182,15 @@ func ExampleNewRejection() {
 	fmt.Printf("bound %.5f, acceptance %.5f, missed %.2f%%, sd %.2f\n", math.Exp(r.LogBound()), r.Acceptance(), 100*r.Unreached(), stat.StdDev(draws, nil))
 	// Output: bound 2.39365, acceptance 0.41664, missed 0.27%, sd 0.99
 }
+
+func TestRejectionNoticesLostTails(t *testing.T) {
+	heavy := checked(dist.New("pareto_type_2", 0, 1, 1))
+	for text, proposal := range map[string][]dist.Distribution{
+		"exp(x^2/2)*(1 - Phi(x))/(1 + x)":         {heavy},
+		"exp(-y)*exp(x^2/2)*(1 - Phi(x))/(1 + x)": {heavy, heavy},
+	} {
+		if _, err := dist.NewRejection(typed(text), dist.RejectionSettings{Proposal: proposal}); !errors.Is(err, dist.ErrInvalid) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}

@@ -1,6 +1,25 @@
 package invert
 
-import "math"
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// lostTail is the [ErrInvalid] of a function that loses much of its tail.
+type lostTail struct{ invalid }
+
+// CheckTails returns the error that an inversion would give for a tail that the function loses
+// within itself, on all numbers or on whole ones. It ignores other faults.
+func CheckTails(p Problem, whole bool) error {
+	if p.whole = whole; whole {
+		p.Low, p.High = math.Ceil(p.Low), math.Floor(p.High)
+	}
+	if _, err := newSurvey(&p, 1); errors.As(err, new(lostTail)) {
+		return err
+	}
+	return nil
+}
 
 // heaviness is the mass of a tail that falls as x^−1.1, over x times the density where it starts.
 const heaviness = 10
@@ -25,7 +44,7 @@ func (s *survey) checkCliffs() error {
 			}
 			if p.y > beyond+steep && i != tail.first && lost(p) > slight {
 				if top, found := s.lossBetween(p, s.probes[i-tail.inward]); found && lost(top) > tooMuch {
-					return Invalidf("the %s underflows, overflows or cancels within itself at %.6g, where its tail still holds mass", s.noun(), top.x)
+					return lostTail{invalid{fmt.Errorf("the %s underflows, overflows or cancels within itself at %.6g, where its tail still holds mass", s.noun(), top.x)}}
 				} else if found {
 					s.doubt += lost(top)
 				}
