@@ -11,6 +11,7 @@ import (
 type conditions struct {
 	graph   *graph.Graph
 	margins []graph.Value // its sums, and the differences of what it compares
+	calls   []graph.Value // the results of its functions
 	steps   []graph.Value // its comparisons and roundings
 }
 
@@ -26,6 +27,8 @@ func newConditions(f *graph.Function) conditions {
 			c.margins, c.steps = append(c.margins, v.Operand(0).Sub(v.Operand(1))), append(c.steps, v)
 		case graph.OpMin, graph.OpMax:
 			c.margins = append(c.margins, v.Operand(0).Sub(v.Operand(1)))
+		case graph.OpApply, graph.OpResult:
+			c.calls = append(c.calls, v)
 		case graph.OpFloor, graph.OpRound:
 			c.steps = append(c.steps, v)
 		}
@@ -44,23 +47,17 @@ func (c conditions) landmarks() (places []float64) {
 	return places
 }
 
-// switchBetween reports whether x or a margin changes sign from a to b, or a step is taken.
+// switchBetween reports whether x, a margin or a call changes sign from a to b, or a step is taken.
+// Underflow and overflow do neither, but for the change to an infinity.
 func (c conditions) switchBetween(a, b float64) bool {
-	parts := c.graph.Function(slices.Concat(c.margins, c.steps)...)
-	atA, atB := numbersOf(parts.Apply(graph.Const(a))), numbersOf(parts.Apply(graph.Const(b)))
-	// An infinite margin comes of overflow.
-	opposed := func(x, y float64) bool { return min(x, y) < 0 && max(x, y) > 0 && !math.IsInf(x-y, 0) }
-	for i, x := range atA {
-		y := atB[i]
-		if i < len(c.margins) && opposed(x, y) {
-			return true
-		}
-		// Rounding a whole x, as a named mass function does, is no step.
-		if i >= len(c.margins) && math.Float64bits(x) != math.Float64bits(y) && (x != a || y != b) {
-			return true
-		}
+	changes := func(values []graph.Value, changed func(x, y float64) bool) bool {
+		f := c.graph.Function(values...)
+		return !slices.EqualFunc(f.Apply(graph.Const(a)), f.Apply(graph.Const(b)), func(x, y graph.Value) bool { return !changed(x.Float(), y.Float()) })
 	}
-	return opposed(a, b)
+	opposed := func(x, y float64) bool { return min(x, y) < 0 && max(x, y) > 0 && !math.IsInf(x-y, 0) }
+	// Rounding a whole x, as a named mass function does, is no step.
+	stepped := func(x, y float64) bool { return math.Float64bits(x) != math.Float64bits(y) && (x != a || y != b) }
+	return opposed(a, b) || changes(slices.Concat(c.margins, c.calls), opposed) || changes(c.steps, stepped)
 }
 
 // appendRoots bisects the first few changes of sign that a coarse ladder shows on each side of 0.

@@ -99,7 +99,7 @@ func TestInversionNoticesLostTails(t *testing.T) {
 	for place, f := range map[string]dist.Function{
 		"38.48": typed("exp(x^2/2)*(1 - Phi(x))/(1 + x)"),
 		"-38.4": typed("(x < 0)*exp(x^2/2)*(1 - Phi(-x))/(1 + abs(x))"),
-		"8.37":  typed("exp(-x) + exp(x^2/2)*(1 - erf(x/sqrt(2)))/(1 + x)"),
+		"8.37":  typed("exp(-(x - 100)^2) + exp(x^2/2)*(1 - erf(x/sqrt(2)))/(1 + x)"),
 		"709.7": typed("x - log(1 + exp(x)) - 2*log1p(x)").Exp(),
 		"8.3":   dist.Func(mills),
 	} {
@@ -114,6 +114,9 @@ func TestInversionNoticesLostTails(t *testing.T) {
 	if _, err := dist.InvertMass(typed("exp(k*log(160) - log(tgamma(k + 1)))"), 0, infinity); !errors.Is(err, dist.ErrInvalid) {
 		t.Errorf("a Poisson law that overflows at 171 gave %v", err)
 	}
+	if _, err := dist.InvertDensity(typed("(1 - cos(x - 3))/(x - 3)^2"), 0, 5); err != nil {
+		t.Errorf("cancellation about one point gave %v", err)
+	}
 	// A slight loss is counted in the accuracy.
 	d := checked(dist.InvertDensity(typed("log(1 + 1/x^2)"), 1, infinity))
 	if miss := math.Abs(math.Exp(d.LogMass())/(math.Pi/2-math.Ln2) - 1); !(miss < d.Accuracy() && d.Accuracy() < 1e-5) {
@@ -125,6 +128,7 @@ func TestInversionTakesMeantDrops(t *testing.T) {
 	for _, text := range []string{
 		"x < pi", "step(2 - x)", "1 + sign(3 - x)", "(1 - x + abs(1 - x))^0.01", "fmax(0, 3 - floor(x))", "exp(uniform_lpdf(x | 1, 2))",
 		"inv_logit(1e20*(1 - x))", "fmod(x, 7)*exp(-x^2/8)*(x < 1e3)", "exp(-x^1000)",
+		"(x < 20)*(1.5 + abs(cos(x))/cos(x))", "(x < 10)*(2 + atan(tan(x)))",
 	} {
 		if d, err := dist.InvertDensity(typed(text), 0, infinity); err != nil || d.Accuracy() > 1e-9 {
 			t.Errorf("%s: %v", text, err)

@@ -21,56 +21,62 @@ func CheckTails(p Problem, whole bool) error {
 	return nil
 }
 
-// heaviness is the mass of a tail that falls as x^−1.1, over x times the density where it starts.
-const heaviness = 10
+const (
+	// heaviness is the mass of a tail that falls as x^−1.1, over x times the density where it starts.
+	heaviness = 10
+	// leastDrop is the least fall of the logarithm that is looked into.
+	leastDrop = 0.5
+)
 
-// checkCliffs looks in each tail for a sudden drop that comes of underflow, overflow or cancellation
-// within the function, as in exp(x²/2)·(1 − Φ(x))/x. It allows for the mass that is lost there, and
-// refuses the function if that is much.
-func (s *survey) checkCliffs() error {
-	const steep, tooMuch = 2, 1e-4 // a fall of the logarithm, and a share of the mass
-	for _, tail := range []struct {
-		end           float64
-		first, inward int
-	}{{s.Low, 0, 1}, {s.High, len(s.probes) - 1, -1}} {
-		lost := func(p probe) float64 {
-			return s.share(p, min(math.Abs(tail.end-p.x), heaviness*max(math.Abs(p.x), s.spread)))
+// checkCliffs looks for sudden drops that come of underflow, overflow or cancellation within the
+// function, as in exp(x²/2)·(1 − Φ(x))/x. It allows for the mass that is lost beyond them, and refuses
+// the function if that is much. It goes through the drops to one side of each probe, outermost first.
+func (s *survey) checkCliffs(side int) error {
+	const mostTries, mostDrops, tooMuch = 512, 16, 1e-4
+	i, last, tries, drops := 1, s.Low, 0, 0
+	if side > 0 {
+		i, last = len(s.probes)-2, s.High
+	}
+	faint := s.logMass + roughLog(slight)
+	for ; 0 <= i && i < len(s.probes) && tries < mostTries && drops < mostDrops; i -= side {
+		high, low := s.probes[i], s.probes[i+side]
+		if !isPositive(high) || !(high.y-low.height() > leastDrop) || high.y+roughLog(min(s.reach(high), math.Abs(last-high.x))) < faint {
+			continue
 		}
-		beyond := math.Inf(-1) // the highest probe so far
-		for i := tail.first; 0 <= i && i < len(s.probes); i += tail.inward {
-			p := s.probes[i]
-			if !(p.y > beyond) || isBad(p) {
-				continue
-			}
-			if p.y > beyond+steep && i != tail.first && lost(p) > slight {
-				if top, found := s.lossBetween(p, s.probes[i-tail.inward]); found && lost(top) > tooMuch {
-					return lostTail{invalid{fmt.Errorf("the %s underflows, overflows or cancels within itself at %.6g, where its tail still holds mass", s.noun(), top.x)}}
-				} else if found {
-					s.doubt += lost(top)
-				}
-			}
-			beyond = p.y
+		tries++
+		top, foot, found := s.jump(high, low)
+		if !found {
+			continue
+		}
+		if drops++; s.isMeant(top, foot) {
+			continue
+		}
+		end := i + side // of the stretch that lies lower
+		for 0 <= end+side && end+side < len(s.probes) && s.probes[end+side].height() < min(top.y, high.y)-leastDrop {
+			end += side
+		}
+		lost := s.share(top, min(math.Abs(s.probes[end].x-top.x), s.reach(top)))
+		if s.doubt += lost; lost > tooMuch {
+			return lostTail{invalid{fmt.Errorf("the %s underflows, overflows or cancels within itself at %.6g, where its tail still holds mass", s.noun(), top.x)}}
 		}
 	}
 	return nil
 }
 
-// lossBetween returns the top of a drop between two probes, if there is one that was not meant.
-func (s *survey) lossBetween(high, low probe) (top probe, found bool) {
-	top, foot, found := s.jump(high, low)
-	switch {
-	case !found:
-		return top, false
-	case s.Switches != nil:
-		return top, !s.Switches(top.x, foot.x)
+// reach returns the width over which the density at a probe gives the mass of a heavy tail from there.
+func (s *survey) reach(p probe) float64 { return heaviness * max(math.Abs(p.x), s.spread) }
+
+// isMeant reports whether the function may be written to drop between two points.
+func (s *survey) isMeant(top, foot probe) bool {
+	if s.Switches != nil {
+		return s.Switches(top.x, foot.x)
 	}
-	return top, !s.whole && s.lastDigitBefore(top, foot)
+	return s.whole || !s.lastDigitBefore(top, foot)
 }
 
 // jump closes in on a drop from one probe to another. It returns a probe just to each side, or false
 // if the function falls smoothly. A mass function can be seen to jump only to 0.
 func (s *survey) jump(high, low probe) (top, foot probe, found bool) {
-	const least = 0.5
 	at := func(x float64) probe {
 		if p := (probe{x, s.at(x)}); isPositive(p) {
 			return p
@@ -82,7 +88,7 @@ func (s *survey) jump(high, low probe) (top, foot probe, found bool) {
 	if s.whole {
 		near, margin = max(near, 1), max(margin, 1)
 	}
-	drops := func(from, to probe) bool { return from.y-to.y > least && (!s.whole || math.IsInf(to.y, -1)) }
+	drops := func(from, to probe) bool { return from.y-to.y > leastDrop && (!s.whole || math.IsInf(to.y, -1)) }
 	for low = at(low.x); drops(high, low) && math.Abs(high.x-low.x) > near; {
 		x := high.x/2 + low.x/2
 		if s.whole {

@@ -55,7 +55,7 @@ func newSurvey(p *Problem, detail float64) (*survey, error) {
 		i, _ := slices.BinarySearchFunc(s.probes, left, byPlace)
 		s.breaks[i] = true
 	}
-	return s, cmp.Or(s.doubtTails(noisyEnds), s.checkTails(), s.checkValues(), s.checkCliffs())
+	return s, cmp.Or(s.doubtTails(noisyEnds), s.checkTails(), s.checkValues(), s.checkCliffs(-1), s.checkCliffs(1))
 }
 
 // findMass makes the probes, and if they see nothing makes them again, finer and over more scales.
