@@ -76,8 +76,8 @@ func (f *Frequencies) judge(t *tally, stationary []Stationary, ends []float64) {
 		}
 	}
 	for i, exact := range f.Exact {
-		// These bounds are about five standard errors away.
-		if low, high := wilson(f.P[i], t.effective[i], 5.5); exact < low-roundoff || exact > high+8*roundoff {
+		// These bounds are about five standard errors away. The transient visits are judged apart.
+		if low, high := wilson(f.P[i], t.effective[i], 5.5); exact < low-roundoff || exact*(1-transient) > high+8*roundoff {
 			missed += max(exact, f.P[i])
 		}
 	}

@@ -164,6 +164,15 @@ func TestLongPathsRaiseNoAlarm(t *testing.T) {
 	}
 }
 
+func TestAnAbsorbedPathCoversItsEnd(t *testing.T) {
+	c := chainOf([]float64{0.8, 0.2}, []float64{0, 1})
+	for seed := range uint64(20) {
+		if f := must(markov.Simulate(t.Context(), c, markov.Simulation{Steps: 1e4, Seed: seed})); !f.Verdict.OK() || f.Low[0] != 0 || f.High[1] != 1 {
+			t.Errorf("seed %d: %v, from %v to %v", seed, f.Verdict.Problems, f.Low, f.High)
+		}
+	}
+}
+
 func TestManyPathsNeedAWarmup(t *testing.T) {
 	c := chainOf([]float64{0.99, 0.01}, []float64{0.02, 0.98})
 	for warmup, ok := range map[int]bool{0: false, 200: true} {

@@ -3,6 +3,8 @@ package markov
 import (
 	"math"
 	"slices"
+
+	"github.com/carlo-mc/carlo/internal/markov/vector"
 )
 
 // Visits are counted in so many equal batches, one after another through all paths. The error comes
@@ -161,8 +163,9 @@ func (t *tally) isSeldom(state int) bool {
 // fifth of a time is covered in only 84% of runs.
 func (t *tally) setIntervals(f *Frequencies) {
 	s, half := f.Chain.Structure(), 0.5/float64(f.Visits)
+	lasting := max(1-vector.Sum(pick(f.P, s.Transient)), half) // transient visits displace the others
 	for i, p := range f.P {
-		_, f.High[i] = wilson(min(p+half, 1), t.effective[i], quantile)
+		_, f.High[i] = wilson(min((p+half)/lasting, 1), t.effective[i], quantile)
 		// Visits that end with the first batch may be due to the start alone.
 		if s.Classes[s.ClassOf[i]].Closed && t.states[i].batch > 1 {
 			f.Low[i], _ = wilson(p-half, t.effective[i], quantile)
