@@ -51,31 +51,28 @@ func run(arguments []string) error {
 	}
 	defer b.close()
 	fmt.Printf("\n## %s, %s/%s, %s, back end %s\n", processor(), runtime.GOOS, runtime.GOARCH, runtime.Version(), kernel.Default())
-	if err := b.runSuites(arguments); err != nil {
-		return err
-	}
-	if *record != "" {
-		text, err := json.Marshal(b.comparisons)
-		return errors.Join(err, os.WriteFile(*record, text, 0o666))
-	}
-	var onAVX2 []comparison
-	if *avx2 {
-		if onAVX2, err = b.repeatOnAVX2(arguments); err != nil {
-			return err
-		}
-	}
-	printSummary(b.comparisons, onAVX2)
-	return nil
-}
-
-func (b *bench) runSuites(arguments []string) error {
 	names := slices.Sorted(maps.Keys(suites))
 	if len(arguments) > 0 {
 		if suites[arguments[0]] == nil {
 			return fmt.Errorf("no suite %q; there are %v", arguments[0], names)
 		}
-		names, arguments = arguments[:1], arguments[1:]
+		names = arguments[:1]
 	}
+	failures := b.runSuites(names, arguments[min(1, len(arguments)):])
+	if *record != "" {
+		text, err := json.Marshal(b.comparisons)
+		return errors.Join(failures, err, os.WriteFile(*record, text, 0o666))
+	}
+	var onAVX2 []comparison
+	if *avx2 {
+		onAVX2, err = b.repeatOnAVX2(arguments)
+	}
+	printSummary(b.comparisons, onAVX2)
+	return errors.Join(failures, err)
+}
+
+// runSuites goes on past a suite that fails, since the others take long to repeat.
+func (b *bench) runSuites(names, arguments []string) (failures error) {
 	for _, b.suite = range names {
 		fmt.Printf("\n### %s\n", b.suite)
 		err := suites[b.suite](b, arguments)
@@ -83,10 +80,10 @@ func (b *bench) runSuites(arguments []string) error {
 		if errors.Is(err, errMissing) {
 			fmt.Println("\nSkipped:", err)
 		} else if err != nil {
-			return fmt.Errorf("%s: %w", b.suite, err)
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", b.suite, err))
 		}
 	}
-	return nil
+	return failures
 }
 
 // repeatOnAVX2 needs a new process, since each chooses its back end once.
@@ -98,16 +95,13 @@ func (b *bench) repeatOnAVX2(arguments []string) ([]comparison, error) {
 	path := b.path("avx2.json")
 	cmd := exec.Command(self, append([]string{"-only", *only, "-record", path}, arguments...)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "CARLO_BACKEND=avx2"), os.Stdout, os.Stderr
-	if err := cmd.Run(); err != nil {
-		return nil, err
-	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
+	failures := cmd.Run()
 	var comparisons []comparison
-	err = json.Unmarshal(text, &comparisons)
-	return comparisons, err
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, &comparisons)
+	}
+	return comparisons, errors.Join(failures, err)
 }
 
 // processor returns the name of the processor, where Linux gives it.

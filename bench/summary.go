@@ -16,7 +16,7 @@ func init() { suites["summary"] = summarySuite }
 
 // summarySuite times whole processes that read CmdStan's files and print every variable.
 func summarySuite(b *bench, _ []string) error {
-	b.costs("CPU seconds", "stansummary")
+	b.costs("Summarising CSV files, CPU seconds", "stansummary")
 	for _, size := range []struct {
 		chains, draws, variables int
 		correlation              float64
