@@ -127,7 +127,7 @@ func TestInversionNoticesLostTails(t *testing.T) {
 func TestInversionTakesMeantDrops(t *testing.T) {
 	for _, text := range []string{
 		"x < pi", "step(2 - x)", "1 + sign(3 - x)", "(1 - x + abs(1 - x))^0.01", "fmax(0, 3 - floor(x))", "exp(uniform_lpdf(x | 1, 2))",
-		"inv_logit(1e20*(1 - x))", "fmod(x, 7)*exp(-x^2/8)*(x < 1e3)", "exp(-x^1000)",
+		"inv_logit(1e20*(1 - x))", "fmod(x, 7)*exp(-x^2/8)", "exp(-x^1000)",
 		"(x < 20)*(1.5 + abs(cos(x))/cos(x))", "(x < 10)*(2 + atan(tan(x)))",
 	} {
 		if d, err := dist.InvertDensity(typed(text), 0, infinity); err != nil || d.Accuracy() > 1e-9 {

@@ -165,7 +165,8 @@ func toInt(c call, a []value.Value) value.Value {
 	})
 }
 
-// remainder is exact while the quotient is under 2⁵³, and always on numbers.
+// remainder is exact while the quotient is under 2⁵³, and always on numbers. Beyond that it is
+// only kept within its range.
 func remainder(x, y scalar) scalar {
 	if x.Graph() == nil && y.Graph() == nil {
 		return graph.Const(math.Mod(x.Float(), y.Float()))
@@ -173,7 +174,7 @@ func remainder(x, y scalar) scalar {
 	step := y.Abs()
 	rest := x.Abs().Div(step).Floor().Neg().FMA(step, x.Abs())
 	rest = rest.Less(zero).Select(rest.Add(step), rest) // the quotient was rounded up
-	return step.Equal(infinity).Select(x, rest.Mul(withSign(one, x)))
+	return step.Equal(infinity).Select(x, step.Min(zero.Max(rest)).Mul(withSign(one, x)))
 }
 
 func logMultiple(x, y scalar) scalar {
