@@ -1,6 +1,9 @@
 package graph
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Value is a number, or a node of a graph. The zero Value is the number 0. Two Values are ==
 // when they are the same node or have the same bits.
@@ -44,6 +47,15 @@ func (x Value) Op() Op {
 
 // Operand returns the i-th operand of a node.
 func (x Value) Operand(i int) Value { return x.g.Value(x.g.Operands(ID(x.bits))[i]) }
+
+// DependsOn reports whether x is computed from any of the nodes.
+func (x Value) DependsOn(nodes ...Value) bool {
+	if x.g == nil {
+		return false
+	}
+	needed := x.g.Live(x)
+	return slices.ContainsFunc(nodes, func(v Value) bool { return needed[x.g.Node(v)] })
+}
 
 func unary(op Op, x Value) Value {
 	if x.g == nil {

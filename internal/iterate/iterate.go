@@ -72,9 +72,20 @@ func (l Loop) evaluator(p programs, lanes int) func(in, out []float64) {
 	}
 }
 
+// IsIdle reports whether one of a routine's inputs is NaN in a lane, as it is where a lane has no work.
+func IsIdle(in []float64, lane, lanes int) bool {
+	for i := lane; i < len(in); i += lanes {
+		if math.IsNaN(in[i]) {
+			return true
+		}
+	}
+	return false
+}
+
 // OrElse returns r, except that it calls f, in plain Go, for each lane whose first output is NaN.
+// It spares f the idle lanes, whose outputs are all NaN.
 func OrElse(r *graph.Routine, f func(in, out []float64)) *graph.Routine {
-	mended := *r
+	mended, undefined := *r, slices.Repeat([]float64{math.NaN()}, r.Outputs)
 	mended.New = func(lanes int) func(in, out []float64) {
 		usual, laneIn, laneOut := r.New(lanes), make([]float64, r.Inputs), make([]float64, r.Outputs)
 		return func(in, out []float64) {
@@ -83,11 +94,15 @@ func OrElse(r *graph.Routine, f func(in, out []float64)) *graph.Routine {
 				if !math.IsNaN(first) {
 					continue
 				}
-				for i := range laneIn {
-					laneIn[i] = in[i*lanes+lane]
+				results := undefined
+				if !IsIdle(in, lane, lanes) {
+					for i := range laneIn {
+						laneIn[i] = in[i*lanes+lane]
+					}
+					f(laneIn, laneOut)
+					results = laneOut
 				}
-				f(laneIn, laneOut)
-				for i, y := range laneOut {
+				for i, y := range results {
 					out[i*lanes+lane] = y
 				}
 			}

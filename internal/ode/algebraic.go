@@ -18,13 +18,13 @@ func Reduce(residual *graph.Function, tolerance float64) (rates *graph.Function,
 	regular := graph.Trace(inputs, func(x []graph.Value) []graph.Value {
 		equations, slopes := residual.Apply(x...), x[1+n:1+2*n]
 		for i, e := range equations {
-			if isConstantIn(e, slopes) {
+			if !e.DependsOn(slopes...) {
 				constraints = append(constraints, i)
 				partials := graph.Gradient(e, x[:1+n])
 				equations[i] = sparseDot(partials[0], partials[1:], slopes)
 			}
 		}
-		linear = !slices.ContainsFunc(slices.Concat(jacobian(equations, slopes)...), func(v graph.Value) bool { return !isConstantIn(v, slopes) })
+		linear = !slices.ContainsFunc(slices.Concat(jacobian(equations, slopes)...), func(v graph.Value) bool { return v.DependsOn(slopes...) })
 		return equations
 	})
 	// The unknown y′ comes first, as a root's does.
@@ -40,12 +40,4 @@ func Reduce(residual *graph.Function, tolerance float64) (rates *graph.Function,
 		atRest := system.Apply(append(make([]graph.Value, n), others...)...)
 		return linalg.Solve(mass, linalg.Column(atRest).Map(graph.Value.Neg)).Elems
 	}), constraints
-}
-
-func isConstantIn(y graph.Value, xs []graph.Value) bool {
-	if y.Graph() == nil {
-		return true
-	}
-	needed := y.Graph().Live(y)
-	return !slices.ContainsFunc(xs, func(x graph.Value) bool { return needed[x.Graph().Node(x)] })
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/iterate"
 	"github.com/carlo-mc/carlo/internal/kernel"
 	"github.com/carlo-mc/carlo/internal/special"
 	"github.com/carlo-mc/carlo/internal/vmath"
@@ -16,6 +17,7 @@ import (
 const (
 	reach        = 6 // the rule's own variable runs from −reach to reach
 	minLevels    = 4
+	usualLevels  = 8 // past which the range is cut at any kinks
 	searchLevels = 9
 	maxLevels    = 14 // each halves the spacing
 )
@@ -31,7 +33,7 @@ type Rule struct{ routine *graph.Routine }
 func New(f *graph.Function, tolerance float64) *Rule {
 	const usualPoints = 400
 	return newRule(f, usualPoints, func(machine *kernel.Machine, outputs, lanes int) func(in, out []float64) {
-		return refiner(machine, outputs, lanes, tolerance)
+		return (&cutter{refiner: newRefiner(machine, outputs, lanes, tolerance), f: f}).run
 	})
 }
 
@@ -126,33 +128,66 @@ func sumProgram(f *graph.Function, params int) *kernel.Program {
 	return p
 }
 
-// refiner returns the evaluator that halves the spacing until each lane has settled.
-func refiner(machine *kernel.Machine, outputs, lanes int, tolerance float64) func(in, out []float64) {
-	n := outputs * lanes
-	sums, before, settled := kernel.Aligned(2*n), make([]float64, n), make([]bool, lanes)
-	return func(in, out []float64) {
-		clear(sums)
-		clear(settled)
-		for level := 0; level < maxLevels && slices.Contains(settled, false); level++ {
-			copy(before, sums)
-			points := levels()[level]()
-			machine.Run(len(points)/pointSize, in, points, sums)
-			for lane := 0; lane < lanes && level >= minLevels-1; lane++ {
-				if settled[lane] {
-					continue
-				}
-				// An integrand that has been 0 so far may have a peak between the points.
-				settled[lane] = sums[n+lane] != 0 || in[lane] == in[lanes+lane] || level >= searchLevels
-				for i := lane; i < n; i += lanes {
-					out[i] = math.Ldexp(sums[i], -level)
-					// A derivative that should be 0 may be rounding noise, which never settles.
-					if math.Abs(sums[i]-2*before[i]) > tolerance*sums[n+i]+1e-14*sums[n+lane] {
-						settled[lane], out[lane] = false, math.NaN()
-					}
-				}
+// A refiner halves the spacing until each lane has settled.
+type refiner struct {
+	machine      *kernel.Machine
+	lanes        int
+	tolerance    float64
+	sums, before []float64 // as a [sumProgram] leaves them, now and a level ago
+	settled      []bool
+}
+
+func newRefiner(machine *kernel.Machine, outputs, lanes int, tolerance float64) *refiner {
+	return &refiner{machine, lanes, tolerance, kernel.Aligned(2 * outputs * lanes), make([]float64, outputs*lanes), make([]bool, lanes)}
+}
+
+// refine gives NaN for a lane that has not settled within some levels. If the range is a piece of
+// another, whole holds the rough integrals of the absolute values over that.
+func (r *refiner) refine(in, out []float64, mostLevels int, whole []float64) {
+	clear(r.sums)
+	clear(out)
+	for lane := range r.settled {
+		if r.settled[lane] = in[lane] == in[r.lanes+lane]; !r.settled[lane] && iterate.IsIdle(in, lane, r.lanes) {
+			r.settled[lane], out[lane] = true, math.NaN()
+		}
+	}
+	for level := 0; level < mostLevels && slices.Contains(r.settled, false); level++ {
+		copy(r.before, r.sums)
+		points := levels()[level]()
+		r.machine.Run(len(points)/pointSize, in, points, r.sums)
+		for lane, settled := range r.settled {
+			if settled || level < minLevels-1 {
+				continue
+			}
+			for i := lane; i < len(out); i += r.lanes {
+				out[i] = math.Ldexp(r.sums[i], -level)
+			}
+			if r.settled[lane] = r.hasSettled(lane, level, whole); !r.settled[lane] {
+				out[lane] = math.NaN()
 			}
 		}
 	}
+}
+
+func (r *refiner) hasSettled(lane, level int, whole []float64) bool {
+	sizes, searched := r.sums[len(r.before):], level >= searchLevels
+	for i := lane; i < len(r.before); i += r.lanes {
+		size := sizes[i]
+		if searched && whole != nil { // a piece beside a jump may hold only the rounding of its end
+			size += math.Ldexp(whole[i], level-10)
+		}
+		allowed := r.tolerance * size
+		if i != lane {
+			// At a kink a derivative gains digits half as fast, and one that should be 0 may be
+			// rounding noise. If all is smooth, this level has doubled its digits.
+			allowed = math.Sqrt(r.tolerance)*size + 1e-14*sizes[lane]
+		}
+		if math.Abs(r.sums[i]-2*r.before[i]) > allowed {
+			return false
+		}
+	}
+	// An integrand that has been 0 so far may have a peak between the points.
+	return sizes[lane] != 0 || searched
 }
 
 // pointSize counts the numbers of a point: the rule's variable; the share of a finite range between

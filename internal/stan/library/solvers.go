@@ -103,7 +103,7 @@ func integrals(t table) {
 		low, high := c.limits(a)
 		f, nodes := c.isolate(a[0], []*value.Shape{value.RealShape, value.RealShape}, further, 1)
 		integral := quadrature.New(f, c.setting("the relative tolerance", tolerance.Scalar)).CutAtZero(low, high, nodes)
-		c.require(integral.IsNaN().Not(), "the integral", unshown, "finite, and found to the tolerance")
+		c.require(integral.IsNaN().Not(), "the integral", unshown, "finite, and found to the tolerance (try splitting its range at each jump or pole)")
 		return value.RealOf(integral)
 	}
 	plain := func(c call, a []value.Value) value.Value { return integrate(c, a, a[3:], usual) }
