@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/carlo-mc/carlo/internal/fuse"
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/lanetest"
 )
 
 const lanes = 8
@@ -193,27 +195,35 @@ func TestEigenvectorsOfAwkwardMatrices(t *testing.T) {
 	}
 }
 
-// A large matrix is done a vector of lanes at a time, which must change no bit.
-func TestGroupsOfLanesAgree(t *testing.T) {
+// The routines of size 66 take a vector of lanes at a time.
+func TestRoutinesKeepLanesApart(t *testing.T) {
 	const n = 66
-	for _, r := range []*graph.Routine{choleskyRoutine(n), choleskyPullback(n), solveRoutine(n, 5), productRoutine(5, n, n), largeSolve(n, 3)} {
-		stream := rand.New(rand.NewPCG(1, 2))
-		in, out := make([]float64, r.Inputs*2*lanes), make([]float64, r.Outputs*2*lanes)
-		for i := range in {
-			in[i] = stream.Float64() / n
-		}
-		for i := range n * 2 * lanes {
-			row := i / (2 * lanes)
-			in[min((triangle(row)+row)*2*lanes+i%(2*lanes), len(in)-1)]++
-		}
-		r.New(2*lanes)(in, out)
-		const lane = lanes + 3
-		for i, want := range r.Call(list(r.Inputs, func(i int) graph.Value { return graph.Const(in[i*2*lanes+lane]) })...) {
-			if got := out[i*2*lanes+lane]; got != want.Float() {
-				t.Fatalf("%s: output %d is %v, want %v", r.Name, i, got, want.Float())
-			}
-		}
+	a := Build(n, n, func(i, j int) graph.Value { return graph.Const(1 / float64(1+i+j)) }).Add(Identity(n))
+	l, b := a.packed(), a.Elems[:3*n]
+	for name, c := range map[string]struct {
+		r  *graph.Routine
+		at []graph.Value
+	}{
+		"Cholesky":          {choleskyRoutine(n), l},
+		"Cholesky pullback": {choleskyPullback(n), slices.Concat(l, l)},
+		"triangular solve":  {solveRoutine(n, 3), slices.Concat(l, b)},
+		"product":           {productRoutine(3, n, n), slices.Concat(b, a.Elems)},
+		"solve":             {largeSolve(n, 3), slices.Concat(a.Elems, b)},
+		"solve with pivots": {largeSolve(18, 1), slices.Concat(crossed(fixed(18)).Elems, b[:18])},
+		"pivots":            {unpivotedDiagonal(n), a.Elems},
+		"data product":      {dataRoutine(n, n, appendFloats(nil, a.Elems)), b[:n]},
+		"times a vector":    {vectorRoutine(n, false), slices.Concat(l, b[:n])},
+		"under a vector":    {vectorRoutine(n, true), slices.Concat(l, b[:n])},
+		"times, pullback":   {vectorPullback(n, false), slices.Concat(l, b[:2*n])},
+		"under, pullback":   {vectorPullback(n, true), slices.Concat(l, b[:2*n])},
+		"exponential":       {expRoutine(3, true), b[:18]},
+	} {
+		t.Run(name, func(t *testing.T) { lanetest.Routine(t, c.r, appendFloats(nil, c.at)) })
 	}
+	lanetest.Called(t, func(x []graph.Value) graph.Value {
+		values, _ := EigenSym(Symmetric(7, unpack(7, x).At))
+		return values[0]
+	}, appendFloats(nil, fixed(7).packed()))
 }
 
 func TestCondenseKeepsTheProducts(t *testing.T) {

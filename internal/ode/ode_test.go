@@ -7,6 +7,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/fuse"
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/lanetest"
 	"github.com/carlo-mc/carlo/internal/vmath"
 )
 
@@ -92,6 +93,16 @@ func TestLanesDoNotInteract(t *testing.T) {
 			t.Errorf("inputs %v give %v alone, but %v among others", points[i], alone, together)
 		}
 	}
+}
+
+// The inputs are the start, y₀, the rate, the time at which a dose begins, and the end.
+func TestLanesKeepApartAtASwitch(t *testing.T) {
+	rates := graph.Trace(4, func(v []graph.Value) []graph.Value {
+		return []graph.Value{v[0].Greater(v[3]).Indicator().Sub(v[2].Mul(v[1]))}
+	})
+	lanetest.Called(t, func(x []graph.Value) graph.Value {
+		return mustSolve(Problem{rates, x[2:4], x[0], x[1:2], x[4:]}, settings(1e-6))[0]
+	}, []float64{0, 2, 0.3, 5, 10}, []float64{0, 2, 1e4, 5, 10})
 }
 
 func TestTheLimitOnStepsGivesNaN(t *testing.T) {

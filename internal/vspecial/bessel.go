@@ -37,9 +37,9 @@ func bessel(name string, f func(order, x float64) float64, shift float64) *graph
 // besselSeries sums the power series, while that is quicker than an expansion a lane at a time.
 // Its state is the order, x, the count n of terms, the last term, and the sums of terms and of n·terms.
 func besselSeries(shift float64) iterate.Loop {
-	const longest = 200
+	const longest = 200 // the largest x, whose series has fewer terms than that
 	return iterate.Loop{
-		Inputs: 2, Outputs: 2, MaxSteps: math.MaxInt,
+		Inputs: 2, Outputs: 2, MaxSteps: longest,
 		Start: func(in []value) ([]value, graph.Cond) {
 			order, x := in[0], in[1]
 			suits := order.Greater(one.Neg()).And(x.Greater(zero)).And(x.Max(order).Less(graph.Const(longest)))

@@ -39,7 +39,7 @@ type expansion struct {
 	logPower dual
 	// slope is the derivative of the tail's logarithm by the point, over the fraction.
 	slope value
-	// first, and the a and b of term(n), make the fraction first + a₁/(b₁ + a₂/(b₂ + …)).
+	// first, and the a and b of each term, make the fraction first + a₁/(b₁ + a₂/(b₂ + …)).
 	first dual
 	term  func(n value, offset float64) (a, b dual) // number n + offset
 }
@@ -102,7 +102,7 @@ type partialSum struct {
 
 const (
 	termsPerStep = 4
-	// maxTerms serves shapes up to about 50,000 at their mean, and any shape further out.
+	// maxTerms serves shapes up to about 50,000 at their mean, and larger ones far from it.
 	maxTerms = 2000
 )
 

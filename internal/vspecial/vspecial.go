@@ -3,6 +3,10 @@
 // Numbers go to package special. Nodes run in a kernel's lanes, with their derivatives, and go to
 // package special only at the extreme arguments that those lanes would get wrong. The two agree to
 // about 11 digits, not to the bit.
+//
+// So the series and fractions stand in both packages. Neither can serve for the other: one number
+// must not wait for a kernel to compile, and lanes would all pay for each branch that package
+// special takes to keep 14 digits at any argument.
 package vspecial
 
 import (

@@ -7,6 +7,7 @@ import (
 
 	"github.com/carlo-mc/carlo/internal/fuse"
 	"github.com/carlo-mc/carlo/internal/graph"
+	"github.com/carlo-mc/carlo/internal/lanetest"
 	"github.com/carlo-mc/carlo/internal/special"
 	"github.com/carlo-mc/carlo/rng"
 )
@@ -61,9 +62,6 @@ func TestLanesAgreeWithNumbers(t *testing.T) {
 				points[i] = point()
 			}
 			results := inLanes(points)
-			if alone := inLanes(points[:1])[0]; !slices.Equal(alone, results[0]) && !math.IsNaN(slices.Max(alone)) {
-				t.Errorf("%s%v is %v alone and %v beside other lanes", name, points[0], alone, results[0])
-			}
 			for lane, x := range points {
 				want := onNumbers(x)
 				for i, got := range results[lane] {
@@ -92,6 +90,13 @@ func TestLanesAgreeWithNumbers(t *testing.T) {
 	}
 	bessel := func() []float64 { return []float64{[]float64{0, 1, scaled(-1, 2.5)}[r.Uint64()%3], scaled(-3, 3)} }
 	check("LogBesselIScaled", bessel, func(x []value) value { return LogBesselIScaled(x[0], x[1]) })
+}
+
+// Each function has a point that its lanes serve, and one that they leave to package special.
+func TestLanesKeepApart(t *testing.T) {
+	lanetest.Called(t, func(x []value) value { return LogGamma(special.Upper, x[0], x[1]) }, []float64{30, 29}, []float64{1e9, 1e9})
+	lanetest.Called(t, func(x []value) value { return BetaI(x[0], x[1], x[2]) }, []float64{2, 40, 0.1}, []float64{1e-9, 2, 0.1})
+	lanetest.Called(t, func(x []value) value { return LogBesselI(x[0], x[1]) }, []float64{0.5, 199}, []float64{1, 500})
 }
 
 func TestGradientsMatchDifferences(t *testing.T) {

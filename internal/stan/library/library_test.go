@@ -225,3 +225,15 @@ func TestTheSortingNetworkSorts(t *testing.T) {
 		}
 	}
 }
+
+func TestSortingKeepsTheGradientAtTies(t *testing.T) {
+	for _, name := range []string{"sort_asc", "sort_desc"} {
+		slopes := graph.Trace(3, func(x []scalar) []scalar {
+			sorted, _ := try(nil, name, value.VectorOf(x))
+			return graph.Gradient(total(sorted.Elems), x)
+		}).Apply(one, one, one)
+		if !slices.Equal(slopes, []scalar{one, one, one}) {
+			t.Errorf("the sum of %s has the slopes %v", name, slopes)
+		}
+	}
+}
