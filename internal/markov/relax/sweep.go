@@ -28,28 +28,32 @@ type Solution struct {
 // Sweeps runs Gauss–Seidel on an irreducible chain. It stops at the tolerance, or when it expects
 // not to reach that within 300 sweeps.
 //
-// Once the result is roughly right, a disturbed copy is swept beside it, at little cost since the
-// two share each trip to memory. If some part of the chain is too loosely joined to the rest for
-// sweeps to move mass between them, the copy does not come back.
+// A disturbed copy of the result must then come back to it. It does not if some part of the chain is
+// too loosely joined to the rest for sweeps to move mass between them. The two are swept in turn:
+// together they would share each trip to memory, but need twice the cache, and missing it costs more.
 func Sweeps(ctx context.Context, m *sparse.Matrix, tolerance float64) (Solution, error) {
-	n := m.Len()
-	s := sweeper{m: m, stays: m.Exits(), x: vector.Large[float64](n), inflow: vector.Large[[2]float64](n)}
+	s := newSweeper(m, m.Exits())
 	for i, exit := range s.stays {
-		s.stays[i], s.inflow[i] = 1/exit, [2]float64{1, 1}
+		s.stays[i], s.inflow[i] = 1/exit, 1
 	}
 	// A set of k states that keeps its disturbed mass is off by about 0.3/√k, which adds 0.3 to the
 	// scatter whatever k is. It passes unseen once in ten thousand times or less.
-	const roughly, returned = 0.5, 3e-5
+	const returned = 3e-5
 	changes, scatters := trend{target: tolerance}, trend{target: returned}
-	for disturbed := false; !changes.hopeless && !scatters.hopeless && ctx.Err() == nil; {
-		change, scatter := s.sweep()
-		estimate := changes.add(change, true)
+	estimate, gap := math.Inf(1), math.Inf(1)
+	var disturbed *sweeper
+	for !changes.hopeless && !scatters.hopeless && ctx.Err() == nil {
 		switch {
-		case !disturbed && estimate < roughly:
-			s.disturb()
-			disturbed = true
-		case disturbed && scatters.add(scatter, false) <= returned && estimate <= tolerance:
+		// The result has as many sweeps as the copy needs, lest a slow change hide behind a quick one.
+		case !(estimate <= tolerance) || len(changes.gaps) < len(scatters.gaps):
+			estimate = changes.add(s.sweep(), true)
+		case gap <= returned:
 			return Solution{s.x, estimate}, nil
+		case disturbed == nil:
+			disturbed = s.disturbed()
+		default:
+			disturbed.sweep()
+			gap = scatters.add(scatter(s.x, disturbed.x), false)
 		}
 	}
 	return Solution{s.x, math.Inf(1)}, ctx.Err()
@@ -78,48 +82,60 @@ func (t *trend) add(gap float64, changes bool) (distance float64) {
 	return distance
 }
 
-// A sweeper holds all its state in what is waiting to enter each state: of x, and of its copy.
+// A sweeper holds all its state in what is waiting to enter each state.
 type sweeper struct {
-	m      *sparse.Matrix
-	stays  []float64 // the mean length of a visit
-	x      []float64
-	inflow [][2]float64
+	m         *sparse.Matrix
+	stays     []float64 // the mean length of a visit
+	x, inflow []float64
 }
 
-func (s *sweeper) disturb() {
-	random := rng.New(1)
+func newSweeper(m *sparse.Matrix, stays []float64) *sweeper {
+	return &sweeper{m, stays, vector.Large[float64](m.Len()), vector.Large[float64](m.Len())}
+}
+
+// disturbed returns a copy that begins from x with each entry scaled at random.
+func (s *sweeper) disturbed() *sweeper {
+	copied, random := newSweeper(s.m, s.stays), rng.New(1)
 	for i, x := range s.x {
-		s.inflow[i][1] = x / s.stays[i] * (0.5 + random.Float64()) * (1 + float64(i)/float64(len(s.x)))
+		copied.inflow[i] = x / s.stays[i] * (0.5 + random.Float64()) * (1 + float64(i)/float64(len(s.x)))
 	}
+	return copied
 }
 
 // sweep balances each state with its inflow, and passes its outflow on at once. It returns the spread
-// of the relative changes in x, and the root of the sum of the squared relative gaps from the copy.
-func (s *sweeper) sweep() (change, scatter float64) {
-	var first, count, sum, squares float64 // of the ratios to the copy, less the first to keep their digits
-	changes, inflow := emptyInterval(), s.inflow
+// of the relative changes in x.
+func (s *sweeper) sweep() float64 {
+	changes, x, inflow := emptyInterval(), s.x, s.inflow
 	for i, stay := range s.stays {
-		value, copied := inflow[i][0]*stay, inflow[i][1]*stay
+		value := inflow[i] * stay
 		to, p := s.m.Row(i)
 		p = p[:len(to)]
 		for k, j := range to {
-			waiting := &inflow[j]
-			waiting[0] += value * p[k]
-			waiting[1] += copied * p[k]
+			inflow[j] += value * p[k]
 		}
-		if inflow[i] = [2]float64{}; !(value <= negligible && s.x[i] <= negligible) {
-			changes.include(s.x[i] / value)
+		if !(value <= negligible && x[i] <= negligible) {
+			changes.include(x[i] / value)
 		}
-		if s.x[i] = value; !(value <= negligible && copied <= negligible) {
-			ratio := value / copied
-			if count == 0 {
-				first = ratio
-			}
-			ratio -= first
-			count, sum, squares = count+1, sum+ratio, squares+ratio*ratio
-		}
+		inflow[i], x[i] = 0, value
 	}
-	return changes.spread(), math.Sqrt(math.Abs(squares-sum*sum/count)) / (first + sum/count)
+	return changes.spread()
+}
+
+// scatter returns the root of the sum of the squared relative gaps between x and a multiple of y.
+func scatter(x, y []float64) float64 {
+	var first, count, sum, squares float64 // of the ratios, less the first to keep their digits
+	for i := range x {
+		if x[i] <= negligible && y[i] <= negligible {
+			continue
+		}
+		ratio := x[i] / y[i]
+		if count == 0 {
+			first = ratio
+		}
+		ratio -= first
+		count, sum, squares = count+1, sum+ratio, squares+ratio*ratio
+	}
+	return math.Sqrt(math.Abs(squares-sum*sum/count)) / (first + sum/count)
 }
 
 // An interval is the range of some ratios, which are all equal if two vectors are proportional.
