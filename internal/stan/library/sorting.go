@@ -56,11 +56,9 @@ func (c call) sorted(v value.Value, sign float64) entries {
 	}
 	mergeExchange(len(e), func(i, j int) {
 		x, y := e[i], e[j]
-		// At a tie the minimum and the maximum take different operands, so each keeps its gradient.
-		if e[i].value, e[j].value = y.value.Min(x.value), x.value.Max(y.value); sign < 0 {
-			e[i].value, e[j].value = y.value.Max(x.value), x.value.Min(y.value)
-		}
-		swap := y.value.Scale(sign).Less(x.value.Scale(sign)).Or(x.value.Equal(y.value).And(y.index.Less(x.index)))
+		swap := y.value.Scale(sign).Less(x.value.Scale(sign))
+		e[i].value, e[j].value = swap.Select(y.value, x.value), swap.Select(x.value, y.value)
+		swap = swap.Or(x.value.Equal(y.value).And(y.index.Less(x.index)))
 		e[i].index, e[j].index = swap.Select(y.index, x.index), swap.Select(x.index, y.index)
 	})
 	return e
