@@ -159,7 +159,7 @@ func (s *Summary) judgeDivergences() {
 			fmt.Sprintf("%d of %d transitions diverged (%.1f%%), so part of the target may have been missed.", s.Divergences, total, 100*share),
 			"Reparameterise the model: write a hierarchy in non-centred form, and declare every bound.")
 	} else if s.Divergences > 0 {
-		s.Verdict.Notef("%d of %d transitions diverged, too few to show a bias.", s.Divergences, total)
+		s.Verdict.Notef("%d of %d transitions diverged, too few by themselves to show a bias.", s.Divergences, total)
 	}
 }
 

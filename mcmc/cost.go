@@ -45,6 +45,15 @@ func (s *State) work() (cost float64) {
 	return cost
 }
 
+// sinceWarmup returns the evaluations that the kept draws took, and their cost.
+func (s *State) sinceWarmup() (evaluations, cost float64) {
+	for _, g := range s.Groups {
+		n := float64(g.Evaluations - g.InWarmup)
+		evaluations, cost = evaluations+n, cost+n/float64(len(g.Chains))*g.evaluationCost(&s.Job)
+	}
+	return evaluations, cost
+}
+
 func (s *State) evaluations() (n int) {
 	for _, g := range s.Groups {
 		n += g.Evaluations

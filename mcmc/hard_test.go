@@ -237,7 +237,7 @@ func TestLargeRunThatIsStoppedIsSummarisedInPart(t *testing.T) {
 			stop()
 		}
 	}})
-	if r.Table.Draws < 1000 || r.Draws != (r.Table.Draws+1)/2 || !strings.Contains(strings.Join(r.Verdict.Notes, " "), "one draw in 2") {
+	if r.Table.Draws < 1000 || r.Draws != (r.Table.Draws+1)/2 || !noted(r, "one draw in 2") {
 		t.Errorf("%d of %d draws were summarised, with the notes %q", r.Draws, r.Table.Draws, r.Verdict.Notes)
 	}
 	checkMoments(t, r, "x[1]", 0, 1)

@@ -134,3 +134,7 @@ func checkFails(t testing.TB, r *Result, cause string) {
 		t.Errorf("%s: the problems are %q, want first one about %q", r.Method, r.Verdict.Problems, cause)
 	}
 }
+
+func noted(r *Result, words string) bool {
+	return strings.Contains(strings.Join(r.Verdict.Notes, " "), words)
+}

@@ -136,7 +136,7 @@ func TestNegligibleModeIsLeftAndReported(t *testing.T) {
 	m.Starts = [][]float64{{0}, {1}, {-1}, {60}}
 	r := mustPass(t, m, Settings{Seed: 1})
 	checkMoments(t, r, "x[1]", 0, 1)
-	if !strings.Contains(strings.Join(r.Verdict.Notes, " "), "restarted 4 of 16") {
+	if !noted(r, "restarted 4 of 16") {
 		t.Errorf("the notes are %q", r.Verdict.Notes)
 	}
 }

@@ -68,7 +68,7 @@ func newRun(m Model, s Settings, state *State) (*Run, error) {
 		return nil, badSettings(fmt.Errorf("%d chains of %d draws of %d variables would take over %d GiB; keep at most %d draws a chain, and thin them",
 			state.Job.Chains, state.Goal, len(state.Job.Variables), maxValues>>27, most))
 	}
-	state.Finished, state.summary = false, nil
+	state.Finished, state.TooCostly, state.summary = false, false, nil
 	return &Run{settings: s, state: state, pool: newPool(m, &state.Job, s)}, nil
 }
 

@@ -32,10 +32,11 @@ type record struct {
 	Thin         int
 	MinDraws     int  // draws of each chain
 	ESS          int  // to reach, or 0
-	ESSRequired  bool // on that ESS, as the user asked for it
+	ESSRequired  bool // whether the user asked for that ESS
 	Goal         int  // the draws of each chain at which the run is next checked
 	Extensions   int  // times that it went on only for the verdict
 	Finished     bool
+	TooCostly    bool         // whether it gave up on its ESS for the work that it would take
 	ModelVerdict diag.Verdict // what the model had to say at the end
 }
 

@@ -77,7 +77,8 @@ func (r *Run) checkStopping(ctx context.Context) error {
 		}
 		growth, s.Extensions = doubling, s.Extensions+1
 	}
-	if s.Finished = s.Goal >= s.drawCap() || s.hopeless(ess, growth); !s.Finished {
+	s.TooCostly = ess < float64(s.ESS) && s.costsTooMuch(ess, growth)
+	if s.Finished = s.TooCostly || s.Goal >= s.drawCap() || s.hopeless(ess, growth); !s.Finished {
 		s.Goal, s.summary = min(s.drawCap(), int(math.Ceil(clamp(growth, 1.2, 4)*float64(s.Goal)))), nil
 	}
 	return nil
@@ -99,17 +100,23 @@ func (s *State) worthExtending(ess float64) bool {
 	return s.Extensions < limit && !s.divergesOften(ess)
 }
 
-// hopeless reports whether a run that has to grow by so much to reach its ESS should stop now.
+// hopeless reports whether a run that has to grow by so much to reach its ESS never would.
 func (s *State) hopeless(ess, growth float64) bool {
-	// So many evaluations for an effective draw are past what any method needs on a sound target.
-	const tooMany, patience = 20_000, 20 * secondOfWork
-	switch {
-	case s.Groups[0].Separate && ess < float64(4*s.Job.Chains):
-		return true
-	case !s.ESSRequired && s.work() > secondOfWork && growth*s.work() > patience && float64(s.evaluations()) > tooMany*ess:
+	if s.Groups[0].Separate && ess < float64(4*s.Job.Chains) {
 		return true
 	}
 	return s.Goal >= 4*s.MinDraws && (growth*float64(s.Goal) > 4*float64(s.drawCap()) || s.divergesOften(4*ess))
+}
+
+// costsTooMuch reports whether such a run would take long because it mixes badly, and not just because
+// its model is large. Warm-up does not count, for it is not paid again.
+func (s *State) costsTooMuch(ess, growth float64) bool {
+	// So many evaluations for an effective draw are past what NUTS needs on a sound target. A sweep of
+	// many coordinates takes that many honestly, so the other methods must be slow in iterations too.
+	const tooMany, patience = 20_000, 20 * secondOfWork
+	evaluations, work := s.sinceWarmup()
+	slow := evaluations > tooMany*ess && (s.Job.Method == NUTS || s.iterationsKept() > tooManyIterations*ess)
+	return !s.ESSRequired && slow && s.work() > secondOfWork && growth*work > patience
 }
 
 // wanted returns the summaries of the parameters and expectations.

@@ -40,8 +40,9 @@ func (s *State) verdict(r *Result) diag.Verdict {
 			"Look at the warm-up with --report, and sample each mode on its own.")
 	}
 	s.checkMeans(&v)
-	if v.OK() {
+	if improper.OK() && !r.Partial {
 		s.checkESS(&v, name, ess)
+		s.noteStops(&v)
 	}
 	s.addNotes(&v, r)
 	if r.Method == NUTS && !v.OK() && improper.OK() && !s.Groups[0].Agreed && r.Divergences == 0 && s.Job.Dim <= 3 {
@@ -62,26 +63,29 @@ func (s *State) checkFixedStep(v *diag.Verdict) {
 	}
 }
 
-// checkESS reports a run that ended without the ESS that it needs.
+// checkESS reports a run that ended without the ESS that it needs. If it has failed already, that is a note.
 func (s *State) checkESS(v *diag.Verdict, name string, ess float64) {
 	short := fmt.Sprintf("The run ended at %d draws a chain with an ESS of %.0f for %s, short of %d.", s.summary.Draws, math.Floor(ess), name, s.ESS)
 	switch {
-	case s.tooSlow(ess):
+	case v.OK() && s.tooSlow(ess):
 		v.Fail(fmt.Sprintf("The chains mix too slowly for their errors to be trusted: an effective draw of %s took %.0f iterations.", name, s.iterationsKept()/ess),
 			"Try another --method, or reparameterise: write a hierarchy in non-centred form, and straighten a curved ridge.")
 	case ess >= float64(s.ESS):
-	case s.ESSRequired:
+	case v.OK() && s.ESSRequired:
 		v.Fail(short, "Keep fewer of more iterations, with --thin.")
 	default:
 		v.Notef("%s", short)
 	}
 }
 
+// tooManyIterations for an effective draw mark chains that hardly move.
+const tooManyIterations = 1000
+
 // tooSlow reports whether tuned chains move so little that a modest ESS is itself likely to be too
 // high, for they have yet to meet the slowest parts of the target.
 func (s *State) tooSlow(ess float64) bool {
 	each := s.iterationsKept() / ess
-	return s.Job.tuned() && (each > 1000 && ess < defaultESS || each > 100 && 2*ess < float64(min(s.ESS, defaultESS)))
+	return s.Job.tuned() && (each > tooManyIterations && ess < defaultESS || each > 100 && 2*ess < float64(min(s.ESS, defaultESS)))
 }
 
 // iterationsKept counts those of all chains since warm-up.
@@ -140,6 +144,16 @@ func (s *State) undefined() (points int, reason string) {
 func (s *State) hitsWalls(points int) bool {
 	divergences := s.summary.Divergences
 	return 2*points > divergences && diag.TooManyDivergences(divergences, s.summary.Chains*s.summary.Draws*s.Thin)
+}
+
+// noteStops says where the run gave up, and how to make it go on.
+func (s *State) noteStops(v *diag.Verdict) {
+	if i := slices.IndexFunc(s.Groups, func(g *group) bool { return !g.Agreed && !g.Separate }); i >= 0 && s.Job.Warmup == 0 && !v.OK() {
+		v.Notef("Warm-up was stopped after %d iterations, before the chains agreed. --warmup sets a longer one.", s.Groups[i].Iterations)
+	}
+	if s.TooCostly {
+		v.Notef("Sampling was stopped early, because effective draws cost too much. --ess %d goes on whatever the cost.", s.ESS)
+	}
 }
 
 func (s *State) addNotes(v *diag.Verdict, r *Result) {

@@ -29,6 +29,7 @@ type group struct {
 	Improper        string  // a parameter in whose tail the mass does not fall off
 	Restarted       []int   // the chains that were moved out of regions of negligible mass
 	Evaluations     int     // of the density, over all chains and stages
+	InWarmup        int     // those of them that warm-up took
 	Kept            int     // draws of each chain
 
 	WarmupDraws []warmupWindow // if wanted
@@ -113,6 +114,7 @@ func (g *group) adapt(j *job, b *block, evaluations int, f *fitter) {
 	g.Iterations += b.draws * b.thin
 	g.Dropped += b.draws
 	g.Windows++
+	g.InWarmup = g.Evaluations
 	g.EvaluationsEach = float64(evaluations) / float64(b.draws*b.thin*len(g.Chains))
 	if g.Stage == adaptingMetric {
 		g.adaptMetric(j, b, f)
