@@ -195,6 +195,44 @@ func TestChainThatFallsDeepIntoAFunnelIsRestarted(t *testing.T) {
 	}
 }
 
+// With much data, a non-centred hierarchy is densest where its scale is far too large, and has no mass there.
+func TestChainCaughtAtALargeScaleIsRestarted(t *testing.T) {
+	const groups, noise, effect = 30, 0.02, 0.03
+	m := compile(groups+2, func(x []graph.Value) graph.Value {
+		tau, mu := vmath.Exp(x[0]), x[1]
+		z := []graph.Value{tau}
+		for i, raw := range x[2:] {
+			z = append(z, raw, tau.FMA(raw, mu).Shift(effect*float64(i%2*2-1)).Scale(1/noise))
+		}
+		return halfSquares(z...).Add(x[0])
+	}).expect("tau", func(x []float64) float64 { return math.Exp(x[0]) })
+	var mass, first, second float64
+	for tau := 5e-5; tau < 1; tau += 1e-4 {
+		variance := tau*tau + noise*noise
+		p := math.Exp(-(tau*tau + (groups-1)*math.Log(variance) + groups*effect*effect/variance) / 2)
+		mass, first, second = mass+p, first+p*tau, second+p*tau*tau
+	}
+	for seed := range uint64(3) {
+		checkMoments(t, mustPass(t, m, Settings{Seed: seed}), "tau", first/mass, math.Sqrt(second/mass-first*first/mass/mass))
+	}
+}
+
+func TestNarrowModeOfEqualMassIsKept(t *testing.T) {
+	const dim, rho, narrow = 40, 0.99, 0.02
+	m := compile(dim, func(x []graph.Value) graph.Value {
+		wide, tight := []graph.Value{x[0]}, []graph.Value{x[0].Shift(-20).Scale(1 / narrow)}
+		for i := 1; i < dim; i++ {
+			wide = append(wide, x[i].Sub(x[i-1].Scale(rho)).Scale(1/math.Sqrt(1-rho*rho)))
+			tight = append(tight, x[i].Scale(1/narrow))
+		}
+		return halfSquares(wide...).Shift(-(dim - 1) * math.Log(1-rho*rho) / 2).Max(halfSquares(tight...).Shift(-dim * math.Log(narrow)))
+	})
+	m.Starts = [][]float64{make([]float64, dim), make([]float64, dim), append([]float64{20}, make([]float64, dim-1)...)}
+	if r := mustSample(t, m, Settings{Seed: 1, Draws: 100}); r.Verdict.OK() || noted(r, "restarted") {
+		t.Errorf("the problems are %q, and the notes %q", r.Verdict.Problems, r.Verdict.Notes)
+	}
+}
+
 func TestSliceCrossesAGap(t *testing.T) {
 	m := uniformOn(1, box([]float64{0}, []float64{2}), box([]float64{4}, []float64{5}))
 	checkMoments(t, mustPass(t, m, Settings{Method: Gibbs, Seed: 1}), "x[1]", 6.5/3, math.NaN())
