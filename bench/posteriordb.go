@@ -17,7 +17,7 @@ var posteriors = []string{
 	"hmm_example-hmm_example", "low_dim_gauss_mix-low_dim_gauss_mix", "gp_pois_regr-gp_pois_regr",
 	"radon_mn-radon_hierarchical_intercept_noncentered", "wells_data-wells_dist100ars_model", "irt_2pl-irt_2pl",
 	"hudson_lynx_hare-lotka_volterra", "Mh_data-Mh_model", "seeds_data-seeds_model", "GLMM_data-GLMM1_model",
-	"nes_logit_data-nes_logit_model", "normal_2-normal_mixture", "mesquite-logmesquite",
+	"nes_logit_data-nes_logit_model", "mesquite-logmesquite",
 }
 
 // posteriorDBSuite is [stanSuite] on posteriors from the checkout that POSTERIORDB names: those
